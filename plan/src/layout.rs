@@ -1,0 +1,181 @@
+//! A table's columns: the plan's cyclic structs unrolled into a finite tree.
+
+use std::fmt;
+
+use crate::{Field, Plan, Scalar, Shape, Source, Table};
+
+/// The most levels of struct in a table, the record included.
+const MAX_NESTING: usize = 24;
+
+/// How far a plan is unrolled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LayoutOptions {
+    /// How often one type is expanded along a path; 2 by default. Deeper, it is JSON.
+    pub max_recursion_depth: usize,
+    /// The most leaves in a table; 5,000 by default. The deepest structs become JSON to fit.
+    pub max_columns: usize,
+}
+
+impl Default for LayoutOptions {
+    fn default() -> Self {
+        Self { max_recursion_depth: 2, max_columns: 5000 }
+    }
+}
+
+/// The columns of one table. It is displayed as a tree.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Layout<'p> {
+    /// The top-level columns.
+    pub columns: Vec<Column<'p>>,
+    /// The levels of struct that were kept, if deeper ones became JSON to keep the table small.
+    pub cut_below: Option<usize>,
+}
+
+/// One field, at one place in a table.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Column<'p> {
+    /// The field.
+    pub field: &'p Field,
+    /// The field's place in its struct.
+    pub index: usize,
+    /// Whether it may be null here.
+    pub nullable: bool,
+    /// What one occurrence is stored as.
+    pub content: Content<'p>,
+}
+
+/// What one occurrence of a [`Column`] is stored as.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Content<'p> {
+    /// A value, or an `xs:list` of values.
+    Scalar(&'p Scalar),
+    /// A map from string to string.
+    Map,
+    /// A struct of further columns.
+    Struct(Vec<Column<'p>>),
+    /// A struct past the limit on recursion or width, as a JSON string.
+    Json,
+}
+
+impl<'p> Layout<'p> {
+    /// Unrolls `table` to the greatest depth that fits `options`.
+    pub fn new(plan: &'p Plan, table: &'p Table, options: &LayoutOptions) -> Self {
+        let unroll = |nesting| {
+            // The record's own fields are columns however many there are.
+            let leaves_left = if nesting == 1 { usize::MAX } else { options.max_columns };
+            let mut unroller = Unroller { plan, options, nesting, leaves_left, path: Vec::new(), cut: false };
+            let Content::Struct(columns) = unroller.content(&table.record)? else { return None };
+            Some(Self { columns, cut_below: unroller.cut.then_some(nesting) })
+        };
+        (1..=MAX_NESTING).rev().find_map(unroll).unwrap_or(Self { columns: Vec::new(), cut_below: None })
+    }
+}
+
+struct Unroller<'p, 'o> {
+    plan: &'p Plan,
+    options: &'o LayoutOptions,
+    nesting: usize,
+    leaves_left: usize,
+    /// The structs that are being expanded, outermost first.
+    path: Vec<usize>,
+    cut: bool,
+}
+
+impl<'p> Unroller<'p, '_> {
+    /// `None` as soon as the table has too many leaves.
+    fn content(&mut self, field: &'p Field) -> Option<Content<'p>> {
+        let leaf = match field.shape {
+            _ if field.source == Source::AnyAttribute => Content::Map,
+            Shape::Scalar(ref scalar) => Content::Scalar(scalar),
+            Shape::Struct(id) if self.recurs(id) => Content::Json,
+            Shape::Struct(_) if self.path.len() >= self.nesting => {
+                self.cut = true;
+                Content::Json
+            }
+            Shape::Struct(id) => return self.columns(id, field.nillable).map(Content::Struct),
+        };
+        self.leaves_left = self.leaves_left.checked_sub(1)?;
+        Some(leaf)
+    }
+
+    fn recurs(&self, id: usize) -> bool {
+        self.path.iter().filter(|&&open| open == id).count() >= self.options.max_recursion_depth.max(1)
+    }
+
+    fn columns(&mut self, id: usize, nillable: bool) -> Option<Vec<Column<'p>>> {
+        let owner = &self.plan.structs[id];
+        self.path.push(id);
+        let columns = (owner.fields.iter().enumerate())
+            .filter(|(_, field)| !owner.packs(field))
+            .map(|(index, field)| {
+                Some(Column { field, index, nullable: nillable || !field.required, content: self.content(field)? })
+            })
+            .collect();
+        self.path.pop();
+        columns
+    }
+}
+
+impl fmt::Display for Layout<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.columns.iter().try_for_each(|column| column.write(f, 0))
+    }
+}
+
+impl Column<'_> {
+    fn write(&self, f: &mut fmt::Formatter<'_>, indent: usize) -> fmt::Result {
+        let one = match &self.content {
+            Content::Scalar(scalar) if scalar.list => format!("List<{}>", scalar.kind),
+            Content::Scalar(scalar) => scalar.kind.to_string(),
+            Content::Map => "Map<Utf8, Utf8>".to_owned(),
+            Content::Struct(_) => "Struct".to_owned(),
+            Content::Json => "Utf8 (JSON)".to_owned(),
+        };
+        let whole = if self.field.repeated { format!("List<{one}>") } else { one };
+        let null = if self.nullable { "" } else { " not null" };
+        writeln!(f, "{:indent$}{}: {whole}{null}", "", self.field.name)?;
+        match &self.content {
+            Content::Struct(columns) => columns.iter().try_for_each(|column| column.write(f, indent + 2)),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Name, Struct, Target};
+
+    const NODE: &[Field] = &[
+        Field::attribute("_id", Name::local("id"), Scalar::STRING).required(),
+        Field::child("node", Name::local("node"), Shape::Struct(0)).nillable().repeated(),
+    ];
+    const STRUCTS: &[Struct] = &[Struct::new("Node", NODE)];
+    const TABLES: &[Table] = &[Table::new(Field::child("nodes", Name::local("node"), Shape::Struct(0)))];
+    static PLAN: Plan = Plan::new(Target::Tag, TABLES, STRUCTS);
+
+    fn layout(max_recursion_depth: usize, max_columns: usize) -> Layout<'static> {
+        Layout::new(&PLAN, &PLAN.tables[0], &LayoutOptions { max_recursion_depth, max_columns })
+    }
+
+    #[test]
+    fn recursion_ends_in_json_and_a_nillable_parent_makes_fields_nullable() {
+        let layout = layout(2, 5000);
+        assert_eq!(
+            layout.to_string(),
+            "_id: Utf8 not null\nnode: List<Struct>\n  _id: Utf8\n  node: List<Utf8 (JSON)>\n"
+        );
+        assert_eq!(layout.cut_below, None);
+    }
+
+    #[test]
+    fn the_greatest_depth_that_fits_is_taken() {
+        assert_eq!(layout(100, 5000).cut_below, Some(24));
+        assert_eq!(layout(100, 4).cut_below, Some(3));
+        assert_eq!(layout(100, 1).cut_below, Some(1));
+    }
+}

@@ -1,0 +1,60 @@
+//! Names of elements and attributes, and when two namespaces count as one.
+
+use std::fmt;
+
+use crate::Text;
+
+/// An XML name with its prefix resolved. It is displayed as `{namespace}local`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Name {
+    /// The part after the prefix.
+    pub local: Text,
+    /// The namespace's URI; empty for none.
+    pub namespace: Text,
+}
+
+impl Name {
+    /// A name in a namespace.
+    pub const fn new(namespace: &'static str, local: &'static str) -> Self {
+        Self { local: Text::Borrowed(local), namespace: Text::Borrowed(namespace) }
+    }
+
+    /// A name in no namespace.
+    pub const fn local(local: &'static str) -> Self {
+        Self::new("", local)
+    }
+
+    /// Whether a document's `namespace` may stand for the declared one: either is absent, or they
+    /// differ only in `http` for `https` or in a trailing slash, as publishers' releases do.
+    pub fn accepts(&self, namespace: &str) -> bool {
+        fn bare(uri: &str) -> &str {
+            let rest = uri.strip_prefix("https:").or_else(|| uri.strip_prefix("http:"));
+            rest.unwrap_or(uri).trim_end_matches('/')
+        }
+        self.namespace.is_empty() || namespace.is_empty() || bare(&self.namespace) == bare(namespace)
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.namespace.is_empty() {
+            write!(f, "{{{}}}", self.namespace)?;
+        }
+        f.write_str(&self.local)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_namespace_is_accepted_in_its_near_spellings_only() {
+        let name = Name::new("https://example.org/v2", "row");
+        for near in ["", "https://example.org/v2", "http://example.org/v2/"] {
+            assert!(name.accepts(near), "{near}");
+        }
+        assert!(!name.accepts("https://example.org/v1"));
+        assert!(Name::local("row").accepts("urn:any"));
+    }
+}
