@@ -1,0 +1,107 @@
+//! From a DTD to a model: each element is global, with a type of its own, and every value is a string.
+
+mod input;
+mod parse;
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use xsdgen_plan::Name;
+
+use crate::Error;
+use crate::model::{
+    Attribute, AttributeUse, Complex, Definition, Element, Facets, Group, Id, Model, Particle, Term, XML, XSI,
+};
+use input::Input;
+use parse::{AttributeDeclaration, Content, ContentParticle, ElementDeclaration};
+
+/// Reads a DTD with the modules that it refers to.
+pub(crate) fn read(path: &Path) -> Result<Model, Error> {
+    let mut input = Input::open(path)?;
+    let declarations = parse::parse(&mut input)?;
+    let mut builder = Builder { model: input.model, prefixes: HashMap::from([("xml", XML), ("xsi", XSI)]) };
+    let mut attributes: HashMap<&str, Vec<_>> = HashMap::new();
+    for attribute in &declarations.attributes {
+        if let (Some(prefix), Some(uri)) = (attribute.name.strip_prefix("xmlns:"), &attribute.default) {
+            builder.prefixes.entry(prefix).or_insert(uri);
+        }
+        attributes.entry(&attribute.element).or_default().push(attribute);
+    }
+    for element in &declarations.elements {
+        builder.element(element, &attributes.remove(&*element.name).unwrap_or_default());
+    }
+    let mut model = builder.model;
+    if model.missing_files.is_empty() {
+        // A DTD may mention an element that it does not declare.
+        let undeclared: Vec<_> = model.elements.undeclared().collect();
+        undeclared.into_iter().for_each(|id| model.elements.fill(id, Element::default()));
+    }
+    model.entities = declarations.entities;
+    model.check()
+}
+
+struct Builder<'d> {
+    model: Model,
+    /// The namespaces that the DTD gives as defaults of `xmlns:` attributes.
+    prefixes: HashMap<&'d str, &'d str>,
+}
+
+impl Builder<'_> {
+    /// A name whose prefix the DTD does not bind is in no namespace, and so matches any.
+    fn name(&self, written: &str) -> Name {
+        let (prefix, local) = written.split_once(':').filter(|(_, local)| !local.is_empty()).unwrap_or(("", written));
+        let namespace = self.prefixes.get(prefix).copied().unwrap_or_default();
+        Name { namespace: namespace.to_owned().into(), local: local.to_owned().into() }
+    }
+
+    fn element(&mut self, declared: &ElementDeclaration, attributes: &[&AttributeDeclaration]) {
+        let name = self.name(&declared.name);
+        let id = self.model.elements.refer(name.clone(), declared.at);
+        if self.model.elements.get(id).is_some() {
+            return;
+        }
+        // The first declaration of an attribute holds.
+        let mut seen = HashSet::new();
+        let attributes = attributes.iter().filter(|attribute| seen.insert(&attribute.name));
+        let complex = Complex {
+            mixed: declared.has_text,
+            simple_content: (declared.has_text && declared.children.is_none()).then_some(Id::STRING),
+            particle: declared.children.as_ref().map(|children| self.particle(children)),
+            attributes: attributes.filter_map(|attribute| self.attribute(attribute)).collect(),
+            ..Complex::default()
+        };
+        let declared_type = Some(self.model.add(name, declared.at, Definition::Complex(complex).into()));
+        self.model.elements.declare(id, declared.at, Element { declared_type, ..Element::default() });
+    }
+
+    fn particle(&mut self, particle: &ContentParticle) -> Particle {
+        let term = match &particle.content {
+            Content::Name(written) => {
+                let name = self.name(written);
+                Term::Element { element: self.model.elements.refer(name, particle.at), doc: String::new() }
+            }
+            Content::Group { is_choice, particles } => {
+                let particles = particles.iter().map(|inner| self.particle(inner)).collect();
+                Term::Group(self.model.add(Name::default(), particle.at, Group { is_choice: *is_choice, particles }))
+            }
+        };
+        Particle { term, occurs: particle.occurs }
+    }
+
+    /// `None` for one that makes no field.
+    fn attribute(&mut self, declared: &AttributeDeclaration) -> Option<AttributeUse> {
+        let name = self.name(&declared.name);
+        if declared.name.split(':').next() == Some("xmlns") || name.namespace == XSI {
+            return None;
+        }
+        let mut declared_type = Id::STRING;
+        if !declared.values.is_empty() {
+            let enumeration = declared.values.iter().map(|value| (value.clone(), String::new())).collect();
+            let listed =
+                Definition::Restriction { base: Id::STRING, facets: Facets { enumeration, ..Facets::default() } };
+            declared_type = self.model.add(name.clone(), declared.at, listed.into());
+        }
+        let attribute = self.model.add(name, declared.at, Attribute { declared_type, doc: String::new() });
+        Some(AttributeUse::Allowed { attribute, required: declared.required, doc: String::new() })
+    }
+}

@@ -1,0 +1,123 @@
+//! What simple types map to.
+
+use xsdgen_plan::{Kind, Scalar};
+
+use super::Mapper;
+use crate::Error;
+use crate::model::{Definition, Facets, Id, Type};
+
+/// The most digits of Arrow's Decimal128.
+const MAX_PRECISION: u8 = 38;
+
+/// A simple type's scalar, and what a further restriction needs to know.
+#[derive(Clone)]
+pub(super) struct Simple {
+    /// Its `enumeration` is the index of the type that lists the values, until the plan is assembled.
+    scalar: Scalar,
+    total_digits: Option<u8>,
+    fraction_digits: Option<u8>,
+}
+
+impl From<Scalar> for Simple {
+    fn from(scalar: Scalar) -> Self {
+        Self { scalar, total_digits: None, fraction_digits: None }
+    }
+}
+
+impl Mapper<'_> {
+    /// The scalar of a simple type, or of a complex type's text.
+    pub fn scalar(&mut self, id: Id<Type>) -> Result<Scalar, Error> {
+        Ok(self.simple(id)?.scalar)
+    }
+
+    fn simple(&mut self, id: Id<Type>) -> Result<Simple, Error> {
+        if let Some(known) = self.simples.get(&id) {
+            return Ok(known.clone());
+        }
+        let simple = match &self.model.get(id)?.definition {
+            Definition::BuiltIn(name) => built_in(name).into(),
+            Definition::Restriction { base, facets } => self.simple(*base)?.restricted(id, facets),
+            Definition::List { item } => self.scalar(*item)?.list().into(),
+            Definition::Union { members } => {
+                let mut scalars = Vec::new();
+                for &member in members {
+                    scalars.push(self.scalar(member)?);
+                }
+                union(&scalars).into()
+            }
+            Definition::Complex(_) => match self.simple_content(id)? {
+                Some(text) => self.simple(text)?,
+                None => Scalar::STRING.into(),
+            },
+        };
+        self.simples.insert(id, simple.clone());
+        Ok(simple)
+    }
+}
+
+impl Simple {
+    fn restricted(mut self, id: Id<Type>, facets: &Facets) -> Self {
+        self.total_digits = facets.total_digits.or(self.total_digits);
+        self.fraction_digits = facets.fraction_digits.or(self.fraction_digits);
+        let scalar = &mut self.scalar;
+        if scalar.list {
+            return self;
+        }
+        if let ("xs:decimal", Some(total), Some(scale)) = (&*scalar.xsd_type, self.total_digits, self.fraction_digits) {
+            // `totalDigits` may all come before the point, so the fraction needs room beside them.
+            scalar.rich = match total.saturating_add(scale) {
+                precision @ 1..=MAX_PRECISION => Kind::Decimal { precision, scale },
+                _ => Kind::String,
+            };
+        }
+        if !facets.enumeration.is_empty() && (scalar.kind, scalar.rich) == (Kind::String, Kind::String) {
+            scalar.enumeration = Some(id.0);
+        }
+        self
+    }
+}
+
+fn built_in(name: &str) -> Scalar {
+    let kind = match name {
+        "boolean" => Kind::Boolean,
+        "byte" => Kind::Int8,
+        "short" => Kind::Int16,
+        "int" => Kind::Int32,
+        "long" | "integer" => Kind::Int64,
+        "positiveInteger" | "nonNegativeInteger" | "negativeInteger" | "nonPositiveInteger" => Kind::Int64,
+        "unsignedByte" => Kind::UInt8,
+        "unsignedShort" => Kind::UInt16,
+        "unsignedInt" => Kind::UInt32,
+        "unsignedLong" => Kind::UInt64,
+        "float" | "double" | "decimal" => Kind::Float64,
+        "date" => Kind::Date,
+        "hexBinary" => Kind::Hex,
+        "base64Binary" => Kind::Base64,
+        _ => Kind::String,
+    };
+    let mut scalar = Scalar::new(kind, "").rich(match name {
+        "decimal" => Kind::String,
+        "dateTime" | "dateTimeStamp" => Kind::Timestamp,
+        _ => kind,
+    });
+    scalar.xsd_type = format!("xs:{name}").into();
+    scalar
+}
+
+/// The scalar that holds a value of any of `members`: theirs if they agree, else a string.
+pub(super) fn union(members: &[Scalar]) -> Scalar {
+    let agreed = |kind_of: fn(&Scalar) -> Kind| {
+        let kind = kind_of(members.first()?);
+        (!kind.is_binary() && members.iter().all(|member| kind_of(member) == kind && !member.list)).then_some(kind)
+    };
+    let mut names = Vec::new();
+    for name in members.iter().flat_map(|member| member.xsd_type.split(" | ")) {
+        if !name.is_empty() && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    let mut scalar = Scalar::new(agreed(|member| member.kind).unwrap_or(Kind::String), "");
+    scalar.rich = agreed(|member| member.rich).unwrap_or(Kind::String);
+    scalar.xsd_type = names.join(" | ").into();
+    scalar
+}

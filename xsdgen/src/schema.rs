@@ -1,0 +1,73 @@
+//! A schema that has been read, ready to be planned.
+
+use std::path::{Path, PathBuf};
+
+use xsdgen_plan::Plan;
+
+use crate::model::Model;
+use crate::{Error, Selection, dtd, map, xsd};
+
+/// An XSD or a DTD, with the files that it draws on.
+///
+/// ```
+/// use xsdgen::{Schema, Selection};
+///
+/// let xsd = r#"
+///     <xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema">
+///       <xs:element name="book">
+///         <xs:complexType><xs:attribute name="isbn" type="xs:string"/></xs:complexType>
+///       </xs:element>
+///     </xs:schema>"#;
+/// let plan = Schema::parse("books.xsd", xsd)?.plan(&Selection::tag("book", "books"))?;
+/// assert_eq!(plan.structs[0].fields[0].name, "_isbn");
+/// # Ok::<(), xsdgen::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Schema {
+    model: Model,
+}
+
+impl Schema {
+    /// Reads an XSD, or a DTD if the name ends in `.dtd`. Only local files are opened.
+    ///
+    /// # Errors
+    ///
+    /// E2 if it cannot be read or is not a schema.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let is_dtd = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dtd"));
+        Ok(Self { model: if is_dtd { dtd::read(path)? } else { xsd::read(path)? } })
+    }
+
+    /// Reads the text of an XSD, which messages will call `name`. No file is opened.
+    ///
+    /// # Errors
+    ///
+    /// E2 if it is not a schema.
+    pub fn parse(name: &str, xsd: &str) -> Result<Self, Error> {
+        Ok(Self { model: xsd::parse(name, xsd)? })
+    }
+
+    /// Every file that was read, the schema's own first.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.model.sources.files
+    }
+
+    /// The tables of the selected records.
+    ///
+    /// # Errors
+    ///
+    /// E1, E3 or E4 for a selection that gives no tables, and E2 if they need a file that is missing.
+    pub fn plan(&self, target: &Selection) -> Result<Plan, Error> {
+        map::plan(&self.model, &target.records()?)
+    }
+}
+
+/// The general entities that a DTD or an `.ent` file declares, each with its replacement text.
+///
+/// # Errors
+///
+/// E2 if the file cannot be read or is not well-formed.
+pub fn read_entities(path: impl AsRef<Path>) -> Result<Vec<(String, String)>, Error> {
+    Ok(dtd::read(path.as_ref())?.entities)
+}

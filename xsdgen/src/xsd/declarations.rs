@@ -1,0 +1,131 @@
+//! Elements, attributes, and the groups that hold them.
+
+use roxmltree::Node;
+use xsdgen_plan::Name;
+
+use super::document::Reader;
+use super::syntax::{documentation, flag, parts, tag, token};
+use crate::Error;
+use crate::model::{Attribute, AttributeGroup, AttributeUse, Count, Element, Group, Id, Occurs, Particle, Term, XSI};
+
+impl<'d> Reader<'_, 'd> {
+    pub fn element(&mut self, node: Node<'d, 'd>) -> Result<Element, Error> {
+        let mut declared_type = self.reference(node, "type")?;
+        for part in parts(node) {
+            match self.keyword(part)? {
+                "simpleType" | "complexType" if declared_type.is_none() => {
+                    let at = self.position(part);
+                    let id = self.model.types.reserve(label(node), at);
+                    self.anonymous_types.push((id, part));
+                    declared_type = Some(id);
+                }
+                "unique" | "key" | "keyref" => {}
+                _ => return Err(self.unexpected(part)),
+            }
+        }
+        let blocked = token(node, "block").or_else(|| token(self.schema, "blockDefault")).unwrap_or_default();
+        Ok(Element {
+            declared_type,
+            heads: self.references(node, "substitutionGroup")?,
+            is_abstract: flag(node, "abstract") == Some(true),
+            blocks_substitution: blocked.contains("substitution") || blocked == "#all",
+            nillable: flag(node, "nillable") == Some(true),
+            default: node.attribute("fixed").or(node.attribute("default")).unwrap_or_default().to_owned(),
+            doc: documentation(node),
+        })
+    }
+
+    pub fn attribute(&mut self, node: Node<'d, 'd>) -> Result<Attribute, Error> {
+        let declared_type = self.simple_types(node, "type")?.pop().unwrap_or(Id::ANY_SIMPLE_TYPE);
+        Ok(Attribute { declared_type, doc: documentation(node) })
+    }
+
+    pub fn attribute_group(&mut self, node: Node<'d, 'd>) -> Result<AttributeGroup, Error> {
+        let mut uses = Vec::new();
+        for part in parts(node) {
+            // A prohibition has no effect from inside a group.
+            uses.extend(self.attribute_use(part)?.filter(|used| !matches!(used, AttributeUse::Prohibited(_))));
+        }
+        Ok(AttributeGroup { uses })
+    }
+
+    /// `None` for what makes no field.
+    pub fn attribute_use(&mut self, node: Node<'d, 'd>) -> Result<Option<AttributeUse>, Error> {
+        match self.keyword(node)? {
+            "attribute" => self.single_attribute_use(node),
+            "attributeGroup" => Ok(Some(AttributeUse::Group(self.foundation(node, "ref")?))),
+            "anyAttribute" => Ok((token(node, "namespace") != Some("")).then_some(AttributeUse::Wildcard)),
+            _ => Err(self.unexpected(node)),
+        }
+    }
+
+    fn single_attribute_use(&mut self, node: Node<'d, 'd>) -> Result<Option<AttributeUse>, Error> {
+        let (reference, usage, at) = (token(node, "ref"), token(node, "use"), self.position(node));
+        let name = match reference {
+            Some(qname) => self.resolve(node, qname)?,
+            None => self.local_name(node, "attributeFormDefault")?,
+        };
+        if name.namespace == XSI {
+            return Ok(None);
+        }
+        if usage == Some("prohibited") {
+            return Ok(Some(AttributeUse::Prohibited(name)));
+        }
+        let (attribute, doc) = if reference.is_some() {
+            (self.model.attributes.refer(name, at), documentation(node))
+        } else {
+            let attribute = self.attribute(node)?;
+            (self.model.add(name, at, attribute), String::new())
+        };
+        Ok(Some(AttributeUse::Allowed { attribute, required: usage == Some("required"), doc }))
+    }
+
+    /// A compositor, or a named group, which is a sequence of its one compositor.
+    pub fn group(&mut self, node: Node<'d, 'd>) -> Result<Group, Error> {
+        let mut particles = Vec::new();
+        for part in parts(node) {
+            particles.push(self.particle(part)?);
+        }
+        Ok(Group { is_choice: tag(node) == "choice", particles })
+    }
+
+    pub fn particle(&mut self, node: Node<'d, 'd>) -> Result<Particle, Error> {
+        let term = match self.keyword(node)? {
+            "element" => self.element_term(node)?,
+            "group" => Term::Group(self.foundation(node, "ref")?),
+            "sequence" | "choice" | "all" => Term::Group(self.nested(node, Name::default(), Self::group)?),
+            "any" => Term::Wildcard,
+            _ => return Err(self.unexpected(node)),
+        };
+        let required = self.count(node, "minOccurs")? > Count::Zero;
+        Ok(Particle { term, occurs: Occurs { required, most: self.count(node, "maxOccurs")? } })
+    }
+
+    fn element_term(&mut self, node: Node<'d, 'd>) -> Result<Term, Error> {
+        if let Some(element) = self.reference(node, "ref")? {
+            return Ok(Term::Element { element, doc: documentation(node) });
+        }
+        let (name, element) = (self.local_name(node, "elementFormDefault")?, self.element(node)?);
+        Ok(Term::Element { element: self.model.add(name, self.position(node), element), doc: String::new() })
+    }
+
+    /// A count may have any number of digits.
+    fn count(&self, node: Node, attribute: &str) -> Result<Count, Error> {
+        let text = token(node, attribute).unwrap_or("1");
+        let digits = text.strip_prefix('+').unwrap_or(text);
+        let is_number = !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
+        match digits.trim_start_matches('0') {
+            "unbounded" if attribute == "maxOccurs" => Ok(Count::Many),
+            _ if !is_number => Err(self.invalid(node, format!("`{text}` is not a valid {attribute}"))),
+            "" => Ok(Count::Zero),
+            "1" => Ok(Count::One),
+            _ => Ok(Count::Many),
+        }
+    }
+}
+
+/// What an anonymous type in `node` is called: after the nearest declaration or definition that has a name.
+pub(super) fn label(node: Node) -> Name {
+    let local = node.ancestors().find_map(|owner| token(owner, "name")).unwrap_or_default();
+    Name { local: local.to_owned().into(), ..Name::default() }
+}

@@ -1,0 +1,224 @@
+//! One schema document: its top level, and the names that it uses.
+
+use roxmltree::{Document, Node};
+use xsdgen_plan::Name;
+
+use super::syntax::{parts, tag, token};
+use crate::Error;
+use crate::model::{Component, Id, MAX_DEPTH, Model, Type, XML, XS};
+use crate::source::Position;
+
+/// An include, import or redefine.
+pub(super) struct Link {
+    pub location: Option<String>,
+    /// The namespace that the other document should declare things in.
+    pub namespace: String,
+}
+
+/// Puts a redefined component in the place of its original.
+pub(super) type Redefinition = Box<dyn FnOnce(&mut Model)>;
+
+/// A method that reads one kind of component.
+type Read<'m, 'd, T> = fn(&mut Reader<'m, 'd>, Node<'d, 'd>) -> Result<T, Error>;
+
+/// Adds the components of one document to a model.
+pub(super) struct Reader<'m, 'd> {
+    pub model: &'m mut Model,
+    /// The `xs:schema` element.
+    pub schema: Node<'d, 'd>,
+    /// The target namespace, which a chameleon document takes from the one that includes it.
+    pub namespace: String,
+    /// Where the parsed text starts.
+    start: Position,
+    /// The types of elements, which wait here so that elements can nest deeper than the stack allows.
+    pub anonymous_types: Vec<(Id<Type>, Node<'d, 'd>)>,
+    /// Within a redefinition: the kind and id that it redefines, and the id that the original moves to.
+    redefining: Option<(&'static str, usize, usize)>,
+    depth: usize,
+}
+
+impl<'m, 'd> Reader<'m, 'd> {
+    pub fn new(model: &'m mut Model, source: usize, document: &'d Document, inherited: &str) -> Result<Self, Error> {
+        let schema = document.root_element();
+        let start = Position { source, offset: model.sources.text(source).len() - document.input_text().len() };
+        let namespace = token(schema, "targetNamespace").unwrap_or(inherited).to_owned();
+        let reader = Self { model, schema, namespace, start, anonymous_types: Vec::new(), redefining: None, depth: 0 };
+        if !schema.has_tag_name((XS, "schema")) {
+            let found = name(schema.tag_name().namespace().unwrap_or_default(), tag(schema));
+            return Err(reader.invalid(schema, format!("not a schema: the root is `{found}`, not `{{{XS}}}schema`")));
+        }
+        Ok(reader)
+    }
+
+    pub fn read(mut self) -> Result<(Vec<Link>, Vec<Redefinition>), Error> {
+        let (mut links, mut redefinitions) = (Vec::new(), Vec::new());
+        for node in parts(self.schema) {
+            let location = token(node, "schemaLocation").map(str::to_owned);
+            match self.keyword(node)? {
+                "import" => links.push(Link { location, namespace: token(node, "namespace").unwrap_or("").into() }),
+                "include" | "redefine" => {
+                    links.push(Link { location, namespace: self.namespace.clone() });
+                    for part in parts(node) {
+                        redefinitions.push(self.redefinition(part)?);
+                    }
+                }
+                "element" => self.declare(node, Self::element)?,
+                "attribute" => self.declare(node, Self::attribute)?,
+                "simpleType" | "complexType" => self.declare(node, Self::type_definition)?,
+                "group" => self.declare(node, Self::group)?,
+                "attributeGroup" => self.declare(node, Self::attribute_group)?,
+                "notation" => {}
+                _ => return Err(self.unexpected(node)),
+            }
+        }
+        while let Some((id, node)) = self.anonymous_types.pop() {
+            let definition = self.type_definition(node)?;
+            self.model.types.fill(id, definition);
+        }
+        Ok((links, redefinitions))
+    }
+
+    fn declare<T: Component>(&mut self, node: Node<'d, 'd>, read: Read<'m, 'd, T>) -> Result<(), Error> {
+        let (id, at) = (self.global::<T>(node)?, self.position(node));
+        let registry = T::registry(self.model);
+        if registry.get(id).is_none() {
+            let component = read(self, node)?;
+            T::registry_mut(self.model).declare(id, at, component);
+        } else if registry.position(id).source == at.source && self.namespace != XS {
+            return Err(self.invalid(node, format!("{} `{}` is declared twice", T::NOUN, registry.name(id))));
+        }
+        // Else the first holds: published sets often have a copy of one file in two folders.
+        Ok(())
+    }
+
+    fn redefinition(&mut self, node: Node<'d, 'd>) -> Result<Redefinition, Error> {
+        match self.keyword(node)? {
+            "simpleType" | "complexType" => self.redefine(node, Self::type_definition),
+            "group" => self.redefine(node, Self::group),
+            "attributeGroup" => self.redefine(node, Self::attribute_group),
+            _ => Err(self.unexpected(node)),
+        }
+    }
+
+    /// The new component waits under a spare id, where the original will be once the two are swapped.
+    fn redefine<T: Component>(&mut self, node: Node<'d, 'd>, read: Read<'m, 'd, T>) -> Result<Redefinition, Error> {
+        let (id, at) = (self.global::<T>(node)?, self.position(node));
+        let registry = T::registry_mut(self.model);
+        let spare = registry.reserve(registry.name(id).clone(), at);
+        self.redefining = Some((T::NOUN, id.0, spare.0));
+        let component = read(self, node)?;
+        self.redefining = None;
+        T::registry_mut(self.model).fill(spare, component);
+        Ok(Box::new(move |model| T::registry_mut(model).swap(id, spare)))
+    }
+
+    fn global<T: Component>(&mut self, node: Node) -> Result<Id<T>, Error> {
+        let (name, at) = (name(&self.namespace, self.declared_name(node)?), self.position(node));
+        Ok(T::registry_mut(self.model).refer(name, at))
+    }
+
+    /// The name of a local element or attribute. `form_default` is the attribute of the schema that governs it.
+    pub fn local_name(&self, node: Node, form_default: &str) -> Result<Name, Error> {
+        let qualified = token(node, "form").or_else(|| token(self.schema, form_default)) == Some("qualified");
+        let namespace = token(node, "targetNamespace").unwrap_or(if qualified { &self.namespace } else { "" });
+        Ok(name(namespace, self.declared_name(node)?))
+    }
+
+    fn declared_name<'a>(&self, node: Node<'a, '_>) -> Result<&'a str, Error> {
+        let declared = token(node, "name").ok_or_else(|| self.lacks(node, "a `name`"))?;
+        // Names become those of folders and columns.
+        let allowed = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || "_-.".contains(c);
+        if declared.is_empty() || declared.starts_with('.') || !declared.chars().all(allowed) {
+            return Err(self.invalid(node, format!("`{declared}` is not an XML name without a prefix")));
+        }
+        Ok(declared)
+    }
+
+    /// The name that a QName in an attribute of `node` stands for.
+    pub fn resolve(&self, node: Node, qname: &str) -> Result<Name, Error> {
+        let (prefix, local) = qname.split_once(':').map_or((None, qname), |(prefix, local)| (Some(prefix), local));
+        let namespace = match (prefix, node.lookup_namespace_uri(prefix)) {
+            (Some("xml"), _) => XML,
+            (Some(prefix), None) => return Err(self.invalid(node, format!("the prefix `{prefix}` is not declared"))),
+            (_, None | Some("")) if token(self.schema, "targetNamespace").is_none() => &self.namespace,
+            (_, namespace) => namespace.unwrap_or_default().trim(),
+        };
+        Ok(name(namespace, local))
+    }
+
+    /// The components that an attribute of `node` lists.
+    pub fn references<T: Component>(&mut self, node: Node, attribute: &str) -> Result<Vec<Id<T>>, Error> {
+        let at = self.position(node);
+        let refer = |qname| {
+            let name = self.resolve(node, qname)?;
+            Ok(T::registry_mut(self.model).refer(name, at))
+        };
+        token(node, attribute).unwrap_or_default().split_ascii_whitespace().map(refer).collect()
+    }
+
+    /// The component that an attribute of `node` names, if it has that attribute.
+    pub fn reference<T: Component>(&mut self, node: Node, attribute: &str) -> Result<Option<Id<T>>, Error> {
+        match self.references(node, attribute)?[..] {
+            [] => Ok(None),
+            [id] => Ok(Some(id)),
+            _ => Err(self.invalid(node, format!("`{attribute}` must be a single name"))),
+        }
+    }
+
+    /// A base or a group that a definition is built on. There, a redefinition's own name means the original.
+    pub fn foundation<T: Component>(&mut self, node: Node, attribute: &str) -> Result<Id<T>, Error> {
+        let id = self.reference(node, attribute)?.ok_or_else(|| self.lacks(node, &format!("a `{attribute}`")))?;
+        Ok(match self.redefining {
+            Some((noun, redefined, original)) if (noun, redefined) == (T::NOUN, id.0) => Id::new(original),
+            _ => id,
+        })
+    }
+
+    /// Reads a group or a simple type that is written inside another.
+    pub fn nested<T: Component>(
+        &mut self,
+        node: Node<'d, 'd>,
+        name: Name,
+        read: Read<'m, 'd, T>,
+    ) -> Result<Id<T>, Error> {
+        if self.depth == MAX_DEPTH {
+            return Err(self.invalid(node, format!("{}s are nested more than {MAX_DEPTH} deep", T::NOUN)));
+        }
+        self.depth += 1;
+        let component = read(self, node)?;
+        self.depth -= 1;
+        Ok(self.model.add(name, self.position(node), component))
+    }
+
+    /// The local name of an element that must be one of XSD's.
+    pub fn keyword(&self, node: Node<'d, 'd>) -> Result<&'d str, Error> {
+        if node.tag_name().namespace() != Some(XS) {
+            return Err(self.invalid(node, format!("<{}> is not in the namespace {XS}", tag(node))));
+        }
+        Ok(tag(node))
+    }
+
+    pub fn position(&self, node: Node) -> Position {
+        Position { offset: self.start.offset + node.range().start, ..self.start }
+    }
+
+    pub fn invalid(&self, node: Node, reason: String) -> Error {
+        self.model.sources.invalid(self.position(node), reason)
+    }
+
+    pub fn lacks(&self, node: Node, what: &str) -> Error {
+        self.invalid(node, format!("xs:{} needs {what}", tag(node)))
+    }
+
+    pub fn unexpected(&self, node: Node) -> Error {
+        let construct = format!("xs:{}", tag(node));
+        if matches!(tag(node), "alternative" | "openContent" | "defaultOpenContent" | "override") {
+            return Error::Unsupported { construct, at: self.model.sources.locate(self.position(node)) };
+        }
+        self.invalid(node, format!("{construct} is not allowed in xs:{}", node.parent().map_or("", tag)))
+    }
+}
+
+fn name(namespace: &str, local: &str) -> Name {
+    Name { namespace: namespace.to_owned().into(), local: local.to_owned().into() }
+}

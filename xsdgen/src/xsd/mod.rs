@@ -1,0 +1,109 @@
+//! From XSD files to a model: which files make up the schema, and in what order they apply.
+
+mod declarations;
+mod document;
+mod syntax;
+mod types;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use xsdgen_plan::Name;
+
+use crate::Error;
+use crate::finder::Finder;
+use crate::model::{Element, MissingFile, Model, XML, XS};
+use document::{Link, Reader, Redefinition};
+
+/// Reads the schema in a file, with all that it includes, imports and redefines.
+pub(crate) fn read(path: &Path) -> Result<Model, Error> {
+    let mut loader = Loader::new(Some(Finder::new(path)));
+    let source = loader.model.sources.read(path)?;
+    loader.load(source)
+}
+
+/// Reads a schema of one document. Every file that it names counts as missing.
+pub(crate) fn parse(name: &str, text: &str) -> Result<Model, Error> {
+    let mut loader = Loader::new(None);
+    let source = loader.model.sources.add(Path::new(name), text);
+    loader.load(source)
+}
+
+enum Step {
+    /// A document that has no target namespace takes `namespace`.
+    Read {
+        source: usize,
+        namespace: String,
+    },
+    Redefine(Vec<Redefinition>),
+}
+
+struct Loader {
+    model: Model,
+    finder: Option<Finder>,
+    /// Each source with a target namespace that it has been read for.
+    done: HashSet<(usize, String)>,
+    /// What is left to do, last first.
+    steps: Vec<Step>,
+}
+
+impl Loader {
+    fn new(finder: Option<Finder>) -> Self {
+        Self { model: Model::new(), finder, done: HashSet::new(), steps: Vec::new() }
+    }
+
+    fn load(mut self, main: usize) -> Result<Model, Error> {
+        let built_in = self.model.sources.add(Path::new("xml.xsd"), include_str!("xml.xsd"));
+        self.steps.extend([main, built_in].map(|source| Step::Read { source, namespace: String::new() }));
+        while let Some(step) = self.steps.pop() {
+            match step {
+                Step::Read { source, namespace } => self.read(source, namespace)?,
+                Step::Redefine(all) => all.into_iter().for_each(|apply| apply(&mut self.model)),
+            }
+        }
+        self.admit_embedded_schemas();
+        self.model.check()
+    }
+
+    fn read(&mut self, source: usize, inherited: String) -> Result<(), Error> {
+        if self.done.contains(&(source, inherited.clone())) {
+            return Ok(());
+        }
+        let text = self.model.sources.text(source);
+        let document = syntax::parse(&self.model.sources, source, &text)?;
+        let reader = Reader::new(&mut self.model, source, &document, &inherited)?;
+        let is_new = self.done.insert((source, reader.namespace.clone()));
+        self.done.insert((source, inherited));
+        if !is_new {
+            return Ok(());
+        }
+        let (links, redefinitions) = reader.read()?;
+        // A redefinition waits for the files that have its original, and for their own redefinitions.
+        self.steps.push(Step::Redefine(redefinitions));
+        let linked: Vec<_> = links.into_iter().map(|link| self.follow(source, link)).collect::<Result<_, _>>()?;
+        self.steps.extend(linked.into_iter().flatten().rev());
+        Ok(())
+    }
+
+    fn follow(&mut self, from: usize, Link { location, namespace }: Link) -> Result<Option<Step>, Error> {
+        let from = self.model.sources.path(from);
+        match self.finder.as_ref().zip(location.as_ref()).and_then(|(finder, location)| finder.find(from, location)) {
+            Some(path) => Ok(Some(Step::Read { source: self.model.sources.read(&path)?, namespace })),
+            None if namespace == XML => Ok(None),
+            None => {
+                let location = location.unwrap_or_else(|| format!("the namespace `{namespace}`"));
+                self.model.missing_files.push(MissingFile { location, namespace: Some(namespace) });
+                Ok(None)
+            }
+        }
+    }
+
+    /// Documents may carry a schema, as .NET's data sets do, and validators know `xs:schema` without a file.
+    fn admit_embedded_schemas(&mut self) {
+        let elements = &mut self.model.elements;
+        let embedded = elements.undeclared().find(|&id| *elements.name(id) == Name::new(XS, "schema"));
+        if let Some(id) = embedded {
+            elements.fill(id, Element::default());
+        }
+    }
+}

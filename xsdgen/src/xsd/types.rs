@@ -1,0 +1,124 @@
+//! Simple and complex type definitions.
+
+use roxmltree::Node;
+
+use super::declarations::label;
+use super::document::Reader;
+use super::syntax::{documentation, flag, parts, tag, token};
+use crate::Error;
+use crate::model::{AttributeUse, Complex, Definition, Facets, Id, Type};
+
+/// The facets that only decide whether a value is valid.
+const CONSTRAINTS: [&str; 11] = [
+    "length",
+    "minLength",
+    "maxLength",
+    "pattern",
+    "whiteSpace",
+    "minInclusive",
+    "minExclusive",
+    "maxInclusive",
+    "maxExclusive",
+    "assertion",
+    "explicitTimezone",
+];
+
+impl<'d> Reader<'_, 'd> {
+    pub fn type_definition(&mut self, node: Node<'d, 'd>) -> Result<Type, Error> {
+        let definition =
+            if tag(node) == "simpleType" { self.simple(node)? } else { Definition::Complex(self.complex(node)?) };
+        Ok(Type { definition, doc: documentation(node) })
+    }
+
+    /// The simple types that are written inside `node`, then those that its `attribute` names.
+    pub fn simple_types(&mut self, node: Node<'d, 'd>, attribute: &str) -> Result<Vec<Id<Type>>, Error> {
+        let mut types = Vec::new();
+        for part in parts(node) {
+            if self.keyword(part)? != "simpleType" {
+                return Err(self.unexpected(part));
+            }
+            types.push(self.nested(part, label(node), Self::type_definition)?);
+        }
+        types.extend(self.references::<Type>(node, attribute)?);
+        Ok(types)
+    }
+
+    fn simple(&mut self, node: Node<'d, 'd>) -> Result<Definition, Error> {
+        let part = parts(node).next().ok_or_else(|| self.lacks(node, "a restriction, a list or a union"))?;
+        match self.keyword(part)? {
+            "restriction" => self.restriction(part, &mut |reader, other| Err(reader.unexpected(other))),
+            "list" => {
+                let item = self.simple_types(part, "itemType")?.pop();
+                Ok(Definition::List { item: item.ok_or_else(|| self.lacks(part, "an `itemType`"))? })
+            }
+            "union" => Ok(Definition::Union { members: self.simple_types(part, "memberTypes")? }),
+            _ => Err(self.unexpected(part)),
+        }
+    }
+
+    /// The base and the facets of a derivation. `other` gets the rest of its parts.
+    fn restriction(
+        &mut self,
+        node: Node<'d, 'd>,
+        other: &mut dyn FnMut(&mut Self, Node<'d, 'd>) -> Result<(), Error>,
+    ) -> Result<Definition, Error> {
+        let (mut base, mut facets) = (None, Facets::default());
+        for part in parts(node) {
+            let value = token(part, "value").unwrap_or_default();
+            // More digits than a byte can count are too many for any decimal type.
+            let digits = Some(value.parse().unwrap_or(u8::MAX));
+            match self.keyword(part)? {
+                "simpleType" => base = Some(self.nested(part, label(node), Self::type_definition)?),
+                "enumeration" => facets.enumeration.push((value.to_owned(), documentation(part))),
+                "totalDigits" => facets.total_digits = digits,
+                "fractionDigits" => facets.fraction_digits = digits,
+                facet if CONSTRAINTS.contains(&facet) => {}
+                _ => other(self, part)?,
+            }
+        }
+        Ok(Definition::Restriction { base: base.map_or_else(|| self.foundation(node, "base"), Ok)?, facets })
+    }
+
+    fn complex(&mut self, node: Node<'d, 'd>) -> Result<Complex, Error> {
+        let (is_abstract, mixed) = (flag(node, "abstract") == Some(true), flag(node, "mixed") == Some(true));
+        let mut complex = Complex { is_abstract, mixed, ..Complex::default() };
+        for part in parts(node) {
+            match self.keyword(part)? {
+                "simpleContent" | "complexContent" => self.derivation(part, &mut complex)?,
+                _ => self.content(part, &mut complex)?,
+            }
+        }
+        if flag(node, "defaultAttributesApply") != Some(false) {
+            complex.attributes.extend(self.reference(self.schema, "defaultAttributes")?.map(AttributeUse::Group));
+        }
+        Ok(complex)
+    }
+
+    fn derivation(&mut self, content: Node<'d, 'd>, complex: &mut Complex) -> Result<(), Error> {
+        let node = parts(content).next().ok_or_else(|| self.lacks(content, "an extension or a restriction"))?;
+        complex.extends = match self.keyword(node)? {
+            "extension" => true,
+            "restriction" => false,
+            _ => return Err(self.unexpected(node)),
+        };
+        complex.base = Some(self.foundation(node, "base")?);
+        complex.mixed = flag(content, "mixed").unwrap_or(complex.mixed);
+        if tag(content) == "complexContent" {
+            return parts(node).try_for_each(|part| self.content(part, complex));
+        }
+        let text = self.restriction(node, &mut |reader, part| reader.content(part, complex))?;
+        complex.simple_content = Some(self.model.add(label(node), self.position(node), text.into()));
+        Ok(())
+    }
+
+    fn content(&mut self, node: Node<'d, 'd>, complex: &mut Complex) -> Result<(), Error> {
+        match self.keyword(node)? {
+            "sequence" | "choice" | "all" | "group" if complex.particle.is_none() => {
+                complex.particle = Some(self.particle(node)?);
+            }
+            "assert" => {}
+            _ => complex.attributes.extend(self.attribute_use(node)?),
+        }
+        Ok(())
+    }
+}
