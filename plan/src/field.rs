@@ -105,6 +105,12 @@ impl Field {
         Self::new("#text", Source::Text, Name::local(""), Shape::Scalar(scalar))
     }
 
+    /// Sets its name in Arrow.
+    pub const fn named(mut self, name: &'static str) -> Self {
+        set(&mut self.name, Text::Borrowed(name));
+        self
+    }
+
     /// Makes it a list.
     pub const fn repeated(mut self) -> Self {
         self.repeated = true;

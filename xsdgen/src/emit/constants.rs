@@ -1,0 +1,145 @@
+//! The plan as constant expressions.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+use xsdgen_plan::{Field, Kind, Name, Scalar, Shape, Source, Target};
+
+use super::Emitter;
+
+impl Emitter<'_> {
+    /// `PLAN`, and the namespaces that it and the structs' fields name.
+    pub(super) fn plan_items(&self) -> Vec<TokenStream> {
+        let [plan, table, owner, name, text] =
+            ["Plan", "Table", "Struct", "Name", "Text"].map(|name| self.names.prelude(name));
+        let tables = self.plan.tables.iter().map(|table| self.field(&table.record));
+        let structs = self.plan.structs.iter().zip(&self.names.structs).map(|(of, ident)| {
+            let (name, interleaved) = (&*of.name, of.interleaved.then(|| quote!(.interleaved())));
+            quote!(#owner::new(#name, #ident::FIELDS) #interleaved)
+        });
+        let roots = self.plan.roots.iter().map(|root| self.name(root));
+        let entities = self.plan.entities.iter().map(|(name, value)| {
+            let (name, value) = (self.text(name), self.text(value));
+            quote!((#name, #value))
+        });
+        let (entities, with_entities) = (!self.plan.entities.is_empty())
+            .then(|| (quote!(const ENTITIES: &[(#text, #text)] = &[#(#entities),*];), quote!(.entities(ENTITIES))))
+            .unzip();
+        let target = self.target();
+
+        let namespaces = self.names.namespaces.iter().map(|(uri, ident)| quote!(const #ident: &str = #uri;));
+        let plan = quote! {
+            #[doc = " All that the runtime needs to read this schema's documents."]
+            pub static PLAN: #plan = {
+                const TABLES: &[#table] = &[#(#table::new(#tables)),*];
+                const STRUCTS: &[#owner] = &[#(#structs),*];
+                const ROOTS: &[#name] = &[#(#roots),*];
+                #entities
+                #plan::new(#target, TABLES, STRUCTS).roots(ROOTS) #with_entities
+            };
+        };
+        [quote!(#(#namespaces)*), plan].into_iter().filter(|item| !item.is_empty()).collect()
+    }
+
+    pub(super) fn field(&self, field: &Field) -> TokenStream {
+        let path = self.names.prelude("Field");
+        let (key, xml) = (&*field.name, self.name(&field.xml));
+        let mut tokens = match (field.source, &field.shape) {
+            (Source::Type, _) => quote!(#path::TYPE),
+            (Source::AnyAttribute, _) => quote!(#path::ANY_ATTRIBUTE),
+            (Source::Any, _) => quote!(#path::ANY),
+            (Source::Extension, _) => quote!(#path::EXTENSION),
+            (Source::Order, _) => quote!(#path::ORDER),
+            (Source::Text, Shape::Scalar(scalar)) => {
+                let scalar = self.scalar(scalar);
+                quote!(#path::text(#scalar))
+            }
+            (Source::Attribute, Shape::Scalar(scalar)) => {
+                let scalar = self.scalar(scalar);
+                quote!(#path::attribute(#key, #xml, #scalar))
+            }
+            (_, shape) => {
+                let shape = self.shape(shape);
+                quote!(#path::child(#key, #xml, #shape))
+            }
+        };
+        // Subtypes can each add a `#text` of their own.
+        let numbered = key.starts_with('#') && key.ends_with(|c: char| c.is_ascii_digit());
+        let (default, doc) = (&*field.default, &*field.doc);
+        let subtypes = field.subtypes.iter().map(|name| self.text(name));
+        let options = [
+            (numbered, quote!(.named(#key))),
+            (field.repeated && field.source == Source::Child, quote!(.repeated())),
+            (field.required, quote!(.required())),
+            (field.nillable, quote!(.nillable())),
+            (!default.is_empty(), quote!(.or_default(#default))),
+            (!field.subtypes.is_empty(), quote!(.only_in(&[#(#subtypes),*]))),
+            (!doc.is_empty(), quote!(.doc(#doc))),
+        ];
+        tokens.extend(options.into_iter().filter_map(|(applies, call)| applies.then_some(call)));
+        tokens
+    }
+
+    fn shape(&self, shape: &Shape) -> TokenStream {
+        match shape {
+            Shape::Scalar(scalar) => {
+                let (path, scalar) = (self.names.prelude("Shape"), self.scalar(scalar));
+                quote!(#path::Scalar(#scalar))
+            }
+            Shape::Struct(id) => {
+                let name = &self.names.structs[*id];
+                quote!(#name::SHAPE)
+            }
+        }
+    }
+
+    fn scalar(&self, scalar: &Scalar) -> TokenStream {
+        let path = self.names.prelude("Scalar");
+        let (kind, xsd_type) = (self.kind(scalar.kind), &*scalar.xsd_type);
+        let constants = [
+            (Scalar::STRING, quote!(STRING)),
+            (Scalar::MARKUP, quote!(MARKUP)),
+            (Scalar::MARKER, quote!(MARKER)),
+            (Scalar::UNTYPED, quote!(UNTYPED)),
+        ];
+        let made = (constants.into_iter())
+            .find(|(constant, _)| constant.kind == scalar.kind && constant.xsd_type == xsd_type)
+            .map_or_else(|| quote!(new(#kind, #xsd_type)), |(_, name)| name);
+        let list = scalar.list.then(|| quote!(.list()));
+        let rich = (scalar.rich != scalar.kind).then(|| self.kind(scalar.rich)).map(|kind| quote!(.rich(#kind)));
+        quote!(#path::#made #list #rich)
+    }
+
+    fn kind(&self, kind: Kind) -> TokenStream {
+        let path = self.names.prelude("Kind");
+        if let Kind::Decimal { precision, scale } = kind {
+            let [precision, scale] = [precision, scale].map(Literal::u8_unsuffixed);
+            return quote!(#path::Decimal { precision: #precision, scale: #scale });
+        }
+        let variant = format_ident!("{}", format!("{kind:?}"));
+        quote!(#path::#variant)
+    }
+
+    fn target(&self) -> TokenStream {
+        let path = self.names.prelude("Target");
+        match self.plan.target {
+            Target::Level(level) => {
+                let level = Literal::usize_unsuffixed(level);
+                quote!(#path::Level(#level))
+            }
+            _ => quote!(#path::Tag),
+        }
+    }
+
+    fn name(&self, name: &Name) -> TokenStream {
+        let (path, local) = (self.names.prelude("Name"), &*name.local);
+        match self.names.namespaces.get(&*name.namespace) {
+            Some(namespace) => quote!(#path::new(#namespace, #local)),
+            None => quote!(#path::local(#local)),
+        }
+    }
+
+    fn text(&self, text: &str) -> TokenStream {
+        let path = self.names.prelude("Text");
+        quote!(#path::Borrowed(#text))
+    }
+}

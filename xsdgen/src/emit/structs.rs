@@ -1,0 +1,152 @@
+//! For each struct of the plan: its Rust type, its fields as a constant, and its read function.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+use xsdgen_plan::{Field, Kind, Scalar, Shape, Source};
+
+use super::{Emitter, docs, names};
+
+impl Emitter<'_> {
+    pub(super) fn struct_items(&self, id: usize) -> [TokenStream; 3] {
+        // A table packs the subtypes' fields into `#extension`. Here they are fields like any other.
+        let fields: Vec<&Field> =
+            self.plan.structs[id].fields.iter().filter(|field| field.source != Source::Extension).collect();
+        let idents = names::fields(&fields);
+        [self.definition(id, &fields, &idents), self.constants(id), self.read_function(id, &fields, &idents)]
+    }
+
+    fn definition(&self, id: usize, fields: &[&Field], idents: &[Ident]) -> TokenStream {
+        let owner = &self.plan.structs[id];
+        let doc = docs::plain_or(&owner.doc, &format!("The schema's {}.", docs::code(&owner.name)));
+        let name = &self.names.structs[id];
+        let lints = allow_acronyms([name]);
+        let members = fields.iter().zip(idents).map(|(field, ident)| {
+            let (doc, serde, rust_type) = (field_doc(field), serde_options(field, ident), self.field_type(id, field));
+            quote!(#doc #serde pub #ident: #rust_type)
+        });
+        quote! {
+            #doc
+            #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+            #[serde(crate = "xsdgen_runtime::serde")]
+            #[non_exhaustive]
+            #lints
+            pub struct #name { #(#members,)* }
+        }
+    }
+
+    fn constants(&self, id: usize) -> TokenStream {
+        let [shape, field] = ["Shape", "Field"].map(|name| self.names.prelude(name));
+        let (name, place) = (&self.names.structs[id], Literal::usize_unsuffixed(id));
+        let fields = self.plan.structs[id].fields.iter().map(|field| self.field(field));
+        quote! {
+            impl #name {
+                const SHAPE: #shape = #shape::Struct(#place);
+                const FIELDS: &[#field] = &[#(#fields),*];
+            }
+        }
+    }
+
+    fn read_function(&self, id: usize, fields: &[&Field], idents: &[Ident]) -> TokenStream {
+        let [from_fields, source, result, mismatch] =
+            ["FromFields", "Fields", "Result", "Mismatch"].map(|name| self.names.prelude(name));
+        let name = &self.names.structs[id];
+        let keys = fields.iter().map(|field| &*field.name);
+        quote! {
+            impl #from_fields for #name {
+                fn from_fields(fields: &mut #source) -> #result<Self, #mismatch> {
+                    Ok(Self { #(#idents: fields.take(#keys)?),* })
+                }
+            }
+        }
+    }
+
+    fn field_type(&self, owner: usize, field: &Field) -> TokenStream {
+        let wrap = |outer: &str, inner: TokenStream| {
+            let outer = self.names.prelude(outer);
+            quote!(#outer<#inner>)
+        };
+        let one = match &field.shape {
+            _ if field.source == Source::AnyAttribute => self.names.prelude("Attributes"),
+            Shape::Scalar(scalar) if scalar.list => wrap("Vec", self.value_type(scalar)),
+            Shape::Scalar(scalar) => self.value_type(scalar),
+            Shape::Struct(id) => {
+                let name = &self.names.structs[*id];
+                if self.boxing.boxes(owner, field) { wrap("Box", quote!(#name)) } else { quote!(#name) }
+            }
+        };
+        match field {
+            Field { repeated: true, nillable: true, .. } => wrap("Vec", wrap("Option", one)),
+            Field { repeated: true, .. } => wrap("Vec", one),
+            _ if is_collection(field) || (field.required && !self.nillable[owner]) => one,
+            _ => wrap("Option", one),
+        }
+    }
+
+    fn value_type(&self, scalar: &Scalar) -> TokenStream {
+        let primitive = |name: &str| {
+            let name = format_ident!("{name}");
+            quote!(#name)
+        };
+        match (scalar.kind, scalar.enumeration) {
+            (Kind::String, Some(id)) => {
+                let name = &self.names.enums[id];
+                quote!(#name)
+            }
+            (Kind::Boolean, _) => primitive("bool"),
+            (Kind::Int8, _) => primitive("i8"),
+            (Kind::Int16, _) => primitive("i16"),
+            (Kind::Int32, _) => primitive("i32"),
+            (Kind::Int64, _) => primitive("i64"),
+            (Kind::UInt8, _) => primitive("u8"),
+            (Kind::UInt16, _) => primitive("u16"),
+            (Kind::UInt32, _) => primitive("u32"),
+            (Kind::UInt64, _) => primitive("u64"),
+            (Kind::Float64, _) => primitive("f64"),
+            (Kind::Decimal { .. }, _) => self.names.prelude("Decimal"),
+            (Kind::Date, _) => quote!(chrono::NaiveDate),
+            (Kind::Timestamp, _) => quote!(chrono::DateTime<chrono::Utc>),
+            (Kind::Hex | Kind::Base64, _) => {
+                let vec = self.names.prelude("Vec");
+                quote!(#vec<u8>)
+            }
+            _ => self.names.prelude("String"),
+        }
+    }
+}
+
+/// Whether the field is empty, and not `None`, where the element lacks it.
+fn is_collection(field: &Field) -> bool {
+    field.repeated || field.source == Source::AnyAttribute || matches!(&field.shape, Shape::Scalar(one) if one.list)
+}
+
+fn serde_options(field: &Field, ident: &Ident) -> Option<TokenStream> {
+    let key = &*field.name;
+    let rename = (ident.to_string().trim_start_matches("r#") != key).then(|| quote!(rename = #key));
+    let options: Vec<_> = rename.into_iter().chain(is_collection(field).then(|| quote!(default))).collect();
+    (!options.is_empty()).then(|| quote!(#[serde(#(#options),*)]))
+}
+
+fn field_doc(field: &Field) -> TokenStream {
+    let name = docs::code(&field.xml.local);
+    let origin = match (field.source, &field.shape) {
+        (Source::Type, _) => "The local name that `xsi:type` gives.".to_owned(),
+        (Source::Attribute, _) => format!("The attribute {name}."),
+        (Source::AnyAttribute, _) => "The other attributes. A qualified name is `{namespace}local`.".to_owned(),
+        (Source::Text, Shape::Scalar(Scalar { kind: Kind::Markup, .. })) => "The content, as inner markup.".to_owned(),
+        (Source::Text, _) => "The text.".to_owned(),
+        (Source::Any, _) => "The other children, each as XML.".to_owned(),
+        (Source::Order, _) => "The children's field names, in document order.".to_owned(),
+        _ if field.repeated => format!("Each child {name}."),
+        _ => format!("The child {name}."),
+    };
+    let doc = docs::plain_or(&field.doc, &origin);
+    let subtypes: Vec<String> = field.subtypes.iter().map(|name| docs::code(name)).collect();
+    let only_in = (!subtypes.is_empty()).then(|| docs::markdown(&format!("\nOnly in {}.", subtypes.join(", "))));
+    quote!(#doc #only_in)
+}
+
+/// Keeps clippy quiet about a name like `ABC`, which is what `a.b.c` gives.
+pub(super) fn allow_acronyms<'a>(names: impl IntoIterator<Item = &'a Ident>) -> Option<TokenStream> {
+    let acronym = |name: String| name.len() > 2 && !name.contains(|c: char| c.is_ascii_lowercase());
+    names.into_iter().map(Ident::to_string).any(acronym).then(|| quote!(#[allow(clippy::upper_case_acronyms)]))
+}

@@ -1,0 +1,71 @@
+//! The `xsdgen` command, run as a user runs it.
+
+#![cfg(feature = "cli")]
+
+use std::io;
+use std::process::{Command, Output};
+
+const CATALOG: &str = "samples/catalog/catalog.xsd";
+
+fn command(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_xsdgen"));
+    command.args(arguments).current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    command
+}
+
+fn printed(arguments: &[&str]) -> String {
+    let Output { status, stdout, stderr } = command(arguments).output().unwrap();
+    assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).unwrap()
+}
+
+#[test]
+fn it_prints_what_the_builder_writes() {
+    let flags = ["tests/golden/scalars.xsd", "--xml-tag", "row", "--table-name", "rows", "--types", "rich"];
+    assert_eq!(printed(&flags), include_str!("../../tests/golden/scalars.rs"));
+}
+
+#[test]
+fn the_schema_is_a_tree() {
+    let tree = "\
+book
+  _id: Int32 not null
+  _format: Utf8
+  title: Utf8 not null
+  published: Date32
+  price: Struct not null
+    _currency: Utf8 not null
+    #text: Float64
+  subject: List<Utf8>
+";
+    assert_eq!(printed(&[CATALOG, "--emit", "schema"]), tree);
+    assert!(printed(&[CATALOG, "--emit", "schema", "--max-columns", "3"]).contains("price: Utf8 (JSON) not null"));
+}
+
+#[test]
+fn a_refusal_has_its_code_and_prints_no_reader() {
+    for (arguments, code) in [
+        (&[CATALOG, "--xml-tag", "book"][..], "E1"),
+        (&["samples/catalog/catalog.xml"], "E2"),
+        (&[CATALOG, "--entities", "absent.dtd"], "E2"),
+        (&[CATALOG, "--xml-tag", "boook", "--table-name", "t"], "E3"),
+        (&[CATALOG, "--xml-tag", "title", "--table-name", "t"], "E4"),
+    ] {
+        let output = command(arguments).output().unwrap();
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{arguments:?}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(code), "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_success() {
+    let (reader, writer) = io::pipe().unwrap();
+    drop(reader);
+    let output = command(&[CATALOG]).stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
+}
+
+#[test]
+fn completions_need_no_schema() {
+    assert!(printed(&["--completions", "bash"]).contains("--xml-tag"));
+}
