@@ -1,0 +1,396 @@
+//! Reads a record by its plan. Every rule about values is here, once.
+//!
+//! Trimming, nil, defaults, required fields and content that has no place are decided by the
+//! [`Walker`], which hands each value to a [`Sink`]: Arrow columns, or a dynamic [`Record`].
+
+mod lookup;
+mod sink;
+
+use std::{borrow::Cow, sync::Arc};
+
+use xsdgen_plan::{Field, Kind, Plan, Scalar, Shape, Source, Struct};
+
+use self::lookup::{Seen, Type};
+pub(crate) use self::sink::Sink;
+use crate::{
+    Fault, MixedContent, Reason, Record, TextMode, Value, scalar,
+    xml::{Attribute, Cursor, QName, Token},
+};
+
+/// Arrow's offsets are 32 bits wide, and the other records of a chunk need some room too.
+const MAX_VALUE_BYTES: usize = 3 << 29;
+
+/// A plan's structs, ready to read by.
+#[derive(Debug)]
+pub struct Walker {
+    types: Vec<Type>,
+}
+
+/// An element that is about to be read as a struct.
+#[derive(Clone, Copy)]
+pub(crate) struct Element<'p> {
+    /// The place of its struct in the plan.
+    pub id: usize,
+    /// Its declaration.
+    pub field: &'p Field,
+    /// Whether it is null when it has no value.
+    pub nullable: bool,
+}
+
+impl<'p> Element<'p> {
+    /// The record that `field` declares.
+    pub fn record(field: &'p Field) -> Self {
+        let id = if let Shape::Struct(id) = field.shape { id } else { 0 };
+        Self { id, field, nullable: false }
+    }
+}
+
+impl Walker {
+    /// Prepares to read by `plan`.
+    pub fn new(plan: &Plan) -> Self {
+        Self { types: plan.structs.iter().map(Type::new).collect() }
+    }
+
+    /// Reads the element that has just started, which `field` declares as a struct.
+    pub fn record(&self, cursor: &mut Cursor<'_>, field: &Field) -> Result<Record, Fault> {
+        self.dynamic(cursor, Element::record(field)).map(|(record, _)| record)
+    }
+
+    /// Reads an element as a [`Record`], and says whether that is not null.
+    pub(crate) fn dynamic(&self, cursor: &mut Cursor<'_>, element: Element<'_>) -> Result<(Record, bool), Fault> {
+        let mut record = Record::empty(self.owner(element));
+        let is_set = self.read(cursor, element, &mut record)?;
+        Ok((record, is_set))
+    }
+
+    pub(crate) fn owner(&self, element: Element<'_>) -> &Arc<Struct> {
+        &self.types[element.id].owner
+    }
+
+    /// Reads the element that has just started into `sink`, and says whether it is not null.
+    pub(crate) fn read<S: Sink>(
+        &self,
+        cursor: &mut Cursor<'_>,
+        element: Element<'_>,
+        sink: &mut S,
+    ) -> Result<bool, Fault> {
+        let ty = &self.types[element.id];
+        let name = cursor.open_name();
+        let xsi_type = cursor.xsi_type().filter(|_| ty.xsi_type.is_some()).map(str::to_owned);
+        let mut reading = Reading {
+            walker: self,
+            ty,
+            fields: &ty.owner.fields,
+            xsi_type: xsi_type.as_deref(),
+            nillable: element.field.nillable,
+            sink,
+            seen: Seen::default(),
+            is_set: false,
+            required: 0,
+        };
+        reading.content(cursor, &element.field.default)?;
+        if !reading.is_set && element.nullable {
+            return Ok(false);
+        }
+        if reading.required < ty.required && !reading.nillable {
+            reading.check_required(cursor, QName::new(name).local)?;
+        }
+        Ok(true)
+    }
+}
+
+/// One element, while it is read.
+struct Reading<'r, S> {
+    walker: &'r Walker,
+    ty: &'r Type,
+    fields: &'r [Field],
+    xsi_type: Option<&'r str>,
+    /// Whether all of the fields are nullable.
+    nillable: bool,
+    sink: &'r mut S,
+    /// The fields that have occurred, null or not.
+    seen: Seen,
+    /// Whether any field is not null.
+    is_set: bool,
+    /// How many required fields are not null.
+    required: usize,
+}
+
+impl<S: Sink> Reading<'_, S> {
+    #[inline(always)]
+    fn content(&mut self, cursor: &mut Cursor<'_>, default: &str) -> Result<(), Fault> {
+        if let (Some(index), Some(name)) = (self.ty.xsi_type, self.xsi_type) {
+            self.put_special(index, name);
+        }
+        if !cursor.attributes().is_empty() {
+            self.attributes(cursor)?;
+        }
+        if cursor.is_nil() {
+            return nil_content(cursor);
+        }
+        match self.ty.texts.iter().find(|&&index| self.fields[index].applies_to(self.xsi_type)) {
+            Some(&index) => {
+                let is_set = match &self.fields[index].shape {
+                    Shape::Scalar(scalar) if self.sink.wants(index) => {
+                        self.text(cursor, index, scalar, true, default)?
+                    }
+                    _ => cursor.pass_over().map(|()| true)?,
+                };
+                self.is_set |= is_set;
+                Ok(())
+            }
+            None => self.children(cursor),
+        }
+    }
+
+    #[inline(always)]
+    fn attributes(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+        let (mut others, mut expected) = (Vec::new(), 0);
+        for Attribute { name, value } in cursor.attributes() {
+            let found = self.ty.attribute(cursor, *name, self.xsi_type, &mut expected);
+            match found.filter(|&index| self.seen.insert(index)) {
+                Some(index) => self.attribute(cursor, index, value).map_err(|why| cursor.fault(&at(*name), why))?,
+                None => others.push((cursor.expanded_attribute(*name), at(*name), trim(cursor, value).to_owned())),
+            }
+        }
+        if others.is_empty() { Ok(()) } else { self.other_attributes(cursor, others) }
+    }
+
+    #[inline(always)]
+    fn attribute(&mut self, cursor: &Cursor<'_>, index: usize, value: &str) -> Result<(), Reason> {
+        let field = &self.fields[index];
+        if let Shape::Scalar(scalar) = &field.shape
+            && self.sink.wants(index)
+        {
+            let text = significant(cursor, scalar, value);
+            if text.is_empty() && !(scalar.list || scalar.kind.is_text() || scalar.kind.is_binary()) {
+                self.seen.mark_null(index);
+                return Ok(());
+            }
+            self.put_scalar(cursor, index, scalar, text)?;
+        }
+        self.count(field);
+        Ok(())
+    }
+
+    /// Each of `others` is an expanded name, a step of a path, and a value.
+    #[inline(never)]
+    fn other_attributes(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        others: Vec<(String, String, String)>,
+    ) -> Result<(), Fault> {
+        let Some(index) = self.special(self.ty.any_attribute) else {
+            return others.iter().try_for_each(|(_, step, _)| cursor.lose(step));
+        };
+        self.is_set = true;
+        if self.sink.wants(index) {
+            for (name, step, value) in &others {
+                admit(cursor, value).and_then(|()| admit(cursor, name)).map_err(|why| cursor.fault(step, why))?;
+            }
+            self.sink.put(index, Value::Map(others.into_iter().map(|(name, _, value)| (name, value)).collect()));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn children(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+        let (mut expected, mut lost_text) = (0, false);
+        loop {
+            match cursor.child()? {
+                Token::End => return Ok(()),
+                Token::Start(name) => {
+                    let found = self.ty.child(cursor, name, self.xsi_type, &mut expected);
+                    match found.map(|index| (index, self.seen.insert(index))) {
+                        Some((index, is_first)) if is_first || self.fields[index].repeated => {
+                            self.child(cursor, index, is_first)?;
+                        }
+                        _ => self.other_child(cursor)?,
+                    }
+                }
+                Token::Text(text) if lost_text || text.trim_ascii().is_empty() => {}
+                Token::Text(_) => {
+                    cursor.lose("#text")?;
+                    lost_text = true;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn child(&mut self, cursor: &mut Cursor<'_>, index: usize, is_first: bool) -> Result<(), Fault> {
+        let field = &self.fields[index];
+        let nullable = field.repeated || !field.required || self.nillable;
+        let is_set = match field.shape {
+            _ if !self.sink.wants(index) => cursor.pass_over().map(|()| true)?,
+            Shape::Struct(id) => self.sink.nested(index, self.walker, cursor, Element { id, field, nullable })?,
+            Shape::Scalar(ref scalar) => {
+                if !cursor.attributes().is_empty() {
+                    lose_attributes(cursor)?;
+                }
+                let is_set = match cursor.is_nil() {
+                    true => nil_content(cursor).map(|()| false)?,
+                    false => {
+                        self.text(cursor, index, scalar, nullable && scalar.kind != Kind::Marker, &field.default)?
+                    }
+                };
+                if !is_set {
+                    self.sink.put(index, Value::Null);
+                }
+                is_set
+            }
+        };
+        if !is_set && !field.repeated {
+            self.seen.mark_null(index);
+        } else if is_first {
+            self.count(field);
+        }
+        if let Some(order) = self.ty.order {
+            self.put_special(order, &field.name);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn other_child(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+        let Some(index) = self.special(self.ty.any) else { return cursor.lose_element() };
+        if self.sink.wants(index) {
+            let name = cursor.name().local;
+            let xml = cursor.outer_xml()?;
+            admit(cursor, &xml).map_err(|why| cursor.fault(name, why))?;
+            self.sink.put_text(index, &xml);
+        } else {
+            cursor.pass_over()?;
+        }
+        self.is_set = true;
+        if let Some(order) = self.ty.order {
+            self.put_special(order, &self.fields[index].name);
+        }
+        Ok(())
+    }
+
+    /// Reads the rest of an element as the value of the field `index`, and says whether that is not null.
+    #[inline(always)]
+    fn text(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        index: usize,
+        scalar: &Scalar,
+        nullable: bool,
+        default: &str,
+    ) -> Result<bool, Fault> {
+        let name = cursor.open_name();
+        let content = match cursor.plain_text() {
+            Some(plain) => Cow::Borrowed(plain),
+            None if scalar.kind == Kind::Markup => cursor.mixed_content()?.into(),
+            None => cursor.text()?,
+        };
+        let stored = match significant(cursor, scalar, &content) {
+            "" if !default.is_empty() => self.put_default(cursor, index, scalar, default),
+            "" if nullable && !keeps_blanks(cursor, scalar) => return Ok(false),
+            text => self.put_scalar(cursor, index, scalar, text),
+        };
+        stored.map(|()| true).map_err(|why| cursor.fault(QName::new(name).local, why))
+    }
+
+    #[inline(never)]
+    fn put_default(&mut self, cursor: &Cursor<'_>, index: usize, scalar: &Scalar, default: &str) -> Result<(), Reason> {
+        let is_markup = scalar.kind == Kind::Markup && cursor.options().mixed_content == MixedContent::Markup;
+        let default = if is_markup { quick_xml::escape::partial_escape(default) } else { default.into() };
+        self.put_scalar(cursor, index, scalar, significant(cursor, scalar, &default))
+    }
+
+    #[inline(always)]
+    fn put_scalar(&mut self, cursor: &Cursor<'_>, index: usize, scalar: &Scalar, text: &str) -> Result<(), Reason> {
+        admit(cursor, text)?;
+        if scalar.kind.is_text() && !scalar.list {
+            self.sink.put_text(index, text);
+        } else {
+            self.sink.put(index, scalar::parse(scalar, text)?);
+        }
+        Ok(())
+    }
+
+    fn put_special(&mut self, index: usize, text: &str) {
+        self.is_set = true;
+        if self.sink.wants(index) {
+            self.sink.put_text(index, text);
+        }
+    }
+
+    /// A wildcard's field, unless it belongs to other subtypes.
+    fn special(&self, index: Option<usize>) -> Option<usize> {
+        index.filter(|&index| self.fields[index].applies_to(self.xsi_type))
+    }
+
+    #[inline(always)]
+    fn count(&mut self, field: &Field) {
+        self.is_set = true;
+        self.required += usize::from(field.required);
+    }
+
+    #[inline(never)]
+    fn check_required(&self, cursor: &Cursor<'_>, element: &str) -> Result<(), Fault> {
+        let is_missing =
+            |&(index, field): &(usize, &Field)| field.required && self.sink.wants(index) && !self.seen.is_set(index);
+        let Some((_, field)) = self.fields.iter().enumerate().find(is_missing) else { return Ok(()) };
+        let marker = if field.source == Source::Attribute { "@" } else { "" };
+        Err(cursor.fault(&format!("{element}/{marker}{}", field.xml.local), Reason::Missing))
+    }
+}
+
+/// Whether the white space around a value of this type is part of it.
+#[inline(always)]
+fn keeps_blanks(cursor: &Cursor<'_>, scalar: &Scalar) -> bool {
+    cursor.options().text == TextMode::Exact && matches!(scalar.kind, Kind::String | Kind::Markup) && !scalar.list
+}
+
+/// `text` without the white space that is no part of the value. Form feed, which `trim_ascii` also
+/// removes, is not a character of XML.
+#[inline(always)]
+fn significant<'t>(cursor: &Cursor<'_>, scalar: &Scalar, text: &'t str) -> &'t str {
+    if keeps_blanks(cursor, scalar) { text } else { text.trim_ascii() }
+}
+
+fn trim<'t>(cursor: &Cursor<'_>, text: &'t str) -> &'t str {
+    significant(cursor, &Scalar::STRING, text)
+}
+
+/// Checks a value against the limits on its size.
+#[inline(always)]
+pub fn admit(cursor: &Cursor<'_>, text: &str) -> Result<(), Reason> {
+    if let Some(limit) = cursor.options().max_field_bytes.filter(|&limit| text.len() > limit) {
+        return Err(Reason::Limit { what: "bytes in a value (--max-field-bytes)", limit });
+    }
+    admit_bytes(cursor, text.len())
+}
+
+/// Checks that a record's values, with `len` more bytes, still fit into Arrow arrays.
+#[inline(always)]
+pub(crate) fn admit_bytes(cursor: &Cursor<'_>, len: usize) -> Result<(), Reason> {
+    match cursor.add_value_bytes(len) {
+        ..=MAX_VALUE_BYTES => Ok(()),
+        _ => Err(Reason::Limit { what: "bytes of values in a record", limit: MAX_VALUE_BYTES }),
+    }
+}
+
+/// A nil element must be empty; whatever it holds all the same is counted.
+#[inline(never)]
+fn nil_content(cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+    let name = cursor.name().local;
+    match cursor.text()?.trim_ascii() {
+        "" => Ok(()),
+        _ => cursor.lose(&format!("{name}/#text")),
+    }
+}
+
+#[inline(never)]
+fn lose_attributes(cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+    let steps: Vec<_> = cursor.attributes().iter().map(|attribute| at(attribute.name)).collect();
+    steps.iter().try_for_each(|step| cursor.lose(step))
+}
+
+/// An attribute as a step of a path.
+fn at(name: QName<'_>) -> String {
+    format!("@{}", name.local)
+}

@@ -1,0 +1,57 @@
+//! Where the walker puts the values of one element.
+
+use super::{Element, Walker};
+use crate::{Fault, Record, Value, xml::Cursor};
+
+/// The fields of one struct, by their place in the plan. A put to a repeated field adds an item.
+pub(crate) trait Sink {
+    /// Whether the field is to be read at all.
+    fn wants(&self, index: usize) -> bool;
+
+    /// Stores a value.
+    fn put(&mut self, index: usize, value: Value);
+
+    /// Stores a string.
+    fn put_text(&mut self, index: usize, text: &str);
+
+    /// Has `walker` read a struct. It stores that, null or not, and says whether it is not null.
+    fn nested(
+        &mut self,
+        index: usize,
+        walker: &Walker,
+        cursor: &mut Cursor<'_>,
+        element: Element<'_>,
+    ) -> Result<bool, Fault>;
+}
+
+impl Sink for Record {
+    fn wants(&self, _: usize) -> bool {
+        true
+    }
+
+    #[inline]
+    fn put(&mut self, index: usize, value: Value) {
+        match (&mut self.values[index], self.owner.fields[index].repeated) {
+            (Value::List(items), true) => items.push(value),
+            (place, true) => *place = Value::List(vec![value]),
+            (place, false) => *place = value,
+        }
+    }
+
+    #[inline]
+    fn put_text(&mut self, index: usize, text: &str) {
+        self.put(index, Value::String(text.to_owned()));
+    }
+
+    fn nested(
+        &mut self,
+        index: usize,
+        walker: &Walker,
+        cursor: &mut Cursor<'_>,
+        element: Element<'_>,
+    ) -> Result<bool, Fault> {
+        let (record, is_set) = walker.dynamic(cursor, element)?;
+        self.put(index, if is_set { Value::Record(record) } else { Value::Null });
+        Ok(is_set)
+    }
+}

@@ -1,0 +1,133 @@
+//! A run of whole records, which can be read on any thread.
+
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+use super::{Cursor, Matcher, Scope, scan};
+use crate::{Fault, ReadOptions, Reason, Rejected};
+
+/// The most distinct paths that are counted; any further one counts as [`OTHER_PATHS`].
+const MAX_PATHS: usize = 10_000;
+const OTHER_PATHS: &str = "(other paths)";
+
+/// Where a record is.
+#[derive(Debug, Clone)]
+pub struct Span {
+    pub(super) range: Range<usize>,
+    /// Which of the matcher's kinds of record it is.
+    pub kind: usize,
+    /// The line of its start tag.
+    pub line: u64,
+    /// The number of records before it in its file.
+    pub ordinal: u64,
+    /// The element around it.
+    pub scope: Arc<Scope>,
+}
+
+pub(super) enum Piece {
+    Record(Span),
+    /// An element or a text that stands where only records belong.
+    Undeclared {
+        path: String,
+        span: Span,
+    },
+    /// An element that looked like a record or a document, but was neither.
+    PassedOver {
+        path: String,
+    },
+}
+
+/// Whole records of one file, in order.
+pub struct Chunk {
+    pub(super) bytes: Vec<u8>,
+    pub(super) pieces: Vec<Piece>,
+    pub(super) encoding: &'static str,
+}
+
+/// What reading gave, apart from rows.
+#[derive(Debug, Default)]
+pub struct Tally {
+    /// The number of records, rejected or not.
+    pub records: u64,
+    /// The records that were set aside, in order.
+    pub rejected: Vec<Rejected>,
+    /// How often content was skipped, by path.
+    pub skipped: BTreeMap<String, u64>,
+}
+
+impl Tally {
+    /// Adds counts of skipped content. The paths are bounded, as a document chooses them.
+    pub fn add_skipped(&mut self, counts: impl IntoIterator<Item = (String, u64)>) {
+        for (path, count) in counts {
+            let has_room = self.skipped.len() < MAX_PATHS || self.skipped.contains_key(&path);
+            *self.skipped.entry(if has_room { path } else { OTHER_PATHS.to_owned() }).or_default() += count;
+        }
+    }
+}
+
+impl Chunk {
+    /// Calls `read` for each record that holds only legal characters, with a cursor just inside its
+    /// start tag. `read` goes to the record's end; if it fails, it takes back what it has stored.
+    pub fn read_records<'c>(
+        &'c self,
+        matcher: &Matcher,
+        options: &ReadOptions,
+        mut read: impl FnMut(&'c Span, &mut Cursor<'_>) -> Result<(), Fault>,
+    ) -> Tally {
+        let mut tally = Tally::default();
+        for piece in &self.pieces {
+            match piece {
+                Piece::Record(span) => {
+                    tally.records += 1;
+                    match self.read_record(span, options, |cursor| read(span, cursor)) {
+                        Ok(skipped) => tally.add_skipped(skipped),
+                        Err(fault) => tally.rejected.push(self.reject(span, Some(matcher.table(span.kind)), fault)),
+                    }
+                }
+                Piece::Undeclared { path, span } if options.strict => {
+                    tally.rejected.push(self.reject(span, None, Fault::new(path, Reason::Undeclared)));
+                }
+                Piece::Undeclared { path, .. } | Piece::PassedOver { path } => tally.add_skipped([(path.clone(), 1)]),
+            }
+        }
+        tally
+    }
+
+    /// Drops the records of every other kind.
+    pub fn keep_only(&mut self, kind: usize) {
+        self.pieces.retain(|piece| !matches!(piece, Piece::Record(span) if span.kind != kind));
+    }
+
+    /// Sets aside the record at `span`.
+    pub fn reject(&self, span: &Span, table: Option<&str>, fault: Fault) -> Rejected {
+        let raw = String::from_utf8_lossy(&self.bytes[span.range.clone()]).into_owned();
+        Rejected { table: table.map(str::to_owned), line: span.line, ordinal: span.ordinal, raw, fault }
+    }
+
+    fn read_record(
+        &self,
+        span: &Span,
+        options: &ReadOptions,
+        read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
+    ) -> Result<BTreeMap<String, u64>, Fault> {
+        let whole = |reason| Fault::new("", reason);
+        let text = span.scope.entities.expand(self.characters(span).map_err(whole)?).map_err(whole)?;
+        let mut cursor = Cursor::enter(&text, &span.scope, options)?;
+        read(&mut cursor)?;
+        Ok(cursor.skipped)
+    }
+
+    fn characters(&self, span: &Span) -> Result<&str, Reason> {
+        let bytes = &self.bytes[span.range.clone()];
+        let line_of = |at| span.line + scan::line_ends(&bytes[..at]);
+        let text = simdutf8::compat::from_utf8(bytes)
+            .map_err(|error| Reason::BadByte { encoding: self.encoding, line: line_of(error.valid_up_to()) })?;
+        match scan::first_illegal(text) {
+            Some((at, c)) => Err(Reason::ill_formed(format_args!(
+                "U+{:04X} on line {} is not a character of XML",
+                c as u32,
+                line_of(at)
+            ))),
+            None => Ok(text),
+        }
+    }
+}

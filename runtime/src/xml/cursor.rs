@@ -1,0 +1,362 @@
+//! Reads one record, token by token.
+//!
+//! Most of a data file is a few spellings over and over: indentation, `<name a="b">`, plain text,
+//! and the end tag of the element that is open. The cursor expects those and checks them in place.
+//! On a surprise it hands that one token to quick-xml and carries on. Whatever is ill-formed is a
+//! surprise, so only one path decides what is an error.
+
+use std::{borrow::Cow, cell::Cell, collections::BTreeMap, mem};
+
+use quick_xml::{Reader, events::Event};
+
+use super::{
+    Attribute, QName, Scope, scan,
+    scope::MAX_BINDINGS,
+    syntax,
+    tag::{self, Tag},
+};
+use crate::{Fault, ReadOptions, Reason, error::excerpt, scalar};
+
+const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
+
+/// What a [`Cursor`] meets. Comments and processing instructions are passed over.
+#[derive(Debug)]
+pub enum Token<'a> {
+    /// An element starts. The cursor has its attributes until the next one does.
+    Start(QName<'a>),
+    /// The innermost element ends, also one that closed itself.
+    End,
+    /// Characters. One text may come in several pieces.
+    Text(Cow<'a, str>),
+}
+
+/// A namespace declaration inside the record.
+pub(super) struct Binding<'a> {
+    pub prefix: &'a str,
+    pub uri: Cow<'a, str>,
+    /// The number of open elements around the one that declares it.
+    pub depth: usize,
+}
+
+/// A place in one record, which is known to hold only legal characters.
+pub struct Cursor<'a> {
+    pub(super) text: &'a str,
+    pub(super) at: usize,
+    /// Where the last start tag began.
+    pub(super) tag_start: usize,
+    /// The names of the open elements, with their prefixes.
+    pub(super) open: Vec<&'a str>,
+    /// Whether the innermost element closed itself, so that its end is the next token.
+    pub(super) empty: bool,
+    attributes: Vec<Attribute<'a>>,
+    nil: bool,
+    xsi_type: Option<String>,
+    pub(super) bindings: Vec<Binding<'a>>,
+    pub(super) scope: &'a Scope,
+    pub(super) options: &'a ReadOptions,
+    pub(super) skipped: BTreeMap<String, u64>,
+    value_bytes: Cell<usize>,
+}
+
+impl<'a> Cursor<'a> {
+    /// A cursor just inside the start tag with which `text` begins.
+    pub(super) fn enter(text: &'a str, scope: &'a Scope, options: &'a ReadOptions) -> Result<Self, Fault> {
+        let mut cursor = Self {
+            text,
+            at: 0,
+            tag_start: 0,
+            open: Vec::with_capacity(16),
+            empty: false,
+            attributes: Vec::new(),
+            nil: false,
+            xsi_type: None,
+            bindings: Vec::new(),
+            scope,
+            options,
+            skipped: BTreeMap::new(),
+            value_bytes: Cell::new(0),
+        };
+        match cursor.token()? {
+            Token::Start(_) => Ok(cursor),
+            _ => Err(cursor.ill_formed("a record must begin with a start tag")),
+        }
+    }
+
+    /// The options that the record is read with.
+    pub fn options(&self) -> &'a ReadOptions {
+        self.options
+    }
+
+    /// The name of the innermost open element.
+    pub fn name(&self) -> QName<'a> {
+        QName::new(self.open_name())
+    }
+
+    /// The same, not yet split at its colon.
+    #[inline(always)]
+    pub(crate) fn open_name(&self) -> &'a str {
+        self.open.last().copied().unwrap_or_default()
+    }
+
+    /// Adds to the bytes of the record's values, and gives their sum.
+    #[inline(always)]
+    pub(crate) fn add_value_bytes(&self, len: usize) -> usize {
+        self.value_bytes.update(|sum| sum + len);
+        self.value_bytes.get()
+    }
+
+    /// The attributes of the last start tag, without `xmlns` and `xsi:*`.
+    #[inline]
+    pub fn attributes(&self) -> &[Attribute<'a>] {
+        &self.attributes
+    }
+
+    /// Whether the last start tag has `xsi:nil="true"`.
+    #[inline]
+    pub fn is_nil(&self) -> bool {
+        self.nil
+    }
+
+    /// The local name in the `xsi:type` of the last start tag.
+    #[inline]
+    pub fn xsi_type(&self) -> Option<&str> {
+        self.xsi_type.as_deref()
+    }
+
+    /// The URI that `prefix` stands for here; empty if it is not declared.
+    pub fn namespace(&self, prefix: &str) -> &str {
+        let inner = self.bindings.iter().rev().find(|binding| binding.prefix == prefix);
+        let declared = inner.map(|binding| &*binding.uri).or_else(|| self.scope.namespace(prefix));
+        // Records that were cut out of a larger file often keep `xsi:` without its declaration.
+        declared.unwrap_or(if prefix == "xsi" { XSI } else { "" })
+    }
+
+    /// The URI that the prefix of the record's own name stands for, at the record.
+    pub(crate) fn record_namespace(&self) -> &str {
+        let prefix = QName::new(self.open.first().copied().unwrap_or_default()).prefix();
+        let own = self.bindings.iter().find(|binding| binding.depth == 0 && binding.prefix == prefix);
+        own.map(|binding| &*binding.uri).or_else(|| self.scope.namespace(prefix)).unwrap_or_default()
+    }
+
+    /// The namespace of an attribute, to which the default namespace does not apply.
+    pub fn attribute_namespace(&self, name: QName<'_>) -> &str {
+        if name.is_prefixed() { self.namespace(name.prefix()) } else { "" }
+    }
+
+    /// An attribute's name as `{namespace}local`, or as it is spelt if it has no namespace.
+    pub fn expanded_attribute(&self, name: QName<'_>) -> String {
+        match self.attribute_namespace(name) {
+            "" => name.full.to_owned(),
+            namespace => format!("{{{namespace}}}{}", name.local),
+        }
+    }
+
+    /// The next token.
+    #[inline(always)]
+    pub fn token(&mut self) -> Result<Token<'a>, Fault> {
+        if mem::take(&mut self.empty) {
+            self.close();
+            return Ok(Token::End);
+        }
+        if self.options.predict && self.text.as_bytes().get(self.at) == Some(&b'<') {
+            if self.text.as_bytes().get(self.at + 1) == Some(&b'/') {
+                if self.predicted_end(self.at) {
+                    return Ok(Token::End);
+                }
+            } else {
+                self.attributes.clear();
+                if let Some(tag) = Tag::predicted(self.text, self.at, &mut self.attributes) {
+                    return self.start(tag);
+                }
+            }
+        }
+        self.unexpected_token()
+    }
+
+    /// The next token where only elements belong, so that white space means nothing.
+    #[inline(always)]
+    pub fn child(&mut self) -> Result<Token<'a>, Fault> {
+        if !self.empty {
+            self.at = scan::blanks_end(self.text.as_bytes(), self.at);
+        }
+        self.token()
+    }
+
+    /// Reads to the end of the element if all that is left in it is text that needs no decoding.
+    #[inline(always)]
+    pub fn plain_text(&mut self) -> Option<&'a str> {
+        if mem::take(&mut self.empty) {
+            self.close();
+            return Some("");
+        }
+        let end = scan::plain_text_end(self.text.as_bytes(), self.at);
+        let text = self.text.get(self.at..end)?;
+        (self.options.predict && self.predicted_end(end)).then_some(text)
+    }
+
+    /// Reads to the end of the element, checking all of it and keeping none.
+    pub fn skip(&mut self) -> Result<(), Fault> {
+        let depth = self.open.len();
+        while self.open.len() >= depth {
+            self.child()?;
+        }
+        Ok(())
+    }
+
+    /// Closes the innermost element if its end tag is at `at`, spelt as usual.
+    #[inline(always)]
+    pub(super) fn predicted_end(&mut self, at: usize) -> bool {
+        let [_, .., name] = self.open[..] else { return self.predicted_last_end(at) };
+        let end = at + name.len() + 3;
+        let found = matches!(self.text.as_bytes().get(at..end), Some([b'<', b'/', inside @ .., b'>']) if inside == name.as_bytes());
+        if found {
+            self.at = end;
+            self.close();
+        }
+        found
+    }
+
+    /// The same for the record itself, with whose end tag the text must end.
+    fn predicted_last_end(&mut self, at: usize) -> bool {
+        let name = self.text[at..].strip_prefix("</").and_then(|rest| rest.strip_suffix('>'));
+        let found = name.is_some() && name == self.open.last().copied();
+        if found {
+            self.at = self.text.len();
+            self.close();
+        }
+        found
+    }
+
+    #[inline(never)]
+    fn unexpected_token(&mut self) -> Result<Token<'a>, Fault> {
+        loop {
+            let rest = &self.text[self.at..];
+            if !rest.is_empty() && !rest.starts_with('<') {
+                let raw = &rest[..memchr::memchr(b'<', rest.as_bytes()).unwrap_or(rest.len())];
+                self.at += raw.len();
+                return syntax::decode_text(raw).map(Token::Text).map_err(|reason| self.fault("", reason));
+            }
+            if let Some(token) = self.general_markup(rest)? {
+                return Ok(token);
+            }
+        }
+    }
+
+    /// Has quick-xml read the markup with which `rest` begins. `None` is a comment or instruction.
+    pub(super) fn general_markup(&mut self, rest: &'a str) -> Result<Option<Token<'a>>, Fault> {
+        let mut reader = Reader::from_str(rest);
+        reader.config_mut().allow_unmatched_ends = true;
+        let event = reader.read_event().map_err(|error| self.ill_formed(error))?;
+        let end = self.at + reader.buffer_position() as usize;
+        let token = match event {
+            Event::Start(ref tag) | Event::Empty(ref tag) => {
+                self.attributes.clear();
+                let name = Tag::general(&rest[1..=tag.len()], &mut self.attributes);
+                let name = name.map_err(|reason| self.fault("", reason))?;
+                return self.start(Tag { name, end, empty: matches!(event, Event::Empty(_)) }).map(Some);
+            }
+            Event::End(tag) if self.open.last() == Some(&&*tag) => {
+                if self.open.len() == 1 && end < self.text.len() {
+                    return Err(self.ill_formed("an entity closes the record"));
+                }
+                self.close();
+                Some(Token::End)
+            }
+            Event::End(tag) => {
+                return Err(self.ill_formed(format_args!("expected </{}>, found </{}>", self.name(), excerpt(&tag))));
+            }
+            Event::CData(data) => Some(Token::Text(data.xml10_content())),
+            Event::Comment(_) | Event::PI(_) => None,
+            Event::Eof => return Err(self.ill_formed(format_args!("<{}> is never closed", self.name()))),
+            _ => return Err(self.ill_formed("a declaration inside an element")),
+        };
+        self.at = end;
+        Ok(token)
+    }
+
+    #[inline(always)]
+    fn start(&mut self, tag: Tag<'a>) -> Result<Token<'a>, Fault> {
+        if self.open.len() >= self.options.depth_limit() {
+            let limit = Reason::Limit { what: "levels of elements (--max-depth)", limit: self.options.depth_limit() };
+            return Err(Fault::new(self.open.first().copied().unwrap_or_default(), limit));
+        }
+        self.open.push(tag.name.full);
+        (self.tag_start, self.at, self.empty) = (self.at, tag.end, tag.empty);
+        (self.nil, self.xsi_type) = (false, None);
+        if let Some(twice) = tag::repeated(&self.attributes, |attribute| attribute.name.full) {
+            return Err(self.repeated(twice));
+        }
+        if self.attributes.iter().any(|attribute| attribute.name.is_prefixed() || attribute.name.full == "xmlns") {
+            self.qualify()?;
+        }
+        Ok(Token::Start(tag.name))
+    }
+
+    /// Takes the namespace declarations and the `xsi:` attributes out of the last start tag.
+    #[inline(never)]
+    fn qualify(&mut self) -> Result<(), Fault> {
+        let mut attributes = mem::take(&mut self.attributes);
+        let depth = self.open.len() - 1;
+        let declarations = attributes.extract_if(.., |attribute| attribute.name.declares().is_some());
+        self.bindings
+            .extend(declarations.filter_map(|it| Some(Binding { prefix: it.name.declares()?, uri: it.value, depth })));
+        if self.bindings.len() > MAX_BINDINGS {
+            return Err(self.fault("", Reason::Limit { what: "namespace declarations in scope", limit: MAX_BINDINGS }));
+        }
+        let expanded = |attribute: &Attribute<'a>| match self.attribute_namespace(attribute.name) {
+            "" => ("", attribute.name.full),
+            namespace => (namespace, attribute.name.local),
+        };
+        if let Some(twice) = tag::repeated(&attributes, expanded) {
+            return Err(self.repeated(twice));
+        }
+        attributes.retain(|Attribute { name, value }| {
+            let is_xsi = self.attribute_namespace(*name) == XSI;
+            match (is_xsi, name.local, value.trim_ascii()) {
+                (true, "nil", value) => self.nil = scalar::boolean(value) == Some(true),
+                (true, "type", value) if !value.is_empty() => self.xsi_type = Some(QName::new(value).local.to_owned()),
+                _ => {}
+            }
+            !is_xsi
+        });
+        self.attributes = attributes;
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn close(&mut self) {
+        self.open.pop();
+        while self.bindings.pop_if(|binding| binding.depth >= self.open.len()).is_some() {}
+    }
+
+    /// Counts content at `step` below the open elements as skipped, or refuses it if strict.
+    #[cold]
+    pub fn lose(&mut self, step: &str) -> Result<(), Fault> {
+        if self.options.strict {
+            return Err(self.fault(step, Reason::Undeclared));
+        }
+        *self.skipped.entry(self.path(step)).or_default() += 1;
+        Ok(())
+    }
+
+    /// A fault at `step` below the open elements; an empty step is the innermost element itself.
+    #[cold]
+    pub fn fault(&self, step: &str, reason: Reason) -> Fault {
+        Fault::new(self.path(step), reason)
+    }
+
+    fn path(&self, step: &str) -> String {
+        let steps = self.open.iter().map(|name| QName::new(name).local).chain((!step.is_empty()).then_some(step));
+        steps.map(excerpt).collect::<Vec<_>>().join("/")
+    }
+
+    #[cold]
+    pub(super) fn ill_formed(&self, detail: impl std::fmt::Display) -> Fault {
+        self.fault("", Reason::ill_formed(detail))
+    }
+
+    #[cold]
+    fn repeated(&self, attribute: &Attribute<'_>) -> Fault {
+        self.ill_formed(format_args!("the attribute {} is repeated", excerpt(attribute.name.full)))
+    }
+}

@@ -1,0 +1,155 @@
+//! From a file's bytes to UTF-8: gzip, and the declared encoding.
+
+use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
+
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use flate2::bufread::MultiGzDecoder;
+use quick_xml::{Reader, events::Event};
+
+use crate::{FileError, error::excerpt};
+
+const BUFFER_BYTES: usize = 64 << 10;
+/// How much is looked at to find the XML declaration.
+const HEAD_BYTES: u64 = 1024;
+/// Stands for bytes that the encoding does not allow. It is never valid UTF-8, so it spoils the
+/// record that holds it and no other.
+const BAD_BYTE: u8 = 0xFF;
+
+/// A reader with its first bytes put back.
+type Peeked<R> = Chain<Cursor<Vec<u8>>, R>;
+
+fn peek<R: Read>(mut source: R, len: u64) -> io::Result<Peeked<R>> {
+    let mut head = Vec::new();
+    source.by_ref().take(len).read_to_end(&mut head)?;
+    Ok(Cursor::new(head).chain(source))
+}
+
+enum Unpacked<R> {
+    Plain(Peeked<R>),
+    Gzip(Box<MultiGzDecoder<BufReader<Peeked<R>>>>),
+}
+
+impl<R: Read> Read for Unpacked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(source) => source.read(buffer),
+            Self::Gzip(source) => source.read(buffer),
+        }
+    }
+}
+
+/// An encoding, as XML means its name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Charset {
+    /// The web's standard, which `encoding_rs` follows, takes this name for Windows-1252.
+    Latin1,
+    Web(&'static Encoding),
+}
+
+impl Charset {
+    /// What the XML declaration at the start of `bytes` names, if there is one and it names any.
+    pub fn declared(bytes: &[u8]) -> Result<Option<Self>, FileError> {
+        let text = String::from_utf8_lossy(bytes);
+        let Ok(Event::Decl(declaration)) = Reader::from_str(text.trim_ascii_start()).read_event() else {
+            return Ok(None);
+        };
+        let Some(Ok(label)) = declaration.encoding() else { return Ok(None) };
+        let unknown = || FileError::UnknownEncoding { label: excerpt(&label) };
+        Ok(Some(match Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)? {
+            _ if label.to_ascii_lowercase().contains("ascii") => Self::Web(UTF_8),
+            encoding if encoding == WINDOWS_1252 && !label.contains("1252") => Self::Latin1,
+            // A declaration that could be read a byte at a time is not in UTF-16, whatever it says.
+            encoding => Self::Web(encoding.output_encoding()),
+        }))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Latin1 => "ISO-8859-1",
+            Self::Web(encoding) => encoding.name(),
+        }
+    }
+}
+
+/// A file, unpacked and as UTF-8 that is still to be validated.
+pub(super) struct Input<R> {
+    source: BufReader<Peeked<Unpacked<R>>>,
+    is_gzip: bool,
+    pub charset: Charset,
+    /// Whether the first bytes showed the encoding, which outranks any declaration.
+    pub is_marked: bool,
+    /// `None` once it has had the end of the file.
+    decoder: Option<Decoder>,
+    /// The bytes that were unpacked so far.
+    pub unpacked: u64,
+}
+
+impl<R: Read> Input<R> {
+    pub fn open(source: R) -> Result<Self, FileError> {
+        let stored = peek(source, 2).map_err(|source| FileError::Io { source })?;
+        let is_gzip = stored.get_ref().0.get_ref() == &[0x1F, 0x8B];
+        let unpacked = match is_gzip {
+            true => Unpacked::Gzip(Box::new(MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, stored)))),
+            false => Unpacked::Plain(stored),
+        };
+        let source = peek(unpacked, HEAD_BYTES).map_err(|error| read_error(is_gzip, error))?;
+        let head = source.get_ref().0.get_ref();
+        let marked = match head[..] {
+            [b'<', 0, ..] => Some(UTF_16LE),
+            [0, b'<', ..] => Some(UTF_16BE),
+            _ => Encoding::for_bom(head).map(|(encoding, _)| encoding),
+        };
+        let charset = match marked {
+            Some(encoding) => Charset::Web(encoding),
+            None => Charset::declared(head)?.unwrap_or(Charset::Web(UTF_8)),
+        };
+        let decoder = match charset {
+            Charset::Web(encoding) => Some(encoding.new_decoder_without_bom_handling()),
+            Charset::Latin1 => None,
+        };
+        let source = BufReader::with_capacity(BUFFER_BYTES, source);
+        Ok(Self { source, is_gzip, charset, is_marked: marked.is_some(), decoder, unpacked: 0 })
+    }
+
+    /// Fills some of `out`, which has room for many characters. 0 is the end of the file.
+    pub fn read(&mut self, out: &mut [u8]) -> Result<usize, FileError> {
+        loop {
+            match self.decode(out) {
+                Ok((read, written)) => {
+                    self.unpacked += read as u64;
+                    if written > 0 || read == 0 {
+                        return Ok(written);
+                    }
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(read_error(self.is_gzip, error)),
+            }
+        }
+    }
+
+    /// The bytes read, and the bytes written.
+    fn decode(&mut self, out: &mut [u8]) -> io::Result<(usize, usize)> {
+        if self.charset == Charset::Web(UTF_8) {
+            return self.source.read(out).map(|len| (len, len));
+        }
+        let bytes = self.source.fill_buf()?;
+        let (read, written) = match (self.charset, &mut self.decoder) {
+            (Charset::Latin1, _) => encoding_rs::mem::convert_latin1_to_utf8_partial(bytes, out),
+            (_, None) => (0, 0),
+            (_, Some(decoder)) => {
+                let room = out.len() - 1;
+                let (result, read, written) =
+                    decoder.decode_to_utf8_without_replacement(bytes, &mut out[..room], bytes.is_empty());
+                self.decoder.take_if(|_| bytes.is_empty());
+                out[written] = BAD_BYTE;
+                (read, written + usize::from(matches!(result, DecoderResult::Malformed(..))))
+            }
+        };
+        self.source.consume(read);
+        Ok((read, written))
+    }
+}
+
+fn read_error(is_gzip: bool, source: io::Error) -> FileError {
+    if is_gzip { FileError::Gzip { source } } else { FileError::Io { source } }
+}

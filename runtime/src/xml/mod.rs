@@ -1,0 +1,22 @@
+//! XML itself, with no schema: bytes are cut into chunks of records, and a cursor reads each record.
+
+mod balance;
+mod chunk;
+mod cursor;
+mod entities;
+mod input;
+mod markup;
+mod matcher;
+mod scan;
+mod scope;
+mod split;
+mod syntax;
+mod tag;
+mod window;
+
+pub use chunk::{Chunk, Span, Tally};
+pub use cursor::{Cursor, Token};
+pub use matcher::{Matcher, Place};
+pub use scope::Scope;
+pub use split::Splitter;
+pub use tag::{Attribute, QName};

@@ -1,0 +1,149 @@
+//! Searches through 16 bytes at a time.
+//!
+//! Names and values are a few bytes long, where a call into `memchr` costs more than the search, so
+//! these are inlined. Past the end of the text they see NUL, which XML never holds.
+
+use wide::u8x16;
+
+use super::syntax::is_char;
+
+const WIDTH: usize = 16;
+
+/// Sixteen bytes of text. Each test gives a byte of ones where it holds.
+#[derive(Clone, Copy)]
+pub(super) struct Block(u8x16);
+
+impl Block {
+    #[inline(always)]
+    pub(super) fn at(bytes: &[u8], at: usize) -> Self {
+        match bytes.get(at..).and_then(<[u8]>::first_chunk) {
+            Some(block) => Self(u8x16::from_array(*block)),
+            None => Self::padded(bytes.get(at..).unwrap_or_default()),
+        }
+    }
+
+    #[cold]
+    fn padded(tail: &[u8]) -> Self {
+        let mut block = [0; WIDTH];
+        block[..tail.len()].copy_from_slice(tail);
+        Self(u8x16::from_array(block))
+    }
+
+    #[inline(always)]
+    pub(super) fn is(self, byte: u8) -> u8x16 {
+        self.0.simd_eq(u8x16::splat(byte))
+    }
+
+    #[inline(always)]
+    fn within(self, low: u8, high: u8) -> u8x16 {
+        let offset = self.0 - u8x16::splat(low);
+        offset.simd_eq(offset.min(u8x16::splat(high - low)))
+    }
+}
+
+/// The first place from `at` on where `stops` holds. It must hold for NUL.
+#[inline(always)]
+fn find(bytes: &[u8], mut at: usize, stops: impl Fn(Block) -> u8x16) -> usize {
+    loop {
+        match stops(Block::at(bytes, at)).to_bitmask() {
+            0 => at += WIDTH,
+            mask => return at + mask.trailing_zeros() as usize,
+        }
+    }
+}
+
+/// The end of the white space at `at`, in text that has no other control character.
+#[inline(always)]
+pub(super) fn blanks_end(bytes: &[u8], at: usize) -> usize {
+    find(bytes, at, |block| !block.within(1, b' '))
+}
+
+/// The end of the run of ASCII name characters at `at`; a colon ends it too.
+#[inline(always)]
+pub(super) fn name_end(bytes: &[u8], at: usize) -> usize {
+    find(bytes, at, |block| {
+        let letter = Block(block.0 | u8x16::splat(0x20)).within(b'a', b'z');
+        !(letter | (block.within(b'-', b'9') & !block.is(b'/')) | block.is(b'_'))
+    })
+}
+
+/// The end of what stands for a name at `at`, whichever characters it has.
+#[inline(always)]
+pub(super) fn loose_name_end(bytes: &[u8], at: usize) -> usize {
+    find(bytes, at, |block| block.within(0, b'\'') | block.within(b'<', b'?') | block.is(b'/'))
+}
+
+/// The `>` that closes a tag, looking from `at`, which is outside quotes. `None` if a `<` comes first.
+#[inline(always)]
+pub(super) fn tag_close(bytes: &[u8], mut at: usize) -> Option<usize> {
+    let mut quote = None;
+    loop {
+        at = find(bytes, at, |block| block.is(b'<') | block.is(b'>') | block.is(b'"') | block.is(b'\'') | block.is(0));
+        quote = match (*bytes.get(at)?, quote) {
+            (b'<', _) => return None,
+            (b'>', None) => return Some(at),
+            (opening, None) => Some(opening),
+            (other, Some(open)) => Some(open).filter(|&open| open != other),
+        };
+        at += 1;
+    }
+}
+
+/// The end of the text at `at` that means just what it says, also as inner markup.
+#[inline(always)]
+pub(super) fn plain_text_end(bytes: &[u8], at: usize) -> usize {
+    find(bytes, at, |block| block.is(b'<') | block.is(b'>') | block.is(b'&') | block.is(b'\r') | block.is(0))
+}
+
+/// The end of the part of an attribute's value at `at` that means just what it says.
+#[inline(always)]
+pub(super) fn plain_value_end(bytes: &[u8], at: usize, quote: u8) -> usize {
+    find(bytes, at, |block| block.is(quote) | block.is(b'<') | block.is(b'&') | block.within(0, 0x1F))
+}
+
+/// The first character that XML forbids, with its place: a control, U+FFFE or U+FFFF.
+pub(super) fn first_illegal(text: &str) -> Option<(usize, char)> {
+    const STRIDE: usize = 16 * WIDTH;
+    let suspects = |block: &[u8; WIDTH]| {
+        let block = Block(u8x16::from_array(*block));
+        (block.within(0, 0x1F) & !(block.is(b'\n') | block.is(b'\t') | block.is(b'\r'))) | block.is(0xEF)
+    };
+    let is_suspect = |stride: &[u8]| {
+        let (blocks, tail) = stride.as_chunks();
+        let last = if tail.is_empty() { Some(u8x16::splat(0)) } else { stride.last_chunk().map(suspects) };
+        last.is_none_or(|last| blocks.iter().fold(last, |found, block| found | suspects(block)).to_bitmask() != 0)
+    };
+    let strides = text.as_bytes().chunks(STRIDE).enumerate().filter(|(_, stride)| is_suspect(stride));
+    let places = strides.flat_map(|(index, stride)| index * STRIDE..index * STRIDE + stride.len());
+    places.filter_map(|at| Some((at, text.get(at..)?.chars().next()?))).find(|&(_, c)| !is_char(c))
+}
+
+/// The number of line ends: LF, CR LF, or CR alone. A CR at the very end counts as one.
+pub(super) fn line_ends(bytes: &[u8]) -> u64 {
+    let feeds = memchr::memchr_iter(b'\n', bytes).count() as u64;
+    let Some(first) = memchr::memchr(b'\r', bytes) else { return feeds };
+    let lone_returns = |at| (Block::at(bytes, at).is(b'\r') & !Block::at(bytes, at + 1).is(b'\n')).to_bitmask();
+    let masks = (first..bytes.len()).step_by(WIDTH).map(lone_returns);
+    feeds + masks.filter(|&mask| mask != 0).map(|mask| u64::from(mask.count_ones())).sum::<u64>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_ends_at_the_first_other_byte_wherever_it_falls() {
+        for byte in 0..=u8::MAX {
+            let in_name = byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
+            for len in [0, 15, 16, 40] {
+                let text = [&vec![b'a'; len][..], &[byte]].concat();
+                assert_eq!(name_end(&text, 0), len + usize::from(in_name), "{byte}");
+            }
+        }
+    }
+
+    #[test]
+    fn each_kind_of_line_end_counts_once() {
+        assert_eq!(line_ends(b"a\nb\r\nc\rd 01234567\r\n\r"), 5);
+    }
+}

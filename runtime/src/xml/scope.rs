@@ -1,0 +1,102 @@
+//! What surrounds a record: its ancestors, their namespaces, and the document's entities.
+
+use std::{iter, sync::Arc};
+
+use quick_xml::events::attributes::Attributes;
+
+use super::{QName, entities::Entities, syntax};
+
+/// The most namespace declarations in scope, inside a record or around it. Each look-up is linear.
+pub(super) const MAX_BINDINGS: usize = 1024;
+
+const XML: &str = "http://www.w3.org/XML/1998/namespace";
+
+/// An open element outside any record, or the document itself.
+#[derive(Debug)]
+pub struct Scope {
+    parent: Option<Arc<Scope>>,
+    /// What stands inside the brackets of its start tag; empty for the document.
+    tag: String,
+    name_len: usize,
+    bindings: Vec<(String, String)>,
+    /// The number of declarations here and above.
+    pub(super) binding_count: usize,
+    /// The number of elements from the root down to this one.
+    pub(super) depth: usize,
+    pub(super) entities: Arc<Entities>,
+}
+
+impl Scope {
+    pub(super) fn document(entities: Arc<Entities>) -> Arc<Self> {
+        let (tag, bindings) = (String::new(), Vec::new());
+        Arc::new(Self { parent: None, tag, name_len: 0, bindings, binding_count: 0, depth: 0, entities })
+    }
+
+    /// The child whose start tag holds `tag`, which begins with a name of `name_len` bytes.
+    pub(super) fn child(self: &Arc<Self>, tag: String, name_len: usize) -> Self {
+        let mut child = Self {
+            parent: Some(Arc::clone(self)),
+            tag,
+            name_len,
+            bindings: Vec::new(),
+            binding_count: self.binding_count,
+            depth: self.depth + 1,
+            entities: Arc::clone(&self.entities),
+        };
+        let declarations = child.all_attributes().filter_map(|(name, uri)| Some((name.declares()?.to_owned(), uri)));
+        child.bindings = declarations.collect();
+        child.binding_count += child.bindings.len();
+        child
+    }
+
+    /// The element or document around this one.
+    pub fn parent(&self) -> Option<&Arc<Self>> {
+        self.parent.as_ref()
+    }
+
+    /// This element and those around it, innermost first.
+    pub fn elements(&self) -> impl Iterator<Item = &Self> {
+        iter::successors(Some(self), |scope| scope.parent.as_deref()).take(self.depth)
+    }
+
+    /// The element's name.
+    pub fn name(&self) -> QName<'_> {
+        QName::new(&self.tag[..self.name_len])
+    }
+
+    /// The element's attributes, without its namespace declarations.
+    pub fn attributes(&self) -> impl Iterator<Item = (QName<'_>, String)> {
+        self.all_attributes().filter(|(name, _)| name.declares().is_none())
+    }
+
+    /// No record depends on these being well-formed, so a value that is not stays as it is written.
+    fn all_attributes(&self) -> impl Iterator<Item = (QName<'_>, String)> {
+        let mut attributes = Attributes::new(&self.tag, self.name_len);
+        attributes.with_checks(false);
+        attributes.flatten().map(|attribute| {
+            let expanded = self.entities.expand(&attribute.value);
+            let decoded = expanded.and_then(|value| Ok(syntax::decode_value(&value)?.into_owned()));
+            (QName::new(attribute.key.0), decoded.unwrap_or_else(|_| attribute.value.to_string()))
+        })
+    }
+
+    /// Each prefix and URI that is declared here or above, innermost first.
+    pub(super) fn bindings(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.elements().flat_map(|scope| &scope.bindings).map(|(prefix, uri)| (&**prefix, &**uri))
+    }
+
+    /// The URI that `prefix` stands for here, if it is declared.
+    pub fn namespace(&self, prefix: &str) -> Option<&str> {
+        match prefix {
+            "xml" => Some(XML),
+            _ => self.bindings().find(|(declared, _)| *declared == prefix).map(|(_, uri)| uri),
+        }
+    }
+
+    /// The local names from the root down to `step`, which is below this element.
+    pub(super) fn path(&self, step: &str) -> String {
+        let mut steps: Vec<_> = iter::once(step).chain(self.elements().map(|scope| scope.name().local)).collect();
+        steps.reverse();
+        steps.join("/")
+    }
+}

@@ -1,0 +1,363 @@
+//! Cuts a file into chunks of whole records.
+//!
+//! Between records every token is read. Inside one, only the record's own name is searched for. That
+//! one step gives threads inside a file, bounded memory, and recovery from an ill-formed record.
+
+use std::{io::Read, mem, ops::Range, sync::Arc};
+
+use memchr::memmem::Finder;
+use xsdgen_plan::Name;
+
+use super::{
+    Chunk, Matcher, QName, Scope, Span,
+    chunk::Piece,
+    entities::{Entities, declared_references},
+    input::{Charset, Input},
+    matcher::Match,
+    scope::MAX_BINDINGS,
+    syntax::{self, is_blank},
+    window::Window,
+};
+use crate::{FileError, ReadOptions, error::excerpt};
+
+/// The most records in a chunk. A row costs memory in every column, however short its record is.
+const MAX_RECORDS: usize = 8192;
+/// The same, where entities can make each record far longer than it looks.
+const MAX_EXPANDING_RECORDS: usize = 64;
+const BOM: &[u8] = "\u{FEFF}".as_bytes();
+
+/// An element that is open around the records.
+struct Open {
+    line: u64,
+    records_before: u64,
+    /// How to name it in the report if it ends without a record, when it looked meant to be read.
+    suspect: Option<String>,
+}
+
+/// An iterator over the chunks of one file, which may be gzipped and may hold several documents.
+pub struct Splitter<R> {
+    window: Window<R>,
+    matcher: Matcher,
+    options: ReadOptions,
+    at: usize,
+    scope: Arc<Scope>,
+    open: Vec<Open>,
+    /// Finds the name of the last record, which is nearly always that of the next.
+    finder: Finder<'static>,
+    /// The bytes so far of the text that is being passed.
+    text_len: usize,
+    pieces: Vec<Piece>,
+    records: u64,
+    limit: u64,
+    /// What to say if the file ends with no record.
+    without_records: Result<(), FileError>,
+    has_root: bool,
+    done: bool,
+    /// What ended the file. It waits until the records before it are handed out.
+    damage: Option<FileError>,
+}
+
+impl<R: Read> Splitter<R> {
+    /// Reads the first bytes of `source`, which tell how it is packed and encoded.
+    pub fn new(source: R, matcher: &Matcher, options: &ReadOptions) -> Result<Self, FileError> {
+        Ok(Self {
+            window: Window::new(Input::open(source)?, options),
+            matcher: matcher.clone(),
+            options: options.clone(),
+            at: 0,
+            scope: Scope::document(Arc::clone(&matcher.entities)),
+            open: Vec::new(),
+            finder: Finder::new(""),
+            text_len: 0,
+            pieces: Vec::new(),
+            records: 0,
+            limit: u64::MAX,
+            without_records: Err(FileError::Empty),
+            has_root: false,
+            done: false,
+            damage: None,
+        })
+    }
+
+    /// Stops after this many records, without a look at the rest of the file.
+    pub fn limit(self, limit: u64) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// The number of records so far, rejected or not.
+    pub fn records(&self) -> u64 {
+        self.records
+    }
+
+    /// Takes back a chunk's memory, for a later one.
+    pub fn recycle(&mut self, chunk: Chunk) {
+        if chunk.bytes.len() <= 2 * self.options.chunk_bytes {
+            self.window.recycle(chunk.bytes);
+        }
+    }
+
+    fn fill_chunk(&mut self) -> Result<(), FileError> {
+        while !self.done && !self.is_full() {
+            self.window.begin(self.at);
+            match *self.window.peek(self.at, 2)? {
+                [] => self.finish()?,
+                [b'<', b'/', ..] => self.end_tag()?,
+                [b'<', b'!' | b'?', ..] => self.declaration()?,
+                [b'<', ..] => self.start_tag()?,
+                _ => self.text()?,
+            }
+            self.done |= self.records >= self.limit;
+        }
+        Ok(())
+    }
+
+    fn is_full(&self) -> bool {
+        let most = if self.scope.entities.may_be_long() { MAX_EXPANDING_RECORDS } else { MAX_RECORDS };
+        self.at >= self.options.chunk_bytes.max(1) || self.pieces.len() >= most
+    }
+
+    /// Moves to `end`, where the current record or piece of markup ends.
+    fn pass(&mut self, end: usize) -> Result<Range<usize>, FileError> {
+        self.window.check_size(end - self.at)?;
+        self.text_len = 0;
+        Ok(mem::replace(&mut self.at, end)..end)
+    }
+
+    fn span(&mut self, range: Range<usize>) -> Span {
+        Span { range, line: self.window.line(), kind: 0, ordinal: self.records, scope: Arc::clone(&self.scope) }
+    }
+
+    fn start_tag(&mut self) -> Result<(), FileError> {
+        let end = self.window.tag_end(self.at)?;
+        let tag = &self.window.bytes()[self.at + 1..end];
+        let (content, empty) = match tag {
+            [content @ .., b'/', b'>'] => (content, true),
+            [content @ .., b'>'] | content => (content, false),
+        };
+        let content = String::from_utf8_lossy(content);
+        let name = QName::new(content.split([' ', '\t', '\r', '\n']).next().unwrap_or_default());
+        if !syntax::is_name(name.full) || name.full.contains(char::REPLACEMENT_CHARACTER) {
+            let detail = format!("'<{}' does not start a tag", excerpt(name.full).escape_debug());
+            return Err(self.window.ill_formed(detail));
+        }
+        let enter = || self.scope.child(content.to_string(), name.full.len());
+        let declaring = content.contains("xmlns").then(enter);
+        let namespace = declaring.as_ref().unwrap_or(&self.scope).namespace(name.prefix());
+        let namespace = namespace.filter(|_| !self.options.ignore_namespaces).unwrap_or_default();
+        let expanded = || Name { local: excerpt(name.local).into(), namespace: excerpt(namespace).into() };
+
+        let matched = self.matcher.classify(&self.scope, name.local, namespace);
+        let suspect = match matched {
+            Match::Record(_) | Match::Undeclared => {
+                if self.finder.needle() != name.full.as_bytes() {
+                    self.finder = Finder::new(name.full).into_owned();
+                }
+                return match matched {
+                    Match::Record(kind) => self.record(kind, end, empty),
+                    _ => self.undeclared(self.scope.path(&excerpt(name.local)), end, empty),
+                };
+            }
+            _ if self.open.is_empty() => {
+                let verdict = self.matcher.check_root(&expanded());
+                let suspect = verdict.is_err().then(|| expanded().to_string());
+                if !mem::replace(&mut self.has_root, true) {
+                    self.without_records = verdict;
+                }
+                suspect
+            }
+            Match::ForeignNamespace => Some(self.scope.path(&expanded().to_string())),
+            Match::Surrounding => None,
+        };
+        let (scope, is_closed) = (declaring.unwrap_or_else(enter), tag.ends_with(b">"));
+        if !is_closed {
+            return Err(self.window.ill_formed(format!("the tag <{} is not closed", excerpt(scope.name().full))));
+        }
+        self.pass(end)?;
+        self.enter(scope, suspect)?;
+        if empty {
+            self.leave();
+        }
+        Ok(())
+    }
+
+    /// Passes the element whose start tag ends at `tag_end`.
+    fn element(&mut self, tag_end: usize, empty: bool) -> Result<Span, FileError> {
+        let end = if empty { tag_end } else { self.window.element_end(&self.finder, tag_end)? };
+        let range = self.pass(end)?;
+        Ok(self.span(range))
+    }
+
+    fn record(&mut self, kind: usize, tag_end: usize, empty: bool) -> Result<(), FileError> {
+        if let Some(limit) = self.options.max_records.filter(|&limit| self.records >= limit) {
+            return Err(self.window.limit("records (--max-records)", limit));
+        }
+        let span = self.element(tag_end, empty)?;
+        self.pieces.push(Piece::Record(Span { kind, ..span }));
+        self.records += 1;
+        Ok(())
+    }
+
+    fn undeclared(&mut self, path: String, tag_end: usize, empty: bool) -> Result<(), FileError> {
+        let span = self.element(tag_end, empty)?;
+        self.pieces.push(Piece::Undeclared { path, span });
+        Ok(())
+    }
+
+    fn enter(&mut self, scope: Scope, suspect: Option<String>) -> Result<(), FileError> {
+        if scope.depth > self.options.depth_limit() {
+            return Err(self.window.limit("levels of elements (--max-depth)", self.options.depth_limit() as u64));
+        }
+        if scope.binding_count > MAX_BINDINGS {
+            return Err(self.window.limit("namespace declarations in scope", MAX_BINDINGS as u64));
+        }
+        self.open.push(Open { line: self.window.line(), records_before: self.records, suspect });
+        self.scope = Arc::new(scope);
+        Ok(())
+    }
+
+    fn leave(&mut self) {
+        let left = self.open.pop().filter(|open| open.records_before == self.records);
+        self.pieces.extend(left.and_then(|open| open.suspect).map(|path| Piece::PassedOver { path }));
+        if let Some(parent) = self.scope.parent() {
+            self.scope = Arc::clone(parent);
+        }
+    }
+
+    fn end_tag(&mut self) -> Result<(), FileError> {
+        let end = self.window.tag_end(self.at)?;
+        let tag = &self.window.bytes()[self.at + 2..end];
+        let expected = self.scope.name().full;
+        if self.open.is_empty() || tag.strip_suffix(b">").map(<[u8]>::trim_ascii_end) != Some(expected.as_bytes()) {
+            let found = excerpt(&self.window.text(self.at..end));
+            return Err(self.window.ill_formed(match self.open.last() {
+                Some(open) => format!("found {found}, but <{expected}> from line {} is open", open.line),
+                None => format!("found {found}, but no element is open"),
+            }));
+        }
+        self.pass(end)?;
+        self.leave();
+        Ok(())
+    }
+
+    /// Markup that starts with `<!` or `<?`.
+    fn declaration(&mut self) -> Result<(), FileError> {
+        let Some(end) = self.window.opaque_end(self.at)? else { return self.doctype() };
+        let range = self.pass(end)?;
+        let markup = &self.window.bytes()[range.clone()];
+        if let Some(data) = markup.strip_prefix(b"<![CDATA[") {
+            return if data.trim_ascii() == b"]]>" { Ok(()) } else { self.stray_text(range) };
+        }
+        if !markup.starts_with(b"<?xml") || !is_blank(markup[5]) {
+            return Ok(());
+        }
+        if let Some(open) = self.open.last() {
+            let detail = format!("a new document starts, but <{}> from line {} is open", self.scope.name(), open.line);
+            return Err(self.window.ill_formed(detail));
+        }
+        self.scope = Scope::document(Arc::clone(&self.matcher.entities));
+        let first = self.window.input.charset;
+        match Charset::declared(markup)? {
+            Some(this) if this != first && !self.window.input.is_marked => {
+                let detail = format!("this document is in {}, but the file began in {}", this.name(), first.name());
+                Err(self.window.ill_formed(detail))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn doctype(&mut self) -> Result<(), FileError> {
+        const OPENER: &[u8] = b"<!DOCTYPE";
+        let opener = self.window.peek(self.at, OPENER.len())?.get(..OPENER.len());
+        if !self.open.is_empty() || !opener.is_some_and(|opener| opener.eq_ignore_ascii_case(OPENER)) {
+            return Err(self.window.ill_formed("'<!' starts no comment, CDATA section or DOCTYPE that belongs here"));
+        }
+        if self.options.no_doctype {
+            return Err(FileError::Doctype { line: self.window.line() });
+        }
+        let mut wanted = 0;
+        loop {
+            let bytes = self.window.peek(self.at, wanted)?;
+            if let Some((entities, len)) = Entities::of_doctype(bytes, &self.matcher.entities) {
+                self.scope = Scope::document(Arc::new(entities));
+                return self.pass(self.at + len).map(drop);
+            }
+            if bytes.len() < wanted {
+                return Err(self.window.truncated());
+            }
+            // Doubling keeps the repeated attempts linear.
+            wanted = (2 * bytes.len()).min(self.options.max_record_bytes).max(bytes.len() + 1);
+        }
+    }
+
+    /// Passes the white space at hand, or a whole run of other text.
+    fn text(&mut self) -> Result<(), FileError> {
+        let bytes = self.window.peek(self.at, BOM.len())?;
+        let blanks = match bytes.iter().take_while(|&&byte| is_blank(byte)).count() {
+            0 if self.open.is_empty() && bytes.starts_with(BOM) => BOM.len(),
+            // The last one waits if it could be the CR of a CR LF.
+            blanks if blanks > 1 && blanks == bytes.len() => blanks - 1,
+            blanks => blanks,
+        };
+        if blanks > 0 {
+            self.at += blanks;
+            self.text_len += blanks;
+            return self.window.check_size(self.text_len);
+        }
+        if self.open.is_empty() {
+            let end = self.at + bytes.len().min(24);
+            return self.stray_text(self.at..end);
+        }
+        let end = self.window.text_end(self.at)?;
+        let range = self.pass(end)?;
+        self.check_references(range.clone())?;
+        self.stray_text(range)
+    }
+
+    /// An entity between records could stand for records, which the search would never see.
+    fn check_references(&mut self, range: Range<usize>) -> Result<(), FileError> {
+        let text = String::from_utf8_lossy(&self.window.bytes()[range]);
+        let Some((_, name)) = declared_references(&text).next() else { return Ok(()) };
+        let detail = match self.scope.entities.expand(&text) {
+            Ok(expanded) if !expanded.contains('<') => return Ok(()),
+            Ok(_) => format!("an entity such as &{}; holds elements outside any record", excerpt(name)),
+            Err(reason) => reason.to_string(),
+        };
+        Err(self.window.ill_formed(detail))
+    }
+
+    fn stray_text(&mut self, range: Range<usize>) -> Result<(), FileError> {
+        if self.open.is_empty() {
+            let found = self.window.text(range);
+            let detail =
+                format!("text outside the root element, {:?}; is this XML, plain or gzipped?", excerpt(&found));
+            return Err(self.window.ill_formed(detail));
+        }
+        if self.matcher.holds_only_records(&self.scope) {
+            let span = self.span(range);
+            self.pieces.push(Piece::Undeclared { path: self.scope.path("#text"), span });
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<(), FileError> {
+        self.done = true;
+        if let Some(open) = self.open.last() {
+            return Err(FileError::Truncated { inside: format!("<{}>", self.scope.name()), line: open.line });
+        }
+        if self.records > 0 { Ok(()) } else { mem::replace(&mut self.without_records, Ok(())) }
+    }
+}
+
+impl<R: Read> Iterator for Splitter<R> {
+    type Item = Result<Chunk, FileError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.done || self.records >= self.limit {
+            return self.damage.take().map(Err);
+        }
+        self.damage = self.fill_chunk().err();
+        self.done |= self.damage.is_some();
+        let bytes = self.window.cut(mem::take(&mut self.at));
+        Some(Ok(Chunk { bytes, pieces: mem::take(&mut self.pieces), encoding: self.window.input.charset.name() }))
+    }
+}

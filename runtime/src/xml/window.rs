@@ -1,0 +1,238 @@
+//! The splitter's view of a file: a buffer that grows as far as a search needs, within the limits.
+
+use std::{io, io::Read, mem, ops::Range};
+
+use memchr::memmem::{self, Finder};
+
+use super::{entities::opaque_brackets, input::Input, scan, syntax::is_blank};
+use crate::{FileError, ReadOptions, error::excerpt};
+
+/// Small enough that what is read is still in the cache when it is searched.
+const READ_BYTES: usize = 128 << 10;
+const LONGEST_OPENER: usize = "<![CDATA[".len();
+
+/// The bytes of the chunk that is being cut. Places in it hold until [`Window::cut`].
+pub(super) struct Window<R> {
+    pub input: Input<R>,
+    /// Longer than `filled`, so that memory is zeroed once and then reused.
+    buffer: Vec<u8>,
+    filled: usize,
+    spares: Vec<Vec<u8>>,
+    /// Where the record or token that is being read starts.
+    start: usize,
+    /// The line at `counted`.
+    line: u64,
+    counted: usize,
+    max_record_bytes: usize,
+    max_source_bytes: u64,
+}
+
+impl<R: Read> Window<R> {
+    pub fn new(input: Input<R>, options: &ReadOptions) -> Self {
+        Self {
+            input,
+            buffer: Vec::new(),
+            filled: 0,
+            spares: Vec::new(),
+            start: 0,
+            line: 1,
+            counted: 0,
+            max_record_bytes: options.max_record_bytes,
+            max_source_bytes: options.max_source_bytes.unwrap_or(u64::MAX),
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.buffer[..self.filled]
+    }
+
+    pub fn text(&self, range: Range<usize>) -> String {
+        String::from_utf8_lossy(&self.bytes()[range]).into_owned()
+    }
+
+    /// Says that a record or token starts at `at`, which is never before the last one.
+    pub fn begin(&mut self, at: usize) {
+        self.start = at;
+    }
+
+    /// The line on which the current record or token starts.
+    pub fn line(&mut self) -> u64 {
+        let passed = &self.buffer[self.counted..self.start];
+        let splits_crlf = passed.last() == Some(&b'\r') && self.bytes().get(self.start) == Some(&b'\n');
+        self.line += scan::line_ends(passed) - u64::from(splits_crlf);
+        self.counted = self.start;
+        self.line
+    }
+
+    /// Gives away the buffer, of which the bytes before `at` are done with, and keeps the rest.
+    pub fn cut(&mut self, at: usize) -> Vec<u8> {
+        self.begin(at);
+        self.line();
+        let rest = &self.buffer[at..self.filled];
+        let mut next = self.spares.pop().unwrap_or_default();
+        next.resize(next.len().max(rest.len()), 0);
+        next[..rest.len()].copy_from_slice(rest);
+        (self.filled, self.start, self.counted) = (rest.len(), 0, 0);
+        mem::replace(&mut self.buffer, next)
+    }
+
+    pub fn recycle(&mut self, buffer: Vec<u8>) {
+        self.spares.push(buffer);
+    }
+
+    /// Reads more, and says whether there was more.
+    pub fn fill(&mut self) -> Result<bool, FileError> {
+        // A search looks a few bytes past what it finds; the exact size is checked once it is known.
+        self.check_size((self.filled - self.start).saturating_sub(LONGEST_OPENER))?;
+        let end = self.filled + READ_BYTES;
+        if end > self.buffer.capacity() {
+            let more = self.buffer.try_reserve_exact(end + end / 4 - self.buffer.len());
+            more.map_err(|_| self.out_of_memory())?;
+        }
+        self.buffer.resize(self.buffer.len().max(end), 0);
+        let read = self.input.read(&mut self.buffer[self.filled..end])?;
+        self.filled += read;
+        if self.input.unpacked > self.max_source_bytes {
+            return Err(self.limit("unpacked bytes (--max-source-bytes)", self.max_source_bytes));
+        }
+        Ok(read > 0)
+    }
+
+    /// The bytes from `at` on: at least `len` of them, unless the file ends first.
+    pub fn peek(&mut self, at: usize, len: usize) -> Result<&[u8], FileError> {
+        while self.filled < at + len && self.fill()? {}
+        Ok(&self.bytes()[at..])
+    }
+
+    /// The place of the first match from `from` on. A match is at most `len` bytes long.
+    fn find(
+        &mut self,
+        mut from: usize,
+        len: usize,
+        search: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<usize, FileError> {
+        loop {
+            if let Some(at) = search(&self.bytes()[from..]) {
+                return Ok(from + at);
+            }
+            from = from.max(self.filled.saturating_sub(len - 1));
+            if !self.fill()? {
+                return Err(self.truncated());
+            }
+        }
+    }
+
+    /// The end of the text at `at`: the next `<`, or the end of the file.
+    pub fn text_end(&mut self, at: usize) -> Result<usize, FileError> {
+        match self.find(at, 1, |bytes| memchr::memchr(b'<', bytes)) {
+            Err(FileError::Truncated { .. }) => Ok(self.filled),
+            found => found,
+        }
+    }
+
+    /// The end of the comment, CDATA section or processing instruction at `at`, if one is there.
+    pub fn opaque_end(&mut self, at: usize) -> Result<Option<usize>, FileError> {
+        let Some((open, close)) = opaque_brackets(self.peek(at, LONGEST_OPENER)?) else { return Ok(None) };
+        let found = self.find(at + open.len(), close.len(), |bytes| memmem::find(bytes, close.as_bytes()))?;
+        Ok(Some(found + close.len()))
+    }
+
+    /// The end of the tag at `at`. No tag holds a second `<`, so one with an unclosed quote or
+    /// bracket ends there, and spoils no more than its record.
+    pub fn tag_end(&mut self, at: usize) -> Result<usize, FileError> {
+        let mut at = at + 1;
+        loop {
+            at = self.find(at, 1, |bytes| bytes.iter().position(|byte| matches!(byte, b'<' | b'>' | b'"' | b'\'')))?;
+            match self.buffer[at] {
+                b'<' => return Ok(at),
+                b'>' => return Ok(at + 1),
+                quote => {
+                    at = self.find(at + 1, 1, |bytes| memchr::memchr2(quote, b'<', bytes))?;
+                    if self.buffer[at] == b'<' {
+                        return self.end_of_broken_tag(at, quote);
+                    }
+                    at += 1;
+                }
+            }
+        }
+    }
+
+    /// Where to end a tag that has a `<` at `at`, inside quotes. All that matters is whether it closes
+    /// itself, for then no end tag must be searched for.
+    fn end_of_broken_tag(&mut self, at: usize, quote: u8) -> Result<usize, FileError> {
+        let before = self.bytes()[..at].trim_ascii_end();
+        if before.ends_with(b">") {
+            return Ok(before.len());
+        }
+        let next = self.find(at + 1, 1, |bytes| memchr::memchr2(b'<', b'>', bytes))?;
+        let closes_quote = memchr::memchr_iter(quote, &self.bytes()[at..next]).count() % 2 == 1;
+        Ok(if closes_quote && self.buffer[next] == b'>' { next + 1 } else { at })
+    }
+
+    /// The end of the element named as `name` finds it, whose start tag ends at `from`.
+    ///
+    /// Only that name and the markup that could hide it are searched for, so no other tag inside
+    /// the element needs to be closed.
+    pub fn element_end(&mut self, name: &Finder<'_>, mut from: usize) -> Result<usize, FileError> {
+        let len = name.needle().len();
+        let (mut depth, mut found) = (1usize, 0);
+        while depth > 0 {
+            if found <= from {
+                found = self.find(from + 1, len, |bytes| name.find(bytes))?;
+            }
+            if let Some(opaque) = self.opaque_start(from..found) {
+                from = self.opaque_end(opaque)?.unwrap_or(opaque + 2);
+                continue;
+            }
+            let is_whole =
+                self.peek(found + len, 1)?.first().is_none_or(|&next| is_blank(next) || b"/><".contains(&next));
+            from = match self.bytes()[from..found] {
+                [.., b'<', b'/'] if is_whole => {
+                    depth -= 1;
+                    self.tag_end(found - 2)?
+                }
+                [.., b'<'] if is_whole => {
+                    let end = self.tag_end(found - 1)?;
+                    depth += usize::from(!self.bytes()[..end].ends_with(b"/>"));
+                    end
+                }
+                _ => found,
+            };
+        }
+        Ok(from)
+    }
+
+    /// The first `<!` or `<?` in `range`.
+    fn opaque_start(&self, range: Range<usize>) -> Option<usize> {
+        let bytes = &self.bytes()[range.clone()];
+        let mark = memchr::memchr2_iter(b'!', b'?', bytes).find(|&at| bytes[..at].ends_with(b"<"))?;
+        Some(range.start + mark - 1)
+    }
+
+    pub fn check_size(&mut self, len: usize) -> Result<(), FileError> {
+        if len > self.max_record_bytes {
+            return Err(self.limit("bytes in a record or token (--max-record-bytes)", self.max_record_bytes as u64));
+        }
+        Ok(())
+    }
+
+    pub fn limit(&mut self, what: &'static str, limit: u64) -> FileError {
+        FileError::Limit { what, limit, line: self.line() }
+    }
+
+    pub fn ill_formed(&mut self, detail: impl Into<String>) -> FileError {
+        FileError::IllFormed { line: self.line(), detail: detail.into() }
+    }
+
+    /// The file ended inside the current record or token.
+    pub fn truncated(&mut self) -> FileError {
+        let head = self.text(self.start..self.filled.min(self.start + 200));
+        let name = head.split(|c: char| c == '>' || c.is_whitespace()).next().unwrap_or_default();
+        FileError::Truncated { inside: format!("{}>", excerpt(name)), line: self.line() }
+    }
+
+    fn out_of_memory(&mut self) -> FileError {
+        let message = format!("no memory for the record on line {}; --max-record-bytes refuses it sooner", self.line());
+        FileError::Io { source: io::Error::new(io::ErrorKind::OutOfMemory, message) }
+    }
+}
