@@ -12,8 +12,8 @@ use crate::source::{BLANKS, Position};
 /// The most text that parameter entities may stand for in all.
 const MAX_EXPANSION: usize = 32 << 20;
 
-/// What a reference costs beyond its text, so that empty entities cannot be followed without end.
-const REFERENCE_COST: usize = 32;
+/// What a reference, or a name that comes out of one, is charged beyond its text: it takes time and memory.
+const TOKEN_COST: usize = 32;
 
 /// What a parameter entity stands for.
 #[derive(Clone)]
@@ -115,6 +115,9 @@ impl Input {
         self.skip_space()?;
         let name = leading_name(self.rest()).to_owned();
         self.advance(name.len());
+        if !self.outer.is_empty() {
+            self.expand(0)?;
+        }
         if name.is_empty() { Err(self.expected("a name")) } else { Ok(name) }
     }
 
@@ -143,9 +146,12 @@ impl Input {
                 None => return Err(self.model.sources.invalid(start, format!("no `{quote}` closes this"))),
                 Some('%') if self.enter_reference()? => {}
                 Some('&') if self.eat_here("&#") => value.push(self.character()?),
-                Some(other) => {
-                    value.push(other);
-                    self.advance(other.len_utf8());
+                Some(first) => {
+                    let rest = self.rest();
+                    let plain = rest.bytes().position(|byte| b"%&\"'".contains(&byte)).unwrap_or(rest.len());
+                    let end = plain.max(first.len_utf8());
+                    value.push_str(&rest[..end]);
+                    self.advance(end);
                 }
             }
         }
@@ -173,10 +179,7 @@ impl Input {
             return Ok(false);
         }
         let (text, source) = self.replacement(&entity)?;
-        self.expansion += text.len() + REFERENCE_COST;
-        if self.expansion > MAX_EXPANSION {
-            return Err(self.invalid(format!("parameter entities expand to more than {} MiB", MAX_EXPANSION >> 20)));
-        }
+        self.expand(text.len())?;
         if self.frame.entity == entity || self.outer.iter().any(|frame| frame.entity == entity) {
             return Err(self.invalid(format!("parameter entity `%{entity};` refers to itself")));
         }
@@ -188,6 +191,14 @@ impl Input {
         let offset = source.and(text.strip_prefix("<?xml ")).and_then(|_| text.find("?>")).map_or(0, |end| end + 2);
         self.outer.push(std::mem::replace(&mut self.frame, Frame { entity, text, offset, source }));
         Ok(true)
+    }
+
+    fn expand(&mut self, bytes: usize) -> Result<(), Error> {
+        self.expansion += bytes + TOKEN_COST;
+        if self.expansion > MAX_EXPANSION {
+            return Err(self.invalid(format!("parameter entities expand to more than {} MiB", MAX_EXPANSION >> 20)));
+        }
+        Ok(())
     }
 
     /// The text of a parameter entity, and its source if it is a file. A module that is missing is empty.

@@ -10,7 +10,7 @@ use xsdgen_plan::Name;
 
 use crate::Error;
 use crate::model::{
-    Attribute, AttributeUse, Complex, Definition, Element, Facets, Group, Id, Model, Particle, Term, XML, XSI,
+    Attribute, AttributeUse, Complex, Definition, Element, Facets, Group, Id, Model, Particle, Term, XML, XS, XSI,
 };
 use input::Input;
 use parse::{AttributeDeclaration, Content, ContentParticle, ElementDeclaration};
@@ -19,7 +19,8 @@ use parse::{AttributeDeclaration, Content, ContentParticle, ElementDeclaration};
 pub(crate) fn read(path: &Path) -> Result<Model, Error> {
     let mut input = Input::open(path)?;
     let declarations = parse::parse(&mut input)?;
-    let mut builder = Builder { model: input.model, prefixes: HashMap::from([("xml", XML), ("xsi", XSI)]) };
+    let mut builder =
+        Builder { model: input.model, prefixes: HashMap::from([("xml", XML), ("xsi", XSI)]), children: HashMap::new() };
     let mut attributes: HashMap<&str, Vec<_>> = HashMap::new();
     for attribute in &declarations.attributes {
         if let (Some(prefix), Some(uri)) = (attribute.name.strip_prefix("xmlns:"), &attribute.default) {
@@ -27,16 +28,18 @@ pub(crate) fn read(path: &Path) -> Result<Model, Error> {
         }
         attributes.entry(&attribute.element).or_default().push(attribute);
     }
+    builder.prefixes.entry("xlink").or_insert("http://www.w3.org/1999/xlink");
     for element in &declarations.elements {
         builder.element(element, &attributes.remove(&*element.name).unwrap_or_default());
     }
-    let mut model = builder.model;
+    let document_elements = builder.document_elements();
+    let mut model =
+        Model { document_elements: Some(document_elements), entities: declarations.entities.clone(), ..builder.model };
     if model.missing_files.is_empty() {
         // A DTD may mention an element that it does not declare.
         let undeclared: Vec<_> = model.elements.undeclared().collect();
         undeclared.into_iter().for_each(|id| model.elements.fill(id, Element::default()));
     }
-    model.entities = declarations.entities;
     model.check()
 }
 
@@ -44,6 +47,8 @@ struct Builder<'d> {
     model: Model,
     /// The namespaces that the DTD gives as defaults of `xmlns:` attributes.
     prefixes: HashMap<&'d str, &'d str>,
+    /// The elements that each element's content names.
+    children: HashMap<Id<Element>, Vec<Id<Element>>>,
 }
 
 impl Builder<'_> {
@@ -66,7 +71,7 @@ impl Builder<'_> {
         let complex = Complex {
             mixed: declared.has_text,
             simple_content: (declared.has_text && declared.children.is_none()).then_some(Id::STRING),
-            particle: declared.children.as_ref().map(|children| self.particle(children)),
+            particle: declared.children.as_ref().map(|children| self.particle(id, children)),
             attributes: attributes.filter_map(|attribute| self.attribute(attribute)).collect(),
             ..Complex::default()
         };
@@ -74,18 +79,32 @@ impl Builder<'_> {
         self.model.elements.declare(id, declared.at, Element { declared_type, ..Element::default() });
     }
 
-    fn particle(&mut self, particle: &ContentParticle) -> Particle {
+    fn particle(&mut self, parent: Id<Element>, particle: &ContentParticle) -> Particle {
         let term = match &particle.content {
             Content::Name(written) => {
                 let name = self.name(written);
-                Term::Element { element: self.model.elements.refer(name, particle.at), doc: String::new() }
+                let element = self.model.elements.refer(name, particle.at);
+                self.children.entry(parent).or_default().push(element);
+                Term::Element { element, doc: String::new() }
             }
             Content::Group { is_choice, particles } => {
-                let particles = particles.iter().map(|inner| self.particle(inner)).collect();
+                let particles = particles.iter().map(|inner| self.particle(parent, inner)).collect();
                 Term::Group(self.model.add(Name::default(), particle.at, Group { is_choice: *is_choice, particles }))
             }
         };
         Particle { term, occurs: particle.occurs }
+    }
+
+    /// The elements that no other contains, and those that these do not lead to, which contain each other.
+    fn document_elements(&self) -> Vec<Id<Element>> {
+        let all = self.model.elements.globals.iter().copied();
+        let contained: HashSet<_> = self.children.values().flatten().collect();
+        let mut open: Vec<_> = all.clone().filter(|id| !contained.contains(id)).collect();
+        let mut inner = HashSet::new();
+        while let Some(id) = open.pop() {
+            open.extend(self.children.get(&id).into_iter().flatten().filter(|&&child| inner.insert(child)));
+        }
+        all.filter(|id| !inner.contains(id)).collect()
     }
 
     /// `None` for one that makes no field.
@@ -94,7 +113,13 @@ impl Builder<'_> {
         if declared.name.split(':').next() == Some("xmlns") || name.namespace == XSI {
             return None;
         }
-        let mut declared_type = Id::STRING;
+        let mut declared_type = match &*declared.keyword {
+            "ID" | "IDREF" | "ENTITY" | "NMTOKEN" => self
+                .model
+                .types
+                .refer(Name { local: declared.keyword.clone().into(), namespace: XS.into() }, declared.at),
+            _ => Id::STRING,
+        };
         if !declared.values.is_empty() {
             let enumeration = declared.values.iter().map(|value| (value.clone(), String::new())).collect();
             let listed =

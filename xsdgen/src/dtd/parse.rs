@@ -40,6 +40,8 @@ pub(super) struct AttributeDeclaration {
     pub element: String,
     pub name: String,
     pub at: Position,
+    /// Its type, such as `CDATA`; empty for an enumeration.
+    pub keyword: String,
     /// The values of an enumerated type.
     pub values: Vec<String>,
     pub required: bool,
@@ -162,7 +164,7 @@ impl Parser<'_> {
     fn attribute_list(&mut self, at: Position) -> Result<(), Error> {
         let element = self.input.name()?;
         while !self.input.eat(">")? {
-            let (name, values) = (self.input.name()?, self.attribute_type()?);
+            let (name, (keyword, values)) = (self.input.name()?, self.attribute_type()?);
             let required = self.input.eat("#REQUIRED")?;
             let mut default = None;
             if !required && !self.input.eat("#IMPLIED")? {
@@ -173,6 +175,7 @@ impl Parser<'_> {
                 element: element.clone(),
                 name,
                 at,
+                keyword,
                 values,
                 required,
                 default,
@@ -181,18 +184,18 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// The values that it lists, if any.
-    fn attribute_type(&mut self) -> Result<Vec<String>, Error> {
+    /// Its keyword, or else the values that it lists.
+    fn attribute_type(&mut self) -> Result<(String, Vec<String>), Error> {
         self.input.eat("NOTATION")?;
         if !self.input.eat("(")? {
-            return self.input.name().map(|_| Vec::new());
+            return Ok((self.input.name()?, Vec::new()));
         }
         let mut values = vec![self.input.name()?];
         while self.input.eat("|")? {
             values.push(self.input.name()?);
         }
         self.input.expect(")")?;
-        Ok(values)
+        Ok((String::new(), values))
     }
 
     fn entity(&mut self, at: Position) -> Result<(), Error> {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use xsdgen_plan::Name;
 
-use super::Mapper;
+use super::{Mapper, STEP};
 use crate::Error;
 use crate::model::{Count, Element, Group, Id, Model, Occurs, Particle, Term, Type};
 
@@ -89,7 +89,7 @@ impl<'m> Children<'m> {
 
     /// What it costs to make, in bytes.
     pub fn size(&self) -> usize {
-        self.named.iter().map(|child| (1 + child.others.len()) * 4 * size_of::<Child>()).sum()
+        STEP + self.named.iter().map(|child| (1 + child.others.len()) * 4 * size_of::<Child>()).sum::<usize>()
     }
 }
 
@@ -117,7 +117,7 @@ impl<'m> Mapper<'m> {
     fn particle(&mut self, particle: &'m Particle) -> Result<Children<'m>, Error> {
         let children = match &particle.term {
             _ if particle.occurs.most == Count::Zero => Children::default(),
-            Term::Element { element, doc } => self.substitution_group(*element, doc),
+            Term::Element { element, doc } => self.substitution_group(*element, doc)?,
             Term::Group(id) => Children::clone(&*self.group(*id)?),
             Term::Wildcard => Children { wildcard: true, ..Children::default() },
         };
@@ -141,16 +141,17 @@ impl<'m> Mapper<'m> {
     }
 
     /// A choice of an element and all that may stand in for it.
-    fn substitution_group(&self, head: Id<Element>, doc: &'m str) -> Children<'m> {
+    fn substitution_group(&mut self, head: Id<Element>, doc: &'m str) -> Result<Children<'m>, Error> {
         let elements = &self.model.elements;
         let mut named = vec![Child { doc, ..Child::once(head) }];
         if !elements.get(head).is_some_and(|head| head.blocks_substitution) {
             named.extend(self.substitutes.below(head, elements).into_iter().map(Child::once));
         }
+        self.spend(head, STEP * named.len())?;
         named.retain(|child| !elements.get(child.element).is_some_and(|element| element.is_abstract));
         if named.len() > 1 {
             named.iter_mut().for_each(|child| child.occurs.required = false);
         }
-        Children { named, ..Children::default() }
+        Ok(Children { named, ..Children::default() })
     }
 }

@@ -1,9 +1,11 @@
 //! From a model to a plan. Every rule about shapes and names is decided in this module.
 
 mod assemble;
+mod attributes;
 mod children;
 mod members;
 mod scalar;
+mod subtypes;
 mod target;
 
 use std::collections::{HashMap, HashSet};
@@ -15,7 +17,7 @@ use crate::Error;
 use crate::model::{Component, Definition, Element, Group, Id, Model, Registry, Type};
 use crate::selection::{Records, Roots};
 use assemble::Assembler;
-use children::Children;
+use children::{Child, Children};
 use members::Members;
 use scalar::Simple;
 
@@ -23,22 +25,21 @@ use scalar::Simple;
 /// thousands of types each use a group of thousands of elements.
 const BUDGET: usize = 512 << 20;
 
-pub(crate) fn plan(model: &Model, records: &Records) -> Result<Plan, Error> {
+/// What a step that keeps no memory is charged, so that the budget bounds time too.
+const STEP: usize = 64;
+
+pub(crate) fn plan<'m>(model: &'m Model, records: &Records) -> Result<Plan, Error> {
     let mut mapper = Mapper::new(model);
-    let mut roots = model.elements.globals.clone();
-    let (target, tables) = match *records {
-        Records::Tag { tag, table_name } => (Target::Tag, vec![(table_name.to_owned(), mapper.by_tag(tag)?)]),
-        Records::Level { level, roots: wanted } => {
-            let parents = mapper.roots(wanted)?;
-            let mut names = UniqueNames::default();
-            let records = mapper.at_level(&parents, level)?.into_iter();
-            if let Roots::Named(_) = wanted {
-                roots = parents;
-            }
-            (
-                Target::Level(level),
-                records.map(|child| (names.claim(&model.name(child.element).local), child)).collect(),
-            )
+    let (target, tables, roots) = match *records {
+        Records::Tag { tag, table_name } => {
+            (Target::Tag, vec![(table_name.to_owned(), mapper.by_tag(tag)?)], model.elements.globals.clone())
+        }
+        Records::Level { level, roots } => {
+            let (parents, mut names) = (mapper.roots(roots)?, UniqueNames::default());
+            let named = |record: Child<'m>| (names.claim(&model.name(record.element).local), record);
+            let tables = mapper.at_level(&parents, level)?.into_iter().map(named).collect();
+            let roots = if let Roots::Unreferenced = roots { mapper.roots(Roots::All)? } else { parents };
+            (Target::Level(level), tables, roots)
         }
     };
     let mut plan = Assembler::new(mapper).plan(target, tables)?;
@@ -55,13 +56,14 @@ struct Mapper<'m> {
     simples: HashMap<Id<Type>, Simple>,
     groups: HashMap<Id<Group>, Rc<Children<'m>>>,
     contents: HashMap<Id<Type>, Rc<Children<'m>>>,
+    own_members: HashMap<Id<Type>, Rc<Members>>,
     members: HashMap<Id<Type>, Rc<Members>>,
     budget: usize,
 }
 
 impl<'m> Mapper<'m> {
     fn new(model: &'m Model) -> Self {
-        let is_complex = |id| matches!(model.complex(id), Ok(Some(_)));
+        let is_complex = |id| matches!(model.types.get(id), Some(Type { definition: Definition::Complex(_), .. }));
         let base = |defined: &Type| match &defined.definition {
             Definition::Complex(complex) => complex.base.filter(|&base| base != Id::ANY_TYPE && is_complex(base)),
             _ => None,
@@ -73,6 +75,7 @@ impl<'m> Mapper<'m> {
             simples: HashMap::new(),
             groups: HashMap::new(),
             contents: HashMap::new(),
+            own_members: HashMap::new(),
             members: HashMap::new(),
             budget: BUDGET,
         }

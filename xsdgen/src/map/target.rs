@@ -1,17 +1,27 @@
 //! Finding the declarations of the records.
 
 use std::collections::{BTreeSet, HashSet};
+use std::rc::Rc;
 
 use xsdgen_plan::Name;
 
 use super::Mapper;
 use super::children::{Child, Children};
 use crate::Error;
-use crate::model::{Element, Id, Term};
+use crate::model::{Element, Id, Term, Type};
 use crate::selection::Roots;
 
 /// How many of the nearest names E3 offers.
 const SUGGESTIONS: usize = 5;
+
+/// How many candidates E4 lists.
+const MAX_CANDIDATES: usize = 50;
+
+/// A recursive schema has every level, so the search needs an end.
+const MAX_LEVEL: usize = 1000;
+
+/// What passing over an element of a missing type is charged. Its error has to find a line in a file.
+const OBSTACLE_COST: usize = 32 << 10;
 
 /// A declaration that was reached from a global element.
 struct Step<'m> {
@@ -40,19 +50,20 @@ impl<'m> Levels<'m> {
 impl<'m> Mapper<'m> {
     /// The shallowest declaration of `tag`. One that only `xsi:type` can bring in is a last resort.
     pub fn by_tag(&mut self, tag: &str) -> Result<Child<'m>, Error> {
-        let (model, mut obstacle) = (self.model, None);
+        let (model, mut obstacle, mut reached) = (self.model, None, HashSet::new());
         for with_subtypes in [false, true] {
-            let (mut levels, mut expanded) = (Levels::new(&model.elements.globals), HashSet::new());
+            let mut levels = Levels::new(&model.elements.globals);
+            reached.clear();
             while !levels.last.is_empty() {
                 let hits: Vec<_> = levels.last.iter().filter(|step| is_named(model.name(step.element), tag)).collect();
                 if !hits.is_empty() {
                     return self.sole_record(&levels, &hits);
                 }
-                self.descend(&mut levels, &mut expanded, with_subtypes)?;
+                self.descend(&mut levels, &mut reached, with_subtypes)?;
             }
             obstacle = levels.obstacle;
         }
-        let declared = model.elements.iter().map(|(id, _)| id);
+        let declared = reached.into_iter().chain(model.elements.globals.iter().copied());
         Err(obstacle.unwrap_or_else(|| self.not_found("element", tag, declared)))
     }
 
@@ -72,19 +83,23 @@ impl<'m> Mapper<'m> {
 
     /// The global elements that a selection by level starts from.
     pub fn roots(&self, wanted: Roots) -> Result<Vec<Id<Element>>, Error> {
-        let all = self.model.elements.globals.iter().copied();
-        let chosen: Vec<_> = match wanted {
-            Roots::All => Vec::new(),
-            Roots::Named(root) => all.clone().filter(|&id| is_named(self.model.name(id), root)).collect(),
-            Roots::Unreferenced => {
-                let referenced = self.referenced();
-                all.clone().filter(|id| !referenced.contains(id)).collect()
+        let all = &self.model.elements.globals;
+        match (wanted, &self.model.document_elements) {
+            (Roots::Named(root), _) => {
+                let named: Vec<_> = all.iter().copied().filter(|&id| is_named(self.model.name(id), root)).collect();
+                if named.is_empty() {
+                    Err(self.not_found("global element", root, all.iter().copied()))
+                } else {
+                    Ok(named)
+                }
             }
-        };
-        match wanted {
-            _ if !chosen.is_empty() => Ok(chosen),
-            Roots::Named(root) => Err(self.not_found("global element", root, all)),
-            Roots::All | Roots::Unreferenced => Ok(all.collect()),
+            (_, Some(roots)) => Ok(roots.clone()),
+            (Roots::All, None) => Ok(all.clone()),
+            (Roots::Unreferenced, None) => {
+                let referenced = self.referenced();
+                let others: Vec<_> = all.iter().copied().filter(|id| !referenced.contains(id)).collect();
+                Ok(if others.is_empty() { all.clone() } else { others })
+            }
         }
     }
 
@@ -105,6 +120,9 @@ impl<'m> Mapper<'m> {
     pub fn at_level(&mut self, roots: &[Id<Element>], level: usize) -> Result<Vec<Child<'m>>, Error> {
         let mut levels = Levels::new(roots);
         while levels.above.len() < level {
+            if levels.above.len() == MAX_LEVEL {
+                return Err(Error::InvalidSelection { reason: "--xml-level may be at most 1000" });
+            }
             self.descend(&mut levels, &mut HashSet::new(), true)?;
             if let Some(obstacle) = levels.obstacle {
                 return Err(obstacle);
@@ -146,33 +164,38 @@ impl<'m> Mapper<'m> {
         &mut self,
         levels: &mut Levels<'m>,
         seen: &mut HashSet<Id<Element>>,
-        subtypes: bool,
+        with_subtypes: bool,
     ) -> Result<(), Error> {
         let (mut next, mut expanded) = (Vec::new(), HashSet::new());
         for (parent, step) in levels.last.iter().enumerate() {
-            let mut types = Vec::new();
-            match self.model.type_of(step.element) {
-                Ok(id) if expanded.insert(id) => types.push(id),
-                Ok(_) => continue,
-                Err(error) => levels.obstacle = levels.obstacle.take().or(Some(error)),
-            }
-            if let (true, Some(&id)) = (subtypes, types.first()) {
-                types.extend(self.subtypes.below(id, &self.model.types));
-            }
-            for id in types {
-                let children = self.children(id).unwrap_or_else(|error| {
-                    levels.obstacle.get_or_insert(error);
-                    Default::default()
-                });
-                self.spend(step.element, children.size())?;
-                for child in &children.named {
-                    let fresh = child.declarations().filter(|&element| seen.insert(element));
-                    next.extend(fresh.map(|element| Step { element, doc: child.doc, parent }));
+            let contents = match self.model.type_of(step.element) {
+                Ok(id) if !expanded.insert(id) => continue,
+                found => found.and_then(|id| self.contents_of(id, with_subtypes)),
+            };
+            match contents {
+                Ok(contents) => {
+                    for child in contents.iter().flat_map(|children| &children.named) {
+                        let fresh = child.declarations().filter(|&element| seen.insert(element));
+                        next.extend(fresh.map(|element| Step { element, doc: child.doc, parent }));
+                    }
                 }
+                Err(error) if self.spend(step.element, OBSTACLE_COST).is_err() => return Err(error),
+                Err(error) => levels.obstacle = levels.obstacle.take().or(Some(error)),
             }
         }
         levels.above.push(std::mem::replace(&mut levels.last, next));
         Ok(())
+    }
+
+    fn contents_of(&mut self, id: Id<Type>, with_subtypes: bool) -> Result<Vec<Rc<Children<'m>>>, Error> {
+        let subtypes = if with_subtypes { self.subtypes.below(id, &self.model.types) } else { Vec::new() };
+        let mut contents = Vec::new();
+        for id in std::iter::once(id).chain(subtypes) {
+            let children = self.children(id)?;
+            self.spend(id, children.size())?;
+            contents.push(children);
+        }
+        Ok(contents)
     }
 
     /// The names from a global element down to a step of the last level.
@@ -191,7 +214,7 @@ impl<'m> Mapper<'m> {
     fn ambiguous(&self, levels: &Levels, hits: &[&Step]) -> Error {
         let name = self.model.name(hits[0].element);
         let with_namespace = hits.iter().any(|hit| self.model.name(hit.element) != name);
-        let paths = hits.iter().map(|hit| self.path(levels, hit, with_namespace)).collect();
+        let paths = hits.iter().take(MAX_CANDIDATES).map(|hit| self.path(levels, hit, with_namespace)).collect();
         Error::AmbiguousTarget { name: name.local.to_string(), paths }
     }
 
@@ -201,8 +224,8 @@ impl<'m> Mapper<'m> {
         let ranked: BTreeSet<_> = (declared.map(|id| self.model.name(id)))
             .map(|name| (strsim::osa_distance(&wanted, &name.local.to_lowercase()), spelt(name)))
             .collect();
-        let nearest = ranked.into_iter().map(|(_, name)| name).filter(|name| name != tag).take(SUGGESTIONS).collect();
-        Error::TargetNotFound { target: format!("{noun} `{tag}` that a document can have"), nearest }
+        let nearest = ranked.into_iter().map(|(_, name)| name).take(SUGGESTIONS).collect();
+        Error::TargetNotFound { target: format!("{noun} `{tag}`"), nearest }
     }
 }
 

@@ -21,6 +21,8 @@ pub(crate) struct Model {
     pub types: Registry<Type>,
     pub groups: Registry<Group>,
     pub attribute_groups: Registry<AttributeGroup>,
+    /// The elements that a DTD's documents are taken to start with. It has no local elements to rule out the rest.
+    pub document_elements: Option<Vec<Id<Element>>>,
     /// The general entities of a DTD.
     pub entities: Vec<(String, String)>,
     /// What is not declared may be in one of these.

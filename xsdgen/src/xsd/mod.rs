@@ -62,6 +62,7 @@ impl Loader {
             }
         }
         self.admit_embedded_schemas();
+        self.demote_schema_elements();
         self.model.check()
     }
 
@@ -95,6 +96,15 @@ impl Loader {
                 self.model.missing_files.push(MissingFile { location, namespace: Some(namespace) });
                 Ok(None)
             }
+        }
+    }
+
+    /// An import of the schema for schemas must not make `element` or `group` the name of a record.
+    fn demote_schema_elements(&mut self) {
+        let elements = &mut self.model.elements;
+        let own: Vec<_> = elements.globals.iter().copied().filter(|&id| elements.name(id).namespace != XS).collect();
+        if !own.is_empty() {
+            elements.globals = own;
         }
     }
 

@@ -6,7 +6,7 @@ use crate::Error;
 use crate::source::{BLANKS, Position, Sources};
 
 /// The most text that the entities of a schema's DOCTYPE may stand for.
-const MAX_EXPANSION: usize = 256 << 20;
+const MAX_EXPANSION: usize = 128 << 20;
 
 const VERSIONING: &str = "http://www.w3.org/2007/XMLSchema-versioning";
 
@@ -29,11 +29,17 @@ fn greatest_expansion(xml: &str) -> usize {
         let harmless = |rest: &&str| ["#", "lt;", "gt;", "amp;", "quot;", "apos;"].iter().any(|h| rest.starts_with(h));
         text.split('&').skip(1).filter(|rest| !harmless(rest)).count()
     };
-    let values = xml.match_indices("<!ENTITY").map_while(|(start, _)| {
-        let quoted = &xml[start + xml[start..].find(['"', '\''])?..];
-        quoted[1..].split(&quoted[..1]).next()
-    });
-    let (longest, nested) = values.fold((0, 0), |(most, n), value| (value.len().max(most), n + references(value)));
+    let (mut longest, mut nested, mut scanned) = (0, 0, 0);
+    for (start, _) in xml.match_indices("<!ENTITY") {
+        let Some(quote) = xml[start..].find(['"', '\'']).map(|length| start + length) else { break };
+        let value = xml[quote + 1..].split(&xml[quote..=quote]).next().unwrap_or_default();
+        (longest, nested) = (value.len().max(longest), nested + references(value));
+        // Declarations inside each other's values are scanned again and again.
+        scanned += quote - start + value.len();
+        if scanned > MAX_EXPANSION {
+            return scanned;
+        }
+    }
     longest.saturating_mul(references(xml)).saturating_mul(if nested > 0 { 256 } else { 1 })
 }
 

@@ -1,0 +1,11 @@
+//! From schema text to plans, through the public API: a small schema for each construct and each diagnostic.
+
+mod diagnostics;
+mod dtd;
+mod hostile;
+mod scalars;
+mod sets;
+mod shapes;
+mod substitution;
+mod support;
+mod targets;
