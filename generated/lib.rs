@@ -1,1 +1,3 @@
 //! The presets.
+
+pub mod commands;

@@ -28,6 +28,8 @@
 //! | `cli` | the whole command line |
 //! | `zstd` | the zstd codec, which compiles C |
 
+#[cfg(feature = "cli")]
+pub mod cli;
 #[cfg(feature = "arrow")]
 mod columns;
 #[cfg(feature = "arrow")]
@@ -35,6 +37,10 @@ mod convert;
 mod error;
 mod json;
 mod options;
+#[cfg(feature = "pipeline")]
+mod output;
+#[cfg(feature = "pipeline")]
+pub mod pipeline;
 mod records;
 mod scalar;
 mod value;
@@ -51,7 +57,7 @@ pub use value::{Decimal, Record, Value};
 pub use xsdgen::{Error as SchemaError, Schema, Selection};
 pub use xsdgen_plan as plan;
 #[cfg(feature = "arrow")]
-pub use {arrow_array, arrow_schema};
+pub use {arrow_array, arrow_buffer, arrow_schema};
 pub use {chrono, serde};
 
 /// What this project's own crates share. It is no part of the API, and changes without notice.

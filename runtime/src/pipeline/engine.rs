@@ -43,7 +43,8 @@ pub(crate) fn run<E: Send>(
     let Job { converter, source, limit, threads } = job;
     let splitter = Splitter::new(input, converter.matcher(), converter.options()).map_err(Stop::Damaged)?;
     let mut splitter = splitter.limit(limit.unwrap_or(u64::MAX));
-    let convert = |chunks: &[Chunk]| chunks.par_iter().map(|chunk| converter.convert(chunk, source)).collect::<Vec<_>>();
+    let convert =
+        |chunks: &[Chunk]| chunks.par_iter().map(|chunk| converter.convert(chunk, source)).collect::<Vec<_>>();
     let mut consume = |converted: Vec<_>| if converted.is_empty() { Ok(()) } else { consume(converted) };
     let (mut chunks, mut converted) = (Vec::new(), Vec::new());
     loop {

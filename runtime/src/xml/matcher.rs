@@ -68,6 +68,16 @@ impl Matcher {
         &self.kinds[kind].1
     }
 
+    /// The table of each kind of record.
+    pub fn tables(&self) -> impl Iterator<Item = &str> {
+        self.kinds.iter().map(|(_, table)| &**table)
+    }
+
+    /// The table that a whole file is meant for. There is none where records are chosen by level.
+    pub fn only_table(&self) -> Option<&str> {
+        self.tables().next().filter(|_| self.kinds.len() == 1 && !matches!(self.place, Place::Level(_)))
+    }
+
     /// Whether the children of `parent` are all meant to be records.
     pub(super) fn holds_only_records(&self, parent: &Scope) -> bool {
         matches!(self.place, Place::Level(level) if level == parent.depth)

@@ -1,0 +1,5 @@
+//! The `xmltoarrow` command.
+
+fn main() -> std::process::ExitCode {
+    xmltoarrow::commands::xmltoarrow().main()
+}

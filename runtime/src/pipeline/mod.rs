@@ -1,0 +1,237 @@
+//! Files in, tables out: checksums, rejects, a ledger of what is loaded, and a report.
+//!
+//! ```no_run
+//! use xsdgen_runtime::pipeline::{Pipeline, Settings};
+//! # fn load(tables: xsdgen_runtime::Tables) -> Result<(), xsdgen_runtime::pipeline::Error> {
+//!
+//! let mut settings = Settings::new("mirror", "out", "books");
+//! settings.prune = true;
+//! let report = Pipeline::new(settings, tables).run()?;
+//! println!("{} files loaded", report.ingested_files.len());
+//! # Ok(()) }
+//! ```
+
+mod after_load;
+mod bookkeeping;
+mod checksum;
+mod dataset;
+mod engine;
+mod error;
+mod inputs;
+mod load;
+mod parts;
+mod reader;
+mod report;
+mod run;
+mod schedule;
+mod settings;
+mod sink;
+mod store;
+mod watch;
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::thread;
+
+use arrow_schema::SchemaRef;
+use serde_json::{Map, Value};
+use xsdgen_plan::UniqueNames;
+
+pub use self::checksum::{Algorithm, ChecksumError};
+pub use self::dataset::{Dataset, LoadedFile, LoadedPart};
+pub use self::error::{Error, HookError};
+pub use self::inputs::Input;
+use self::parts::Table;
+pub use self::report::{FileReport, Report, Status};
+use self::schedule::Schedule;
+use self::settings::is_one_name;
+pub use self::settings::{AfterLoad, Settings, Shard, Verify};
+use self::store::{Store, Target};
+pub use self::watch::Event;
+use self::watch::Watch;
+use crate::convert::Converter;
+use crate::output::rename_schema;
+pub use crate::output::{Codec, Format};
+
+type Check = Box<dyn Fn(&Input) -> Result<(), HookError> + Send + Sync>;
+type Step = Box<dyn Fn(&mut Dataset<'_>) -> Result<(), HookError> + Send + Sync>;
+
+/// Loads the files that its [`Settings`] name into tables.
+pub struct Pipeline {
+    settings: Settings,
+    converter: Box<dyn Converter>,
+    /// Each with the table that it is for, if it is not for all.
+    checks: Vec<(Option<String>, Check)>,
+    step: Option<Step>,
+    watch: Watch,
+    /// Further settings, for `_load_info`.
+    pub(crate) noted: Map<String, Value>,
+}
+
+/// What a run would do, by the names that its report would use.
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Preview {
+    /// The files that it would read.
+    pub load: Vec<String>,
+    /// The files that are loaded already.
+    pub skip: Vec<String>,
+    /// The files whose rows it would remove.
+    pub prune: Vec<String>,
+}
+
+impl Pipeline {
+    /// A pipeline without hooks, that fills [`Tables`](crate::Tables) or what is built on them.
+    pub fn new(settings: Settings, converter: impl Converter + 'static) -> Self {
+        Self::boxed(settings, Box::new(converter))
+    }
+
+    pub(crate) fn boxed(settings: Settings, converter: Box<dyn Converter>) -> Self {
+        Self { settings, converter, checks: Vec::new(), step: None, watch: Watch::default(), noted: Map::new() }
+    }
+
+    /// Adds a check on each file before it is parsed. If it fails or panics, the file is rejected.
+    pub fn check_files(mut self, check: impl Fn(&Input) -> Result<(), HookError> + Send + Sync + 'static) -> Self {
+        self.checks.push((None, Box::new(check)));
+        self
+    }
+
+    /// As [`check_files`](Self::check_files), and refuses to run, with E5, unless `table` is loaded.
+    pub fn check_files_for(
+        mut self,
+        table: impl Into<String>,
+        check: impl Fn(&Input) -> Result<(), HookError> + Send + Sync + 'static,
+    ) -> Self {
+        self.checks.push((Some(table.into()), Box::new(check)));
+        self
+    }
+
+    /// Sets a step that runs once every file is loaded, while the output folder is still locked.
+    ///
+    /// It runs again when the same command follows a crash. It rules out shards and a limit.
+    pub fn after_loading(
+        self,
+        step: impl Fn(&mut Dataset<'_>) -> Result<(), HookError> + Send + Sync + 'static,
+    ) -> Self {
+        Self { step: Some(Box::new(step)), ..self }
+    }
+
+    /// Makes a run end with [`Error::Interrupted`] soon after `flag` is set.
+    pub fn cancel_on(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.watch.cancelled = flag;
+        self
+    }
+
+    /// Sets who is told of progress and warnings.
+    pub fn observe(mut self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
+        self.watch.observer = Box::new(observer);
+        self
+    }
+
+    /// Its settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The schema of `table`, with the names that it has in memory.
+    pub fn schema(&self, table: &str) -> Option<&SchemaRef> {
+        self.converter.tables().iter().find(|known| known.name == table).map(|table| &table.schema)
+    }
+
+    /// Loads every file that is not loaded yet, and writes the report.
+    ///
+    /// A run that fails after it has begun writes its report too, if it can.
+    pub fn run(&self) -> Result<Report, Error> {
+        let (tables, target) = self.prepare()?;
+        let pool = self.pool()?;
+        self.settings.inputs()?;
+        let store = Store::open(&self.settings, &target, &self.watch)?;
+        pool.install(|| run::Run::execute(self, store, tables))
+    }
+
+    /// What [`run`](Self::run) would do. Nothing is written.
+    pub fn preview(&self) -> Result<Preview, Error> {
+        let (_, target) = self.prepare()?;
+        let inputs = self.settings.inputs()?;
+        let (target, holdings) = store::inspect(&self.settings, &target)?;
+        let schedule =
+            self.pool()?.install(|| Schedule::new(&inputs, &holdings, target, &self.settings, &self.watch))?;
+        Ok(Preview {
+            load: schedule.loads.iter().map(|load| load.input.name.clone()).collect(),
+            skip: schedule.skips.iter().map(|skip| skip.input.name.clone()).collect(),
+            prune: schedule.gone.iter().filter(|_| self.settings.prune).map(|entry| entry.name.clone()).collect(),
+        })
+    }
+
+    /// Refuses what can be refused without looking at a file.
+    fn prepare(&self) -> Result<(Vec<Table>, Target), Error> {
+        let Self { settings, converter, .. } = self;
+        settings.check()?;
+        let dataset = &settings.dataset_name;
+        let is_reserved =
+            [store::STATE_FOLDER, store::METADATA_FOLDER].iter().any(|name| dataset.eq_ignore_ascii_case(name));
+        if !is_one_name(dataset) || is_reserved || report::is_report_name(dataset.as_ref()) {
+            return Err(Error::setting("--dataset-name", format!("'{dataset}' is not one folder name that is free")));
+        }
+        if settings.shard.is_some() && converter.numbers_records() {
+            return Err(Error::setting("--shard", "records are numbered across files, so one process must load them"));
+        }
+        for (flag, is_set) in [("--shard", settings.shard.is_some()), ("--limit", settings.limit.is_some())] {
+            if is_set && self.step.is_some() {
+                return Err(Error::setting(flag, "the step that follows loading needs every file"));
+            }
+        }
+        let tables = self.written_tables()?;
+        self.check_hooks(&tables)?;
+        let target = Target::new(tables.iter().map(|table| (&*table.name, &*table.schema)), converter.is_inferred());
+        Ok((tables, target))
+    }
+
+    fn written_tables(&self) -> Result<Vec<Table>, Error> {
+        let (naming, mut names) = (self.settings.naming, UniqueNames::default());
+        names.claim(bookkeeping::REJECTED);
+        names.claim(bookkeeping::LOAD_INFO);
+        let written = self.converter.tables().iter().map(|table| {
+            let wanted = if table.keeps_name { table.name.clone() } else { naming.outer(&table.name) };
+            let name = names.claim(&wanted);
+            if !is_one_name(&name) || (table.keeps_name && name != wanted) {
+                return Err(Error::setting("--table-name", format!("'{wanted}' is not one folder name that is free")));
+            }
+            Ok(Table {
+                name,
+                schema: if table.keeps_columns { table.schema.clone() } else { rename_schema(&table.schema, naming) },
+            })
+        });
+        written.collect()
+    }
+
+    fn check_hooks(&self, written: &[Table]) -> Result<(), Error> {
+        let read = self.converter.matcher().tables();
+        let known: Vec<_> = read.chain(written.iter().map(|table| &*table.name)).collect();
+        match self.checks.iter().filter_map(|(table, _)| table.as_deref()).find(|table| !known.contains(table)) {
+            Some(table) => {
+                let tables = written.iter().map(|table| table.name.clone()).collect();
+                Err(Error::Hook { table: table.to_owned(), tables })
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn pool(&self) -> Result<rayon::ThreadPool, Error> {
+        let threads =
+            self.settings.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let builder =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(self.converter.options().stack_bytes());
+        builder.build().map_err(|error| Error::setting("--threads", error))
+    }
+
+    /// The settings as JSON. A path that is not Unicode leaves only the noted ones.
+    fn described(&self) -> String {
+        let mut all = self.noted.clone();
+        if let Ok(Value::Object(settings)) = serde_json::to_value(&self.settings) {
+            all.extend(settings);
+        }
+        Value::Object(all).to_string()
+    }
+}

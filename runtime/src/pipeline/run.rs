@@ -1,0 +1,233 @@
+//! One run, from the locked folder to the report.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, process};
+
+use chrono::Utc;
+
+use super::after_load::Departure;
+use super::bookkeeping::{self, LOAD_INFO, REJECTED};
+use super::checksum::Checksums;
+use super::load::Position;
+use super::parts::Table;
+use super::schedule::{Load, Schedule};
+use super::store::{Entry, Holdings, State, Store, stem};
+use super::{AfterLoad, Dataset, Error, Event, Input, Pipeline, Report, Status};
+
+/// What the threads of a run share.
+pub(super) struct Run<'a> {
+    pub pipeline: &'a Pipeline,
+    pub store: Store<'a>,
+    /// The converter's tables, as they are written.
+    pub tables: Vec<Table>,
+    pub rejected: Table,
+    pub id: String,
+    /// What an empty part is named after.
+    pub first_stem: String,
+    pub checksums: Checksums,
+    pub open_files: AtomicUsize,
+    /// The skipped paths that have been warned of.
+    pub warned: Mutex<BTreeMap<String, u64>>,
+}
+
+/// A file that is in the dataset, with its entry.
+type Loaded<'a> = (&'a Input, Entry);
+
+impl<'a> Run<'a> {
+    pub(super) fn execute(pipeline: &'a Pipeline, store: Store<'a>, tables: Vec<Table>) -> Result<Report, Error> {
+        // The files may have changed while the run waited for the folder.
+        let inputs = pipeline.settings.inputs()?;
+        let started = Utc::now();
+        let shard = pipeline.settings.shard.map_or(String::new(), |shard| format!("-{}", shard.label()));
+        let id = format!("{}-{}{shard}", started.format("%Y%m%dT%H%M%S%.6fZ"), process::id());
+        let rows = tables.iter().map(|table| (table.name.clone(), 0)).collect();
+        let mut report = Report { started, tables: rows, ..Report::default() };
+
+        let first_stem = stem(inputs[0].base_name());
+        let run = Self {
+            pipeline,
+            store,
+            tables,
+            rejected: bookkeeping::rejected_table(),
+            id,
+            first_stem,
+            checksums: Checksums::default(),
+            open_files: AtomicUsize::new(0),
+            warned: Mutex::default(),
+        };
+        let result = run.work(&inputs, &mut report);
+        run.close(result, report)
+    }
+
+    fn work(&self, inputs: &[Input], report: &mut Report) -> Result<(), Error> {
+        let Pipeline { settings, watch, .. } = self.pipeline;
+        let holdings = Holdings::read(&self.store.folders)?;
+        let schedule = Schedule::new(inputs, &holdings, self.store.target, settings, watch)?;
+        self.pipeline.converter.notices().into_iter().for_each(|notice| report.warn(watch, notice));
+        self.warn_of(&holdings, &schedule, report);
+
+        // Taken last, so that a run that is stopped has an input left with which to be finished.
+        let mut to_take = Vec::new();
+        for skip in schedule.skips {
+            if skip.is_updated {
+                self.store.commit(&skip.entry)?;
+            }
+            report.skipped_files.push(skip.input.name.clone());
+            to_take.push((skip.input, skip.entry));
+        }
+        let loaded = self.load_all(&schedule.loads, &holdings, report);
+        let tidied = loaded.and_then(|last| {
+            to_take.extend(last);
+            self.prune(&schedule.gone, report)
+        });
+        tidied.and(self.tidy())?;
+        if let Some(step) = &self.pipeline.step {
+            let unwrap =
+                |error: super::HookError| error.downcast().map_or_else(|source| Error::Step { source }, |own| *own);
+            step(&mut Dataset { run: self, report }).map_err(unwrap)?;
+        }
+        to_take.into_iter().try_for_each(|loaded| self.take(loaded, report))
+    }
+
+    fn warn_of(&self, holdings: &Holdings, schedule: &Schedule<'_>, report: &mut Report) {
+        let Pipeline { settings, watch, .. } = self.pipeline;
+        let mut warn = |names: Vec<&String>, what: &str| match names[..] {
+            [] => {}
+            [name] => report.warn(watch, format!("{name}: {what}")),
+            [first, ..] => report.warn(watch, format!("{first} and {} more: {what}", names.len() - 1)),
+        };
+        if !settings.prune {
+            let gone = schedule.gone.iter().map(|entry| &entry.name).collect();
+            warn(gone, "gone from the input folders, but still in the tables; --prune removes those rows");
+        }
+        let damaged = schedule.damaged.iter().map(|entry| &entry.name).collect();
+        warn(damaged, "loaded, but a part has been removed since, and the file is not among the inputs");
+        // Another shard's newest parts would look like strangers.
+        for table in self.tables.iter().filter(|_| settings.shard.is_none()) {
+            let mut strangers: Vec<_> = holdings.strangers(&table.name).collect();
+            strangers.sort();
+            warn(strangers, &format!("in the folder of the table {}, but not in the ledger", table.name));
+        }
+    }
+
+    /// Returns the last file, if it was loaded. The others have been taken away already.
+    fn load_all<'l>(
+        &self,
+        loads: &[Load<'l>],
+        holdings: &Holdings,
+        report: &mut Report,
+    ) -> Result<Option<Loaded<'l>>, Error> {
+        let Pipeline { settings, watch, converter, .. } = self.pipeline;
+        let sizes = loads.iter().map(|load| (!load.input.is_stream()).then_some(load.input.stamp.size));
+        watch.tell(Event::Loading(sizes.sum()));
+        let load = |load: &Load<'l>, position| {
+            let (entry, mut report) = self.load(load, position)?;
+            let mut loaded = (entry.state != State::Rejected).then_some((load.input, entry));
+            if let Some(loaded) = loaded.take_if(|_| loads.last().is_some_and(|last| last.id != load.id)) {
+                self.take(loaded, &mut report)?;
+            }
+            Ok((loaded, report))
+        };
+
+        let ours = holdings.entries.iter().filter(|entry| entry.target == self.store.target);
+        let next_id = ours.filter_map(|entry| Some(entry.first_id?.saturating_add(entry.records))).max().unwrap_or(1);
+        let mut position = Position { first_id: converter.numbers_records().then_some(next_id), limit: settings.limit };
+        let results = if position == Position::default() {
+            in_parallel(loads, |each| load(each, position))
+        } else {
+            let mut results = Vec::new();
+            for each in loads {
+                if position.limit == Some(0) || results.last().is_some_and(Result::is_err) {
+                    break;
+                }
+                let result = load(each, position);
+                position.advance(result.iter().flat_map(|(_, report)| &report.files).map(|file| file.records).sum());
+                results.push(result);
+            }
+            results
+        };
+
+        let mut outcome = Ok(None);
+        for result in results {
+            outcome = outcome.and(result.map(|(loaded, of_file)| {
+                report.append(of_file);
+                loaded
+            }));
+        }
+        outcome
+    }
+
+    /// Does what `--after-load` says.
+    fn take(&self, (input, entry): Loaded<'_>, report: &mut Report) -> Result<(), Error> {
+        let Pipeline { settings, watch, .. } = self.pipeline;
+        if settings.after_load == AfterLoad::None || input.is_stream() {
+            return Ok(());
+        }
+        let departure = Departure::new(input, settings);
+        if departure.is_ok() {
+            let entry = Entry { state: State::Kept, replaces: Vec::new(), ..entry };
+            self.store.commit(&entry)?;
+            self.store.sync(&entry)?;
+        }
+        if let Err(error) = departure.and_then(Departure::leave) {
+            report.fault(watch, format!("{} is loaded, but --after-load leaves it in place: {error}", input.name));
+        }
+        Ok(())
+    }
+
+    fn prune(&self, gone: &[&Entry], report: &mut Report) -> Result<(), Error> {
+        for entry in gone.iter().filter(|_| self.pipeline.settings.prune) {
+            self.store.forget(entry)?;
+            report.pruned_files.push(entry.name.clone());
+        }
+        Ok(())
+    }
+
+    fn tidy(&self) -> Result<(), Error> {
+        let _alone = self.store.tidy_alone(&self.pipeline.watch)?;
+        if self.pipeline.settings.shard.is_none() {
+            // This fails, as it should, unless the folder is empty.
+            fs::remove_dir(self.store.folders.dataset.join(REJECTED)).ok();
+        }
+        self.tables.iter().try_for_each(|table| table.tidy(&self.store, &self.first_stem))
+    }
+
+    /// Writes `_load_info` and the report, as far as that can be done after an error.
+    fn close(&self, result: Result<(), Error>, mut report: Report) -> Result<Report, Error> {
+        let result = result.and(self.store.settle());
+        if let Err(error) = &result {
+            report.status = Status::Error;
+            report.load_errors.push(error.to_string());
+        }
+        report.finished = Utc::now();
+        report.pipeline_load_info_errs = self.write_load_info(&report).err().map(|error| error.to_string());
+        result.and(self.store.write_report(&report.to_string())).map(|()| report)
+    }
+
+    fn write_load_info(&self, report: &Report) -> Result<(), Error> {
+        let row = bookkeeping::load_info(&self.id, &self.pipeline.described(), report);
+        let table = Table { name: LOAD_INFO.to_owned(), schema: row.schema() };
+        self.store.publish(&[table.stage(&self.store, self.store.part_name(&self.id, None), &[row])?])
+    }
+}
+
+/// The results of `work`, in the order of `items`. After an error no further item is begun.
+///
+/// Unlike a parallel iterator, this never has more items open than the pool has threads, since a
+/// thread that waits for its own subtasks cannot steal another item.
+pub(super) fn in_parallel<I: Sync, T: Send>(
+    items: &[I],
+    work: impl Fn(&I) -> Result<T, Error> + Sync,
+) -> Vec<Result<T, Error>> {
+    let next = AtomicUsize::new(0);
+    let take = || {
+        let place = next.fetch_add(1, Ordering::Relaxed);
+        Some((place, work(items.get(place)?).inspect_err(|_| next.store(items.len(), Ordering::Relaxed))))
+    };
+    let mut results: Vec<_> =
+        rayon::broadcast(|_| Vec::from_iter(std::iter::from_fn(take))).into_iter().flatten().collect();
+    results.sort_by_key(|(place, _)| *place);
+    results.into_iter().map(|(_, result)| result).collect()
+}
