@@ -3,6 +3,7 @@
 mod assemble;
 mod attributes;
 mod children;
+mod levels;
 mod members;
 mod scalar;
 mod subtypes;
@@ -15,7 +16,7 @@ use xsdgen_plan::{Plan, Target, UniqueNames};
 
 use crate::Error;
 use crate::model::{Component, Definition, Element, Group, Id, Model, Registry, Type};
-use crate::selection::{Records, Roots};
+use crate::selection::Records;
 use assemble::Assembler;
 use children::{Child, Children};
 use members::Members;
@@ -35,11 +36,10 @@ pub(crate) fn plan<'m>(model: &'m Model, records: &Records) -> Result<Plan, Erro
             (Target::Tag, vec![(table_name.to_owned(), mapper.by_tag(tag)?)], model.elements.globals.clone())
         }
         Records::Level { level, roots } => {
-            let (parents, mut names) = (mapper.roots(roots)?, UniqueNames::default());
+            let (roots, mut names) = (mapper.roots(roots)?, UniqueNames::default());
             let named = |record: Child<'m>| (names.claim(&model.name(record.element).local), record);
-            let tables = mapper.at_level(&parents, level)?.into_iter().map(named).collect();
-            let roots = if let Roots::Unreferenced = roots { mapper.roots(Roots::All)? } else { parents };
-            (Target::Level(level), tables, roots)
+            let tables = mapper.at_level(&roots, level)?.into_iter().map(named).collect();
+            (Target::Level(level), tables, roots.admitted)
         }
     };
     let mut plan = Assembler::new(mapper).plan(target, tables)?;

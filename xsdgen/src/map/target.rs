@@ -1,14 +1,14 @@
 //! Finding the declarations of the records.
 
 use std::collections::{BTreeSet, HashSet};
-use std::rc::Rc;
 
 use xsdgen_plan::Name;
 
 use super::Mapper;
 use super::children::{Child, Children};
+use super::levels::{Levels, Step};
 use crate::Error;
-use crate::model::{Element, Id, Term, Type};
+use crate::model::{Element, Id, Term};
 use crate::selection::Roots;
 
 /// How many of the nearest names E3 offers.
@@ -20,31 +20,14 @@ const MAX_CANDIDATES: usize = 50;
 /// A recursive schema has every level, so the search needs an end.
 const MAX_LEVEL: usize = 1000;
 
-/// What passing over an element of a missing type is charged. Its error has to find a line in a file.
-const OBSTACLE_COST: usize = 32 << 10;
-
-/// A declaration that was reached from a global element.
-struct Step<'m> {
-    element: Id<Element>,
-    /// The documentation of the reference that led to it.
-    doc: &'m str,
-    /// The place of its parent in the level above.
-    parent: usize,
-}
-
-/// The declarations at each depth, global elements first.
-struct Levels<'m> {
-    above: Vec<Vec<Step<'m>>>,
-    last: Vec<Step<'m>>,
-    /// Why the children of some element are unknown.
-    obstacle: Option<Error>,
-}
-
-impl<'m> Levels<'m> {
-    fn new(roots: &[Id<Element>]) -> Self {
-        let last = roots.iter().map(|&element| Step { element, doc: "", parent: 0 }).collect();
-        Self { above: Vec::new(), last, obstacle: None }
-    }
+/// The global elements of a selection by level.
+pub(super) struct Origins {
+    /// Those that documents are expected to start with. Under them, records of one name must fit one table.
+    likely: Vec<Id<Element>>,
+    /// The rest, which a schema usually makes global just to refer to them. They add the names that are new.
+    unlikely: Vec<Id<Element>>,
+    /// Those that a document without records may have as its root.
+    pub admitted: Vec<Id<Element>>,
 }
 
 impl<'m> Mapper<'m> {
@@ -78,29 +61,32 @@ impl<'m> Mapper<'m> {
             return Err(Error::ScalarTarget { path: self.path(levels, first, false) });
         }
         let others = hits[1..].iter().map(|hit| hit.element).collect();
-        Ok(Child { others, doc: first.doc, ..Child::once(first.element) })
+        Ok(Child { others, ..first.record() })
     }
 
     /// The global elements that a selection by level starts from.
-    pub fn roots(&self, wanted: Roots) -> Result<Vec<Id<Element>>, Error> {
+    pub fn roots(&self, wanted: Roots) -> Result<Origins, Error> {
         let all = &self.model.elements.globals;
-        match (wanted, &self.model.document_elements) {
-            (Roots::Named(root), _) => {
-                let named: Vec<_> = all.iter().copied().filter(|&id| is_named(self.model.name(id), root)).collect();
-                if named.is_empty() {
-                    Err(self.not_found("global element", root, all.iter().copied()))
-                } else {
-                    Ok(named)
-                }
-            }
-            (_, Some(roots)) => Ok(roots.clone()),
-            (Roots::All, None) => Ok(all.clone()),
-            (Roots::Unreferenced, None) => {
-                let referenced = self.referenced();
-                let others: Vec<_> = all.iter().copied().filter(|id| !referenced.contains(id)).collect();
-                Ok(if others.is_empty() { all.clone() } else { others })
-            }
+        let only = |roots: Vec<_>| Ok(Origins { likely: roots.clone(), unlikely: Vec::new(), admitted: roots });
+        if let Roots::Named(root) = wanted {
+            let named: Vec<_> = all.iter().copied().filter(|&id| is_named(self.model.name(id), root)).collect();
+            return if named.is_empty() {
+                Err(self.not_found("global element", root, all.iter().copied()))
+            } else {
+                only(named)
+            };
         }
+        if let Some(roots) = &self.model.document_elements {
+            return only(roots.clone());
+        }
+        let referenced = self.referenced();
+        let concrete =
+            all.iter().filter(|&&id| self.model.elements.get(id).is_some_and(|element| !element.is_abstract));
+        let (mut unlikely, likely): (Vec<_>, Vec<_>) = concrete.partition(|id| referenced.contains(id));
+        if matches!(wanted, Roots::Unreferenced) && !likely.is_empty() {
+            unlikely.clear();
+        }
+        Ok(Origins { likely, unlikely, admitted: all.clone() })
     }
 
     /// The elements that some content model allows.
@@ -117,8 +103,8 @@ impl<'m> Mapper<'m> {
     }
 
     /// A record for each name that is declared `level` levels below `roots`.
-    pub fn at_level(&mut self, roots: &[Id<Element>], level: usize) -> Result<Vec<Child<'m>>, Error> {
-        let mut levels = Levels::new(roots);
+    pub fn at_level(&mut self, roots: &Origins, level: usize) -> Result<Vec<Child<'m>>, Error> {
+        let mut levels = Levels::new(&[&roots.likely[..], &roots.unlikely].concat());
         while levels.above.len() < level {
             if levels.above.len() == MAX_LEVEL {
                 return Err(Error::InvalidSelection { reason: "--xml-level may be at most 1000" });
@@ -132,19 +118,23 @@ impl<'m> Mapper<'m> {
                 return Err(Error::TargetNotFound { target, nearest: Vec::new() });
             }
         }
-        let alone = |step: &Step<'m>| Children {
-            named: vec![Child { doc: step.doc, ..Child::once(step.element) }],
-            ..Children::default()
-        };
-        let records = Children::combine(self.model, levels.last.iter().map(alone).collect(), true).named;
-        for record in &records {
-            if !self.fits_one_table(record)? {
+        let likely: Vec<_> = levels.last.iter().filter(|step| step.root < roots.likely.len()).collect();
+        for record in self.by_name(likely.iter().copied()) {
+            if !self.fits_one_table(&record)? {
                 let name = self.model.name(record.element);
-                let hits: Vec<_> = levels.last.iter().filter(|step| self.model.name(step.element) == name).collect();
+                let hits: Vec<_> = likely.into_iter().filter(|step| self.model.name(step.element) == name).collect();
                 return Err(self.ambiguous(&levels, &hits));
             }
         }
-        Ok(records)
+        Ok(self.by_name(&levels.last))
+    }
+
+    fn by_name<'s>(&self, steps: impl IntoIterator<Item = &'s Step<'m>>) -> Vec<Child<'m>>
+    where
+        'm: 's,
+    {
+        let alone = |step: &Step<'m>| Children { named: vec![step.record()], ..Children::default() };
+        Children::combine(self.model, steps.into_iter().map(alone).collect(), true).named
     }
 
     /// Whether its declarations have one type, or are all scalars, which a string can hold.
@@ -157,58 +147,6 @@ impl<'m> Mapper<'m> {
             }
         }
         Ok(true)
-    }
-
-    /// Adds the next level, without the declarations that are in `seen`.
-    fn descend(
-        &mut self,
-        levels: &mut Levels<'m>,
-        seen: &mut HashSet<Id<Element>>,
-        with_subtypes: bool,
-    ) -> Result<(), Error> {
-        let (mut next, mut expanded) = (Vec::new(), HashSet::new());
-        for (parent, step) in levels.last.iter().enumerate() {
-            let contents = match self.model.type_of(step.element) {
-                Ok(id) if !expanded.insert(id) => continue,
-                found => found.and_then(|id| self.contents_of(id, with_subtypes)),
-            };
-            match contents {
-                Ok(contents) => {
-                    for child in contents.iter().flat_map(|children| &children.named) {
-                        let fresh = child.declarations().filter(|&element| seen.insert(element));
-                        next.extend(fresh.map(|element| Step { element, doc: child.doc, parent }));
-                    }
-                }
-                Err(error) if self.spend(step.element, OBSTACLE_COST).is_err() => return Err(error),
-                Err(error) => levels.obstacle = levels.obstacle.take().or(Some(error)),
-            }
-        }
-        levels.above.push(std::mem::replace(&mut levels.last, next));
-        Ok(())
-    }
-
-    fn contents_of(&mut self, id: Id<Type>, with_subtypes: bool) -> Result<Vec<Rc<Children<'m>>>, Error> {
-        let subtypes = if with_subtypes { self.subtypes.below(id, &self.model.types) } else { Vec::new() };
-        let mut contents = Vec::new();
-        for id in std::iter::once(id).chain(subtypes) {
-            let children = self.children(id)?;
-            self.spend(id, children.size())?;
-            contents.push(children);
-        }
-        Ok(contents)
-    }
-
-    /// The names from a global element down to a step of the last level.
-    fn path(&self, levels: &Levels, step: &Step, with_namespace: bool) -> String {
-        let name = self.model.name(step.element);
-        let mut names = vec![if with_namespace { name.to_string() } else { name.local.to_string() }];
-        let mut parent = step.parent;
-        for level in levels.above.iter().rev() {
-            names.push(self.model.name(level[parent].element).local.to_string());
-            parent = level[parent].parent;
-        }
-        names.reverse();
-        names.join("/")
     }
 
     fn ambiguous(&self, levels: &Levels, hits: &[&Step]) -> Error {

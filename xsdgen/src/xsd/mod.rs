@@ -53,8 +53,9 @@ impl Loader {
     }
 
     fn load(mut self, main: usize) -> Result<Model, Error> {
+        // It is read last, so a schema's own copy of these attributes holds.
         let built_in = self.model.sources.add(Path::new("xml.xsd"), include_str!("xml.xsd"));
-        self.steps.extend([main, built_in].map(|source| Step::Read { source, namespace: String::new() }));
+        self.steps.extend([built_in, main].map(|source| Step::Read { source, namespace: String::new() }));
         while let Some(step) = self.steps.pop() {
             match step {
                 Step::Read { source, namespace } => self.read(source, namespace)?,

@@ -90,6 +90,17 @@ fn a_schema_may_hold_a_schema_and_have_default_attributes() {
 }
 
 #[test]
+fn the_xml_attributes_need_no_file_but_may_have_one() {
+    let import = "<xs:import namespace='http://www.w3.org/XML/1998/namespace' schemaLocation='xml.xsd'/>";
+    let main = document("", &format!("{import}{ROW}{}", row_type("<xs:attribute ref='xml:id'/>")));
+    let own =
+        document("targetNamespace='http://www.w3.org/XML/1998/namespace'", "<xs:attribute name='id' type='xs:int'/>");
+    let files = [("main.xsd", main), ("xml.xsd", own)];
+    assert_eq!(columns(&plan_files(&files[..1], &row()).unwrap()), ["_id: Utf8"]);
+    assert_eq!(columns(&plan_files(&files, &row()).unwrap()), ["_id: Int32"]);
+}
+
+#[test]
 fn any_way_of_saving_a_file_gives_the_same_plan() {
     let schema = document("", &format!("{ROW}{}", row_type(&one("größe", "xs:int"))));
     let declared = |encoding| format!("<?xml version='1.0' encoding='{encoding}'?>\n{schema}");

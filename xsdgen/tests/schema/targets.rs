@@ -1,6 +1,6 @@
 //! Choosing the records.
 
-use xsdgen::plan::{Plan, Target};
+use xsdgen::plan::{Plan, Shape, Target};
 use xsdgen::{Error, Selection};
 
 use crate::support::{assert_refused, columns, derived, one, table_names, try_plan};
@@ -39,7 +39,14 @@ fn the_default_is_level_one_under_what_nothing_refers_to() {
 fn a_root_tag_narrows_a_level() {
     let plan = shop(Selection::level(1).under("shelf")).unwrap();
     assert_eq!((table_names(&plan), plan.roots.len()), (vec!["till"], 1));
-    assert_refused(shop(Selection::level(1)), "E4", "shop/till and shelf/till");
+}
+
+#[test]
+fn at_a_level_the_types_under_the_outermost_roots_hold_and_must_agree() {
+    let plan = shop(Selection::level(1)).unwrap();
+    let till = plan.tables.iter().find(|table| table.name() == "till").unwrap();
+    assert!(matches!(till.record.shape, Shape::Struct(id) if plan.structs[id].name == "till"));
+    assert_refused(shop(Selection::level(2)), "E4", "shop/till/item and shop/store/item");
 }
 
 #[test]
