@@ -2,6 +2,8 @@
 
 use xsdgen_runtime::cli::Command;
 
+use crate::marcxml;
+
 /// `xmltoarrow`: the documents of any XSD or DTD.
 pub fn xmltoarrow() -> Command {
     let examples = [
@@ -15,6 +17,16 @@ pub fn xmltoarrow() -> Command {
         ),
     ];
     describe(Command::dynamic("xmltoarrow"), "Load XML files into tables, by their XSD or DTD", &examples)
+}
+
+/// `marcxml`: MARC 21 records, as one long table.
+pub fn marcxml() -> Command {
+    let examples = [("A row for each leader, control field and subfield", "marcxml -i catalogue -o out")];
+    let command = Command::new("marcxml", &marcxml::PLAN).converter(|invocation| {
+        let converter = marcxml::LongConverter::new(&invocation.plan()?, invocation.read_options());
+        Ok(Box::new(converter.with_columns(&invocation.table_options())?))
+    });
+    describe(command, "Load MARCXML files into one long table", &examples)
 }
 
 fn describe(command: Command, about: &'static str, examples: &[(&str, &str)]) -> Command {

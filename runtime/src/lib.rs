@@ -35,14 +35,18 @@ mod columns;
 #[cfg(feature = "arrow")]
 mod convert;
 mod error;
+#[cfg(feature = "pipeline")]
+pub mod hooks;
 mod json;
 mod options;
 #[cfg(feature = "pipeline")]
 mod output;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
+pub mod prelude;
 mod records;
 mod scalar;
+mod typed;
 mod value;
 mod walk;
 mod xml;
@@ -52,6 +56,7 @@ pub use columns::{BatchReader, TableError, TableOptions, Tables};
 pub use error::{Error, Fault, FileError, Reason, Rejected};
 pub use options::{MixedContent, ReadOptions, TextMode};
 pub use records::{FromRecord, Mismatch, Records};
+pub use typed::TypedTable;
 pub use value::{Decimal, Record, Value};
 #[cfg(feature = "dynamic")]
 pub use xsdgen::{Error as SchemaError, Schema, Selection};
@@ -70,7 +75,7 @@ pub mod internal {
     };
     pub use crate::{
         scalar::parse,
-        walk::{Walker, admit},
+        walk::{Element, Sink, Walker, admit},
         xml::{Attribute, Chunk, Cursor, Matcher, Place, QName, Scope, Span, Splitter, Tally, Token},
     };
 }

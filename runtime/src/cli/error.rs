@@ -15,6 +15,9 @@ pub enum Error {
     /// E3: `--select` names a field that no table has.
     #[error(transparent)]
     Table(#[from] crate::TableError),
+    /// E5: the transforms do not go with the tables.
+    #[error(transparent)]
+    Hook(#[from] crate::hooks::InvalidHook),
     /// The pipeline refused to run, or failed.
     #[error(transparent)]
     Pipeline(#[from] pipeline::Error),
@@ -44,7 +47,12 @@ impl Error {
             Self::Pipeline(pipeline::Error::Interrupted) => 130,
             Self::Pipeline(error) if !error.is_refusal() => 1,
             Self::Failed(_) => 1,
-            Self::Usage(_) | Self::Schema(_) | Self::Table(_) | Self::Pipeline(_) | Self::Refused(_) => 2,
+            Self::Usage(_)
+            | Self::Schema(_)
+            | Self::Table(_)
+            | Self::Hook(_)
+            | Self::Pipeline(_)
+            | Self::Refused(_) => 2,
         }
     }
 }

@@ -35,6 +35,7 @@ pub use self::error::Error;
 use self::flags::{ColumnFlags, ProcessFlags, ReadFlags, TargetFlags};
 pub use self::invocation::Invocation;
 use crate::convert::Converter;
+use crate::hooks::Transforms;
 use crate::pipeline::{HookError, Input, Pipeline, Preview, Settings, Status, Verify};
 
 const COMPLETIONS: &str = "completions";
@@ -119,6 +120,11 @@ impl Command {
         make: impl FnOnce(&Invocation) -> Result<Box<dyn Converter>, Error> + Send + 'static,
     ) -> Self {
         Self { converter: Box::new(make), ..self }
+    }
+
+    /// Hands records to `transforms` before they are written.
+    pub fn transforms(self, transforms: Transforms) -> Self {
+        self.converter(move |invocation| Ok(Box::new(transforms.apply(invocation.tables(&invocation.plan()?)?)?)))
     }
 
     /// Adds a change to the pipeline, such as hooks that depend on flags, before it runs.

@@ -124,8 +124,17 @@ impl Column {
         }
     }
 
+    /// Sets a struct at `row`, and gives the columns and the row in which to set its fields.
+    #[cfg(feature = "pipeline")]
+    pub(crate) fn next_struct(&mut self, row: u32) -> (&mut [Self], u32) {
+        let Data::Struct(columns) = &mut self.data else { unreachable!("{} is no struct", self.field) };
+        self.rows.push(row);
+        (columns, self.rows.len() as u32 - 1)
+    }
+
+    /// Makes the list at `row` empty instead of null.
     #[inline(always)]
-    fn open_list(&mut self, row: u32) {
+    pub(crate) fn open_list(&mut self, row: u32) {
         if let Data::List { ends, .. } = &mut self.data
             && self.rows.last() != Some(&row)
         {
@@ -136,7 +145,7 @@ impl Column {
 
     /// Adds a null item to the list at `row`, and gives the column and the row in which to set it.
     #[inline(always)]
-    pub(super) fn next_item(&mut self, row: u32) -> (&mut Self, u32) {
+    pub(crate) fn next_item(&mut self, row: u32) -> (&mut Self, u32) {
         self.open_list(row);
         let Data::List { ends, items } = &mut self.data else { unreachable!("{} is no list", self.field) };
         let last = ends.len() - 1;

@@ -152,6 +152,17 @@ impl Tables {
         &self.0.plan
     }
 
+    #[cfg(feature = "pipeline")]
+    pub(crate) fn has_source_columns(&self) -> bool {
+        self.0.options.source_columns
+    }
+
+    /// Reads the record that has just started, whole, instead of into its columns.
+    #[cfg(feature = "pipeline")]
+    pub(crate) fn record(&self, span: &Span, cursor: &mut Cursor<'_>) -> Result<crate::Record, Fault> {
+        self.0.walker.record(cursor, &self.0.plan.tables[span.kind].record)
+    }
+
     /// Empty rows for every table, for a converter that reads only some records through them.
     #[doc(hidden)]
     pub fn rows(&self) -> TableRows {

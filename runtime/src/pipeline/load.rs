@@ -1,7 +1,6 @@
 //! Takes one file from its bytes to its commit.
 
 use std::collections::BTreeMap;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 
@@ -15,6 +14,7 @@ use super::store::{Entry, Part, State, numbered};
 use super::{ChecksumError, Error, Event, FileReport, HookError, Input, Report, report};
 use crate::FileError;
 use crate::convert::Source;
+use crate::hooks::quiet;
 
 /// Where a file stands among the others, in a run in which that matters.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -108,10 +108,8 @@ impl Run<'_> {
 
     fn check(&self, input: &Input) -> Result<(), Failure> {
         self.pipeline.checks.iter().try_for_each(|(_, check)| {
-            let result = panic::catch_unwind(AssertUnwindSafe(|| check(input))).unwrap_or_else(|panic| {
-                let text = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-                Err(format!("a file check panicked: {}", text.unwrap_or("no message")).into())
-            });
+            let result = quiet::catch(|| check(input))
+                .unwrap_or_else(|panic| Err(format!("a file check panicked: {panic}").into()));
             result.map_err(Failure::Check)
         })
     }

@@ -11,14 +11,14 @@ use std::{borrow::Cow, sync::Arc};
 use xsdgen_plan::{Field, Kind, Plan, Scalar, Shape, Source, Struct};
 
 use self::lookup::{Seen, Type};
-pub(crate) use self::sink::Sink;
+pub use self::sink::Sink;
 use crate::{
     Fault, MixedContent, Reason, Record, TextMode, Value, scalar,
     xml::{Attribute, Cursor, QName, Token},
 };
 
 /// Arrow's offsets are 32 bits wide, and the other records of a chunk need some room too.
-const MAX_VALUE_BYTES: usize = 3 << 29;
+pub(crate) const MAX_VALUE_BYTES: usize = 3 << 29;
 
 /// A plan's structs, ready to read by.
 #[derive(Debug)]
@@ -28,7 +28,7 @@ pub struct Walker {
 
 /// An element that is about to be read as a struct.
 #[derive(Clone, Copy)]
-pub(crate) struct Element<'p> {
+pub struct Element<'p> {
     /// The place of its struct in the plan.
     pub id: usize,
     /// Its declaration.
@@ -68,12 +68,7 @@ impl Walker {
     }
 
     /// Reads the element that has just started into `sink`, and says whether it is not null.
-    pub(crate) fn read<S: Sink>(
-        &self,
-        cursor: &mut Cursor<'_>,
-        element: Element<'_>,
-        sink: &mut S,
-    ) -> Result<bool, Fault> {
+    pub fn read<S: Sink>(&self, cursor: &mut Cursor<'_>, element: Element<'_>, sink: &mut S) -> Result<bool, Fault> {
         let ty = &self.types[element.id];
         let name = cursor.open_name();
         let xsi_type = cursor.xsi_type().filter(|_| ty.xsi_type.is_some()).map(str::to_owned);

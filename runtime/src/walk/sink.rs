@@ -4,7 +4,7 @@ use super::{Element, Walker};
 use crate::{Fault, Record, Value, xml::Cursor};
 
 /// The fields of one struct, by their place in the plan. A put to a repeated field adds an item.
-pub(crate) trait Sink {
+pub trait Sink {
     /// Whether the field is to be read at all.
     fn wants(&self, index: usize) -> bool;
 

@@ -339,6 +339,11 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
+    /// How often content of this record has been [lost](Self::lose) so far, by path.
+    pub fn skipped(&self) -> &BTreeMap<String, u64> {
+        &self.skipped
+    }
+
     /// A fault at `step` below the open elements; an empty step is the innermost element itself.
     #[cold]
     pub fn fault(&self, step: &str, reason: Reason) -> Fault {

@@ -1,0 +1,5 @@
+//! The `marcxml` command.
+
+fn main() -> std::process::ExitCode {
+    xmltoarrow::commands::marcxml().main()
+}

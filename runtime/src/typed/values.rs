@@ -1,0 +1,84 @@
+//! The Rust types of fields.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, NaiveDate, Utc};
+
+use crate::{Decimal, Mismatch, Value};
+
+/// The attributes that a wildcard takes, by name. A qualified name is `{namespace}local`.
+pub type Attributes = BTreeMap<String, String>;
+
+/// A type that a field of a generated struct can have.
+pub trait FromValue: Sized {
+    /// Converts the field's value.
+    fn from_value(value: Value) -> Result<Self, Mismatch>;
+
+    /// What an empty element is in a list. With `None`, the list leaves it out.
+    fn empty() -> Option<Self> {
+        Self::from_value(Value::Null).ok()
+    }
+}
+
+impl<T: FromValue> FromValue for Option<T> {
+    fn from_value(value: Value) -> Result<Self, Mismatch> {
+        if value.is_null() { Ok(None) } else { T::from_value(value).map(Some) }
+    }
+}
+
+impl<T: FromValue> FromValue for Vec<T> {
+    fn from_value(value: Value) -> Result<Self, Mismatch> {
+        let item = |value: Value| if value.is_null() { T::empty().map(Ok) } else { Some(T::from_value(value)) };
+        match value {
+            Value::Null => Ok(Self::new()),
+            Value::List(items) => items.into_iter().filter_map(item).collect(),
+            // `Vec<u8>` is both a binary value and a list of `xs:unsignedByte`.
+            Value::Bytes(bytes) => bytes.into_iter().map(|byte| T::from_value(Value::UInt(byte.into()))).collect(),
+            _ => Err(Mismatch::not("a list")),
+        }
+    }
+}
+
+impl FromValue for Attributes {
+    fn from_value(value: Value) -> Result<Self, Mismatch> {
+        match value {
+            Value::Null => Ok(Self::new()),
+            Value::Map(entries) => Ok(entries.into_iter().collect()),
+            _ => Err(Mismatch::not("a map")),
+        }
+    }
+}
+
+impl FromValue for String {
+    fn from_value(value: Value) -> Result<Self, Mismatch> {
+        match value {
+            Value::String(text) => Ok(text),
+            _ => Err(Mismatch::not("a string")),
+        }
+    }
+
+    fn empty() -> Option<Self> {
+        Some(Self::new())
+    }
+}
+
+macro_rules! from_variant {
+    ($($variant:ident => $($rust:ty),+;)+) => {$($(
+        impl FromValue for $rust {
+            fn from_value(value: Value) -> Result<Self, Mismatch> {
+                let converted = if let Value::$variant(value) = value { Self::try_from(value).ok() } else { None };
+                converted.ok_or_else(|| Mismatch::not(concat!("of type ", stringify!($rust))))
+            }
+        }
+    )+)+};
+}
+
+from_variant! {
+    Boolean => bool;
+    Int => i8, i16, i32, i64;
+    UInt => u8, u16, u32, u64;
+    Float => f64;
+    Decimal => Decimal;
+    Date => NaiveDate;
+    Timestamp => DateTime<Utc>;
+}
