@@ -1,50 +1,143 @@
 //! Parquet parts.
+//!
+//! The `parquet` crate writes the format: schema, page headers and footer. The pages' contents are
+//! made here, because its encoder walks every level of every leaf for each row, and a table made
+//! from an XSD has hundreds of leaves that most rows lack.
 
-use std::fs::File;
-use std::io;
+mod chunk;
+mod hybrid;
+mod leaf;
+mod shred;
+mod values;
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, Write},
+    sync::Arc,
+};
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use parquet::arrow::ArrowWriter;
-use parquet::basic::Compression;
-use parquet::file::properties::WriterProperties;
+use parquet::{
+    arrow::{ArrowSchemaConverter, ArrowWriter, add_encoded_arrow_schema_to_metadata},
+    errors::Result,
+    file::{properties::WriterProperties, writer::SerializedFileWriter},
+};
 
+use self::{leaf::Leaf, shred::Columns};
 use super::Codec;
 
-/// The encoded size at which a row group is closed.
+/// A row group is closed at this encoded size, or at [`ROW_GROUP_ROWS`].
 const ROW_GROUP_BYTES: usize = 32 << 20;
+const ROW_GROUP_ROWS: usize = 1 << 20;
+const BUFFER_BYTES: usize = 256 << 10;
 
-pub(super) struct Writer(ArrowWriter<File>);
+pub(super) enum Writer {
+    Direct(Direct<BufWriter<File>>),
+    /// For a transform's table with a type that no plan gives.
+    General(ArrowWriter<File>),
+}
 
 impl Writer {
     pub(super) fn new(file: File, schema: SchemaRef, codec: Codec) -> io::Result<Self> {
-        let compression = match codec {
-            Codec::Snappy => Compression::SNAPPY,
-            Codec::Gzip => Compression::GZIP(Default::default()),
-            Codec::Lz4 => Compression::LZ4_RAW,
-            Codec::Zstd => Compression::ZSTD(Default::default()),
-            Codec::None => Compression::UNCOMPRESSED,
-        };
-        let properties = WriterProperties::builder().set_compression(compression).build();
-        Ok(Self(ArrowWriter::try_new(file, schema, Some(properties))?))
+        Ok(
+            match Direct::new(BufWriter::with_capacity(BUFFER_BYTES, file.try_clone()?), &schema, codec)
+                .map_err(unwrap_io)?
+            {
+                Some(direct) => Self::Direct(direct),
+                None => Self::General(ArrowWriter::try_new(file, schema, Some(properties(codec))).map_err(unwrap_io)?),
+            },
+        )
     }
 
     pub(super) fn write(&mut self, batches: &[RecordBatch]) -> io::Result<()> {
-        batches.iter().try_for_each(|batch| self.0.write(batch))?;
-        if self.0.in_progress_size() >= ROW_GROUP_BYTES {
-            self.0.flush()?;
-        }
-        Ok(())
+        let write = |batch| match self {
+            Self::Direct(writer) => writer.write(batch),
+            Self::General(writer) => writer.write(batch),
+        };
+        batches.iter().try_for_each(write).map_err(unwrap_io)
     }
 
     /// The bytes written, and an estimate of those still held.
     pub(super) fn bytes(&self) -> u64 {
-        (self.0.bytes_written() + self.0.in_progress_size()) as u64
+        match self {
+            Self::Direct(writer) => (writer.file.bytes_written() + writer.held) as u64,
+            Self::General(writer) => (writer.bytes_written() + writer.in_progress_size()) as u64,
+        }
     }
 
     /// Hands every byte to the file. The caller syncs it.
     pub(super) fn finish(self) -> io::Result<()> {
-        self.0.close()?;
-        Ok(())
+        match self {
+            Self::Direct(writer) => writer.finish().map_err(unwrap_io)?.flush(),
+            Self::General(writer) => writer.close().map(drop).map_err(unwrap_io),
+        }
     }
 }
+
+fn properties(codec: Codec) -> WriterProperties {
+    WriterProperties::builder()
+        .set_compression(chunk::compression(codec))
+        .set_max_row_group_bytes(Some(ROW_GROUP_BYTES))
+        .set_max_row_group_row_count(Some(ROW_GROUP_ROWS))
+        .build()
+}
+
+/// A full disk is to be reported as that, and not as a fault of Parquet.
+fn unwrap_io(error: parquet::errors::ParquetError) -> io::Error {
+    match error {
+        parquet::errors::ParquetError::External(cause) => {
+            cause.downcast().map_or_else(io::Error::other, |cause| *cause)
+        }
+        other => io::Error::other(other),
+    }
+}
+
+/// Writes pages of its own making.
+pub(super) struct Direct<W: Write> {
+    file: SerializedFileWriter<W>,
+    columns: Columns,
+    /// The rows and the encoded bytes of the row group that is not yet written.
+    rows: usize,
+    held: usize,
+}
+
+impl<W: Write + Send> Direct<W> {
+    /// `None`, with nothing written, if `schema` has a type that this writer does not know.
+    fn new(sink: W, schema: &SchemaRef, codec: Codec) -> Result<Option<Self>> {
+        let descriptor = ArrowSchemaConverter::new().convert(schema)?;
+        let Some(columns) = Columns::new(schema.fields(), &descriptor, codec) else { return Ok(None) };
+        let mut properties = properties(codec);
+        add_encoded_arrow_schema_to_metadata(schema, &mut properties);
+        let file = SerializedFileWriter::new(sink, descriptor.root_schema_ptr(), Arc::new(properties))?;
+        Ok(Some(Self { file, columns, rows: 0, held: 0 }))
+    }
+
+    fn write(&mut self, batch: &RecordBatch) -> Result<()> {
+        self.columns.write(batch)?;
+        self.rows += batch.num_rows();
+        self.held = self.columns.leaves().iter().map(|leaf| leaf.bytes()).sum();
+        if self.held >= ROW_GROUP_BYTES || self.rows >= ROW_GROUP_ROWS { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if self.rows == 0 {
+            return Ok(());
+        }
+        let mut leaves = self.columns.leaves();
+        shred::for_each(&mut leaves, true, |_, leaf| Leaf::close(leaf))?;
+        let mut group = self.file.next_row_group()?;
+        leaves.into_iter().try_for_each(|leaf| leaf.append_to(&mut group, self.rows))?;
+        group.close()?;
+        (self.rows, self.held) = (0, 0);
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<W> {
+        self.flush()?;
+        self.file.into_inner()
+    }
+}
+
+#[cfg(test)]
+mod tests;

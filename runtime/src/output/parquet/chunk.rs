@@ -1,0 +1,174 @@
+//! A column chunk: compressed pages, held until their row group is written.
+
+use std::{
+    collections::{BTreeSet, VecDeque},
+    io::{self, Read, Write},
+    mem,
+};
+
+use bytes::{Buf, Bytes};
+use parquet::{
+    basic::{Compression, Encoding},
+    column::{
+        page::{CompressedPage, Page, PageWriter},
+        writer::ColumnCloseResult,
+    },
+    errors::Result,
+    file::{
+        metadata::ColumnChunkMetaData,
+        reader::{ChunkReader, Length},
+        statistics::Statistics,
+        writer::{SerializedPageWriter, SerializedRowGroupWriter, TrackedWrite},
+    },
+    schema::types::ColumnDescPtr,
+};
+
+use super::Codec;
+
+pub(super) fn compression(codec: Codec) -> Compression {
+    match codec {
+        Codec::Snappy => Compression::SNAPPY,
+        Codec::Gzip => Compression::GZIP(Default::default()),
+        Codec::Lz4 => Compression::LZ4_RAW,
+        Codec::Zstd => Compression::ZSTD(Default::default()),
+        Codec::None => Compression::UNCOMPRESSED,
+    }
+}
+
+fn compress(codec: Codec, page: Vec<u8>) -> io::Result<Vec<u8>> {
+    match codec {
+        Codec::Snappy => Ok(snap::raw::Encoder::new().compress_vec(&page)?),
+        Codec::Gzip => {
+            let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+            encoder.write_all(&page)?;
+            encoder.finish()
+        }
+        Codec::Lz4 => Ok(lz4_flex::block::compress(&page)),
+        #[cfg(feature = "zstd")]
+        Codec::Zstd => zstd::bulk::compress(&page, 1),
+        #[cfg(not(feature = "zstd"))]
+        Codec::Zstd => Err(io::Error::other("this build has no zstd")),
+        Codec::None => Ok(page),
+    }
+}
+
+pub(super) struct Chunk {
+    codec: Codec,
+    /// Each page with its header, in the order of the file.
+    pages: Pages,
+    dictionary_bytes: usize,
+    bytes: usize,
+    uncompressed_bytes: usize,
+    slots: usize,
+    encodings: BTreeSet<Encoding>,
+}
+
+impl Chunk {
+    pub fn new(codec: Codec) -> Self {
+        let (pages, encodings) = (Pages::default(), BTreeSet::from([Encoding::RLE]));
+        Self { codec, pages, dictionary_bytes: 0, bytes: 0, uncompressed_bytes: 0, slots: 0, encodings }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn add_data(&mut self, page: Vec<u8>, slots: usize, encoding: Encoding) -> Result<()> {
+        let (num_values, levels) = (u32::try_from(slots)?, Encoding::RLE);
+        let page = self.serialize(page, |buf| Page::DataPage {
+            buf,
+            num_values,
+            encoding,
+            def_level_encoding: levels,
+            rep_level_encoding: levels,
+            statistics: None,
+        })?;
+        self.slots += slots;
+        self.pages.0.push_back(page);
+        Ok(())
+    }
+
+    pub fn add_dictionary(&mut self, page: Vec<u8>, count: usize) -> Result<()> {
+        let (num_values, encoding) = (u32::try_from(count)?, Encoding::PLAIN);
+        let page = self.serialize(page, |buf| Page::DictionaryPage { buf, num_values, encoding, is_sorted: false })?;
+        self.dictionary_bytes = page.len();
+        self.pages.0.push_front(page);
+        Ok(())
+    }
+
+    fn serialize(&mut self, content: Vec<u8>, describe: impl FnOnce(Bytes) -> Page) -> Result<Bytes> {
+        const HEADER_ROOM: usize = 48;
+        let len = content.len();
+        let page = describe(compress(self.codec, content)?.into());
+        self.encodings.insert(page.encoding());
+        let mut sink = TrackedWrite::new(Vec::with_capacity(page.buffer().len() + HEADER_ROOM));
+        let written = SerializedPageWriter::new(&mut sink).write_page(CompressedPage::new(page, len))?;
+        self.bytes += written.compressed_size;
+        self.uncompressed_bytes += written.uncompressed_size;
+        Ok(sink.into_inner()?.into())
+    }
+
+    /// Writes the chunk as the next column of `group`, which leaves it empty.
+    pub fn append_to<W: Write + Send>(
+        &mut self,
+        group: &mut SerializedRowGroupWriter<'_, W>,
+        descriptor: &ColumnDescPtr,
+        rows: usize,
+        statistics: Option<Statistics>,
+    ) -> Result<()> {
+        let chunk = mem::replace(self, Self::new(self.codec));
+        let mut metadata = ColumnChunkMetaData::builder(descriptor.clone())
+            .set_compression(compression(chunk.codec))
+            .set_encodings(chunk.encodings.into_iter().collect())
+            .set_num_values(chunk.slots as i64)
+            .set_total_compressed_size(chunk.bytes as i64)
+            .set_total_uncompressed_size(chunk.uncompressed_bytes as i64)
+            .set_dictionary_page_offset((chunk.dictionary_bytes > 0).then_some(0))
+            .set_data_page_offset(chunk.dictionary_bytes as i64);
+        if let Some(statistics) = statistics {
+            metadata = metadata.set_statistics(statistics);
+        }
+        let closed = ColumnCloseResult {
+            bytes_written: chunk.bytes as u64,
+            rows_written: rows as u64,
+            metadata: metadata.build()?,
+            bloom_filter: None,
+            column_index: None,
+            offset_index: None,
+        };
+        group.append_column(&chunk.pages, closed)
+    }
+}
+
+/// Pages that read as one run of bytes, so that they need not be copied into one.
+#[derive(Clone, Default)]
+struct Pages(VecDeque<Bytes>);
+
+impl Read for Pages {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.0.pop_front_if(|page| page.is_empty());
+        self.0.front_mut().map_or(Ok(0), |page| page.reader().read(out))
+    }
+}
+
+impl Length for Pages {
+    fn len(&self) -> u64 {
+        self.0.iter().map(|page| page.len() as u64).sum()
+    }
+}
+
+impl ChunkReader for Pages {
+    type T = Self;
+
+    fn get_read(&self, start: u64) -> Result<Self> {
+        let mut pages = self.clone();
+        io::copy(&mut pages.by_ref().take(start), &mut io::sink())?;
+        Ok(pages)
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {
+        let mut bytes = vec![0; length];
+        self.get_read(start)?.read_exact(&mut bytes)?;
+        Ok(bytes.into())
+    }
+}

@@ -1,0 +1,65 @@
+//! Parquet's hybrid of run lengths and bit packing, for levels and dictionary indices.
+
+/// Values are packed, and runs are looked for, in groups of this many.
+const GROUP: usize = 8;
+
+/// The bits that `max` takes.
+pub(super) fn width(max: usize) -> u32 {
+    usize::BITS - max.leading_zeros()
+}
+
+/// Appends `values`, each of at most `width` bits, which is at most 16.
+pub(super) fn encode<T: Copy + Default + Eq + Into<u64>>(values: &[T], width: u32, out: &mut Vec<u8>) {
+    let (groups, tail) = values.as_chunks::<GROUP>();
+    // A run must save more than the two headers that it costs.
+    let shortest_run = 4usize.div_ceil(width.max(1) as usize).max(2);
+    let (mut packed_from, mut at) = (0, 0);
+    while let Some(&[first, ..]) = groups.get(at) {
+        let run = groups[at..].iter().take_while(|&&group| group == [first; GROUP]).count();
+        if run >= shortest_run {
+            pack(&groups[packed_from..at], width, out);
+            repeat(first.into(), run * GROUP, width, out);
+            packed_from = at + run;
+        }
+        at += run.max(1);
+    }
+    pack(&groups[packed_from..], width, out);
+    if !tail.is_empty() {
+        let mut last = [T::default(); GROUP];
+        last[..tail.len()].copy_from_slice(tail);
+        pack(&[last], width, out);
+    }
+}
+
+fn repeat(value: u64, count: usize, width: u32, out: &mut Vec<u8>) {
+    varint(count << 1, out);
+    out.extend_from_slice(&value.to_le_bytes()[..width.div_ceil(8) as usize]);
+}
+
+fn pack<T: Copy + Into<u64>>(groups: &[[T; GROUP]], width: u32, out: &mut Vec<u8>) {
+    if !groups.is_empty() {
+        varint(groups.len() << 1 | 1, out);
+        pack_bits(groups, width, out);
+    }
+}
+
+/// Appends the groups' values with no header, the first in the lowest bits.
+pub(super) fn pack_bits<T: Copy + Into<u64>>(groups: &[[T; GROUP]], width: u32, out: &mut Vec<u8>) {
+    let half = |values: &[T]| u128::from(values.iter().rev().fold(0, |bits, &value| bits << width | value.into()));
+    // Each group is stored as 16 bytes, of which the next overwrites all but its own `width`.
+    let (start, len) = (out.len(), groups.len() * width as usize);
+    out.resize(start + len + size_of::<u128>(), 0);
+    for (index, group) in groups.iter().enumerate() {
+        let bits = half(&group[..4]) | half(&group[4..]) << (4 * width);
+        out[start + index * width as usize..][..size_of::<u128>()].copy_from_slice(&bits.to_le_bytes());
+    }
+    out.truncate(start + len);
+}
+
+fn varint(mut value: usize, out: &mut Vec<u8>) {
+    while value >= 0x80 {
+        out.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out.push(value as u8);
+}

@@ -1,0 +1,155 @@
+//! What the direct writer writes, the `parquet` crate's reader must give back.
+
+use arrow_array::{
+    ArrayRef, BinaryArray, BooleanArray, Decimal128Array, ListArray, MapArray, PrimitiveArray, StringArray,
+    StructArray, types::*,
+};
+use arrow_buffer::{NullBuffer, OffsetBuffer};
+use arrow_schema::{DataType, Field, Fields, Schema, TimeUnit};
+use bytes::Bytes;
+use fastrand::Rng;
+use parquet::{arrow::arrow_reader::ParquetRecordBatchReaderBuilder, file::statistics::Statistics};
+
+use super::*;
+
+fn random_field(rng: &mut Rng, name: &str, depth: usize) -> Field {
+    let data_type = match rng.usize(if depth == 0 { 5..18 } else { 0..18 }) {
+        0 | 1 => DataType::List(Arc::new(random_field(rng, "item", depth - 1))),
+        2 | 3 => DataType::Struct(random_fields(rng, depth - 1)),
+        4 => {
+            let pair = vec![Field::new("key", DataType::Utf8, false), random_field(rng, "value", depth - 1)];
+            DataType::Map(Arc::new(Field::new_struct("entries", pair, false)), false)
+        }
+        5..=7 => DataType::Utf8,
+        8 => DataType::Binary,
+        9 => DataType::Boolean,
+        10 => DataType::Float64,
+        11 => DataType::Int8,
+        12 => DataType::UInt32,
+        13 => DataType::UInt64,
+        14 => DataType::Date32,
+        15 => DataType::Timestamp(TimeUnit::Microsecond, None),
+        _ => DataType::Decimal128([5, 15, 25, 38][rng.usize(..4)], 2),
+    };
+    Field::new(name, data_type, rng.usize(..4) > 0)
+}
+
+fn random_fields(rng: &mut Rng, depth: usize) -> Fields {
+    (0..rng.usize(1..6)).map(|at| random_field(rng, &format!("f{at}"), depth)).collect()
+}
+
+/// Values are there under a null parent too, as Arrow allows.
+fn random_array(rng: &mut Rng, field: &Field, len: usize) -> ArrayRef {
+    let share = [0.0, 0.02, 0.5, 0.98, 1.0][rng.usize(..5)];
+    let nulls = field.is_nullable().then(|| (0..len).map(|_| rng.f64() < share).collect::<NullBuffer>());
+    let spread = [1, 3, 300, u64::MAX][rng.usize(..4)];
+    let numbers: Vec<u64> = (0..len).map(|_| rng.u64(..spread)).collect();
+    let offsets = OffsetBuffer::<i32>::from_lengths(numbers.iter().map(|&n| (n + 1) as usize % 4));
+    macro_rules! primitive {
+        ($arrow:ty) => {
+            Arc::new(PrimitiveArray::<$arrow>::new(numbers.iter().map(|&n| n as _).collect(), nulls))
+        };
+    }
+    match field.data_type() {
+        DataType::List(item) => {
+            let items = random_array(rng, item, offsets[len] as usize);
+            Arc::new(ListArray::new(item.clone(), offsets, items, nulls))
+        }
+        DataType::Map(entry, _) => {
+            let entries = random_array(rng, entry, offsets[len] as usize).to_data().into();
+            Arc::new(MapArray::new(entry.clone(), offsets, entries, nulls, false))
+        }
+        DataType::Struct(fields) => {
+            let arrays = fields.iter().map(|field| random_array(rng, field, len)).collect();
+            Arc::new(StructArray::new(fields.clone(), arrays, nulls))
+        }
+        DataType::Utf8 | DataType::Binary => {
+            let texts = StringArray::from_iter_values(numbers.iter().map(|n| format!("é{n}").repeat(*n as usize % 3)));
+            let (offsets, values, _) = texts.into_parts();
+            match field.data_type() {
+                DataType::Utf8 => Arc::new(StringArray::new(offsets, values, nulls)),
+                _ => Arc::new(BinaryArray::new(offsets, values, nulls)),
+            }
+        }
+        DataType::Boolean => Arc::new(BooleanArray::new(numbers.iter().map(|n| n % 2 == 1).collect(), nulls)),
+        DataType::Float64 => primitive!(Float64Type),
+        DataType::Int8 => primitive!(Int8Type),
+        DataType::UInt32 => primitive!(UInt32Type),
+        DataType::UInt64 => primitive!(UInt64Type),
+        DataType::Date32 => primitive!(Date32Type),
+        DataType::Timestamp(..) => primitive!(TimestampMicrosecondType),
+        decimal => {
+            let units = numbers.iter().map(|&n| i128::from(n % 1000) - 500).collect();
+            Arc::new(Decimal128Array::new(units, nulls).with_data_type(decimal.clone()))
+        }
+    }
+}
+
+/// Writes `batches`, with a row group closed after the first, and checks that they read back.
+fn round_trip(batches: &[RecordBatch], codec: Codec) -> Bytes {
+    let mut writer = Direct::new(Vec::new(), &batches[0].schema(), codec).unwrap().unwrap();
+    for (at, batch) in batches.iter().enumerate() {
+        writer.write(batch).unwrap();
+        if at == 0 {
+            writer.flush().unwrap();
+        }
+    }
+    let file = Bytes::from(writer.finish().unwrap());
+    let rows = batches.iter().map(RecordBatch::num_rows).sum();
+    let mut reader =
+        ParquetRecordBatchReaderBuilder::try_new(file.clone()).unwrap().with_batch_size(rows).build().unwrap();
+    let (read, mut at) = (reader.next().unwrap().unwrap(), 0);
+    for batch in batches {
+        assert_eq!(read.slice(at, batch.num_rows()), *batch);
+        at += batch.num_rows();
+    }
+    assert_eq!(read.num_rows(), rows);
+    file
+}
+
+#[test]
+fn random_tables_read_back() {
+    for seed in 0..300 {
+        let rng = &mut Rng::with_seed(seed);
+        let schema = Arc::new(Schema::new(random_fields(rng, 4)));
+        let batches = [1, 90, 9, 200].map(|len| {
+            let arrays = schema.fields().iter().map(|field| random_array(rng, field, len + 3)).collect();
+            RecordBatch::try_new(schema.clone(), arrays).unwrap().slice(2, len)
+        });
+        round_trip(&batches, [Codec::Snappy, Codec::None, Codec::Lz4, Codec::Gzip][seed as usize % 4]);
+    }
+}
+
+#[test]
+fn a_column_that_outgrows_its_dictionary_reads_back() {
+    let batches: Vec<_> = (0..5)
+        .map(|batch| {
+            let ids = || batch * 30_000..(batch + 1) * 30_000;
+            let long: ArrayRef = Arc::new(StringArray::from_iter_values(ids().map(|id| format!("{id:040}"))));
+            let short: ArrayRef = Arc::new(PrimitiveArray::<Int32Type>::from_iter_values(ids()));
+            RecordBatch::try_from_iter([("long", long), ("short", short)]).unwrap()
+        })
+        .collect();
+    round_trip(&batches, Codec::Snappy);
+}
+
+#[test]
+fn bounds_are_in_the_order_of_the_logical_type() {
+    let unsigned: ArrayRef = Arc::new(PrimitiveArray::<UInt32Type>::from(vec![Some(u32::MAX), None, Some(1)]));
+    let short: ArrayRef = Arc::new(StringArray::from(vec!["é", "a", "z"]));
+    let long: ArrayRef = Arc::new(StringArray::from(vec!["a".to_owned(), "z".repeat(65), "b".to_owned()]));
+    let batch = RecordBatch::try_from_iter([("unsigned", unsigned), ("short", short), ("long", long)]).unwrap();
+    let reader = ParquetRecordBatchReaderBuilder::try_new(round_trip(&[batch], Codec::None)).unwrap();
+    let columns = reader.metadata().row_group(0).columns();
+    let bounds = |at: usize| columns[at].statistics().map(|it| (it.min_bytes_opt(), it.max_bytes_opt())).unwrap();
+    assert_eq!(bounds(0), (Some(&[1, 0, 0, 0][..]), Some(&[255; 4][..])));
+    assert_eq!(columns[0].statistics().and_then(Statistics::null_count_opt), Some(1));
+    assert_eq!(bounds(1), (Some(&b"a"[..]), Some("é".as_bytes())));
+    assert_eq!(bounds(2), (None, None));
+}
+
+#[test]
+fn a_type_that_no_plan_gives_is_left_to_the_general_writer() {
+    let schema = Arc::new(Schema::new(vec![Field::new("ratio", DataType::Float32, true)]));
+    assert!(Direct::new(Vec::new(), &schema, Codec::Snappy).unwrap().is_none());
+}

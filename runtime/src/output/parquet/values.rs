@@ -1,0 +1,249 @@
+//! The values of one leaf: dictionary indices while it repeats, and plain values after that.
+
+use std::{
+    hash::{BuildHasher, Hasher},
+    mem,
+};
+
+use arrow_array::{Array, ArrowPrimitiveType, GenericByteArray, cast::AsArray, types::*};
+use arrow_schema::{DataType, TimeUnit};
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use parquet::{
+    basic::{Encoding, Type as Physical},
+    file::statistics::Statistics,
+    schema::types::ColumnDescPtr,
+};
+
+use super::{hybrid, shred::Live};
+
+/// With a larger dictionary the column does not repeat enough, and goes on with plain values.
+const DICTIONARY_BYTES: usize = 1 << 20;
+/// A longer string is no bound that a query could prune by.
+const BOUND_BYTES: usize = 64;
+
+/// Adds the live values of an array.
+pub(super) type Push = fn(&mut Values, &dyn Array, &[Live]);
+
+/// `None` if the type is not one that a plan can give.
+pub(super) fn push_for(data_type: &DataType) -> Option<Push> {
+    Some(match data_type {
+        DataType::Utf8 => |values, array, live| values.push_bytes(array.as_string::<i32>(), live),
+        DataType::Binary => |values, array, live| values.push_bytes(array.as_binary::<i32>(), live),
+        DataType::Boolean => Values::push_booleans,
+        DataType::Float64 => Values::push_floats,
+        DataType::Int8 => Values::push_integers::<Int8Type>,
+        DataType::Int16 => Values::push_integers::<Int16Type>,
+        DataType::Int32 => Values::push_integers::<Int32Type>,
+        DataType::Int64 => Values::push_integers::<Int64Type>,
+        DataType::UInt8 => Values::push_integers::<UInt8Type>,
+        DataType::UInt16 => Values::push_integers::<UInt16Type>,
+        DataType::UInt32 => Values::push_integers::<UInt32Type>,
+        DataType::UInt64 => Values::push_integers::<UInt64Type>,
+        DataType::Date32 => Values::push_integers::<Date32Type>,
+        DataType::Timestamp(TimeUnit::Microsecond, _) => Values::push_integers::<TimestampMicrosecondType>,
+        DataType::Decimal128(..) => Values::push_integers::<Decimal128Type>,
+        _ => return None,
+    })
+}
+
+/// The distinct values of a row group, as far as they fit.
+#[derive(Default)]
+struct Dictionary {
+    /// Every value, in the plain encoding.
+    page: Vec<u8>,
+    /// For each value: where it starts in `page`, and its length.
+    entries: Vec<(u32, u32)>,
+    indices: HashTable<u16>,
+    hasher: RandomState,
+}
+
+impl Dictionary {
+    #[inline(always)]
+    fn get(&self, index: u16) -> &[u8] {
+        let (start, len) = self.entries[usize::from(index)];
+        &self.page[start as usize..][..len as usize]
+    }
+
+    /// The index of `value`, which is added if it is new. `None` if there is no room for that.
+    #[inline(always)]
+    fn index(&mut self, value: &[u8], has_length: bool) -> Option<u16> {
+        let hash = self.hash(value);
+        self.indices
+            .find(hash, |&index| self.get(index) == value)
+            .copied()
+            .or_else(|| self.add(hash, value, has_length))
+    }
+
+    #[inline(always)]
+    fn hash(&self, value: &[u8]) -> u64 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(value);
+        hasher.finish()
+    }
+
+    #[inline(never)]
+    fn add(&mut self, hash: u64, value: &[u8], has_length: bool) -> Option<u16> {
+        let index =
+            u16::try_from(self.entries.len()).ok().filter(|_| self.page.len() + value.len() <= DICTIONARY_BYTES)?;
+        put_plain(&mut self.page, value, has_length);
+        self.entries.push(((self.page.len() - value.len()) as u32, value.len() as u32));
+        let mut indices = mem::take(&mut self.indices);
+        indices.insert_unique(hash, index, |&index| self.hash(self.get(index)));
+        self.indices = indices;
+        Some(index)
+    }
+}
+
+#[inline(always)]
+fn put_plain(out: &mut Vec<u8>, value: &[u8], has_length: bool) {
+    if has_length {
+        out.extend_from_slice(&(value.len() as u32).to_le_bytes());
+    }
+    out.extend_from_slice(value);
+}
+
+/// The values of the open page: indices into the dictionary until that is full, then plain values.
+pub(super) struct Values {
+    physical: Physical,
+    /// The bytes of one value, for a fixed-length decimal.
+    length: usize,
+    dictionary: Dictionary,
+    is_plain: bool,
+    has_indexed_page: bool,
+    indices: Vec<u16>,
+    plain: Vec<u8>,
+    /// Kept only outside lists, where a query can skip a row group by them.
+    bounds: Option<Bounds>,
+}
+
+#[derive(Default)]
+struct Bounds {
+    integers: Option<(i128, i128)>,
+    bytes: Option<(Vec<u8>, Vec<u8>)>,
+}
+
+impl Values {
+    pub fn new(descriptor: &ColumnDescPtr) -> Self {
+        let physical = descriptor.physical_type();
+        Self {
+            physical,
+            length: descriptor.type_length().max(0) as usize,
+            dictionary: Dictionary::default(),
+            is_plain: physical == Physical::BOOLEAN,
+            has_indexed_page: false,
+            indices: Vec::new(),
+            plain: Vec::new(),
+            bounds: (descriptor.max_rep_level() == 0).then(Bounds::default),
+        }
+    }
+
+    pub fn page_bytes(&self) -> usize {
+        self.plain.len() + self.indices.len()
+    }
+
+    pub fn dictionary_bytes(&self) -> usize {
+        self.dictionary.page.len()
+    }
+
+    /// The dictionary's page and its number of values, if any page refers to it.
+    pub fn take_dictionary(&mut self) -> Option<(Vec<u8>, usize)> {
+        let Dictionary { page, entries, .. } = mem::take(&mut self.dictionary);
+        self.has_indexed_page.then_some((page, entries.len()))
+    }
+
+    #[inline(always)]
+    fn push(&mut self, value: &[u8], has_length: bool) {
+        if !self.is_plain {
+            match self.dictionary.index(value, has_length) {
+                Some(index) => return self.indices.push(index),
+                None => self.leave_dictionary(has_length),
+            }
+        }
+        put_plain(&mut self.plain, value, has_length);
+    }
+
+    /// A page has one encoding, so the open one is spelt out. Earlier pages keep their indices.
+    #[cold]
+    fn leave_dictionary(&mut self, has_length: bool) {
+        self.is_plain = true;
+        self.indices.drain(..).for_each(|index| put_plain(&mut self.plain, self.dictionary.get(index), has_length));
+    }
+
+    fn push_bytes<T: ByteArrayType<Offset = i32>>(&mut self, array: &GenericByteArray<T>, live: &[Live]) {
+        let (offsets, data) = (array.value_offsets(), array.value_data());
+        let values =
+            || live.iter().map(|it| it.index as usize).map(|at| &data[offsets[at] as usize..offsets[at + 1] as usize]);
+        values().for_each(|value| self.push(value, true));
+        if let Some(bounds) = &mut self.bounds
+            && let Some((min, max)) = values().min().zip(values().max())
+        {
+            // One byte too many is enough to order them, and to tell later that they are too long.
+            let [min, max] = [min, max].map(|bound| bound[..bound.len().min(BOUND_BYTES + 1)].to_vec());
+            bounds.bytes = Some(widen(bounds.bytes.take(), min, max));
+        }
+    }
+
+    fn push_integers<T: ArrowPrimitiveType<Native: Into<i128>>>(&mut self, array: &dyn Array, live: &[Live]) {
+        let all = array.as_primitive::<T>().values();
+        let values = || live.iter().map(|it| all[it.index as usize].into());
+        match self.physical {
+            Physical::INT32 => values().for_each(|value| self.push(&(value as i32).to_le_bytes(), false)),
+            Physical::INT64 => values().for_each(|value| self.push(&(value as i64).to_le_bytes(), false)),
+            _ => values().for_each(|value| self.push(&value.to_be_bytes()[size_of::<i128>() - self.length..], false)),
+        }
+        if let Some(bounds) = &mut self.bounds {
+            bounds.integers = values().fold(bounds.integers, |bounds, value| Some(widen(bounds, value, value)));
+        }
+    }
+
+    fn push_floats(&mut self, array: &dyn Array, live: &[Live]) {
+        let all = array.as_primitive::<Float64Type>().values();
+        live.iter().for_each(|it| self.push(&all[it.index as usize].to_le_bytes(), false));
+    }
+
+    fn push_booleans(&mut self, array: &dyn Array, live: &[Live]) {
+        let all = array.as_boolean();
+        self.plain.extend(live.iter().map(|it| u8::from(all.value(it.index as usize))));
+    }
+
+    /// Moves the values of the open page to its end.
+    pub fn drain_into(&mut self, page: &mut Vec<u8>) -> Encoding {
+        if !self.indices.is_empty() {
+            let width = hybrid::width(self.dictionary.entries.len() - 1).max(1);
+            page.push(width as u8);
+            hybrid::encode(&self.indices, width, page);
+            self.indices.clear();
+            self.has_indexed_page = true;
+            return Encoding::RLE_DICTIONARY;
+        }
+        if self.physical == Physical::BOOLEAN {
+            self.plain.resize(self.plain.len().next_multiple_of(8), 0);
+            hybrid::pack_bits(self.plain.as_chunks().0, 1, page);
+            self.plain.clear();
+        }
+        page.append(&mut self.plain);
+        Encoding::PLAIN
+    }
+
+    pub fn statistics(self, nulls: u64) -> Option<Statistics> {
+        let (Bounds { integers, bytes }, nulls) = (self.bounds?, Some(nulls));
+        let (min, max) = integers.unzip();
+        Some(match self.physical {
+            Physical::INT32 => Statistics::int32(min.map(|v| v as i32), max.map(|v| v as i32), None, nulls, false),
+            Physical::INT64 => Statistics::int64(min.map(|v| v as i64), max.map(|v| v as i64), None, nulls, false),
+            Physical::BYTE_ARRAY => {
+                let (min, max) = bytes.filter(|(min, max)| min.len().max(max.len()) <= BOUND_BYTES).unzip();
+                Statistics::byte_array(min.map(Into::into), max.map(Into::into), None, nulls, false)
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn widen<T: Ord>(bounds: Option<(T, T)>, min: T, max: T) -> (T, T) {
+    match bounds {
+        Some((low, high)) => (low.min(min), high.max(max)),
+        None => (min, max),
+    }
+}
