@@ -1,0 +1,12 @@
+//! End-to-end tests: the real commands and the public API, each test in a fresh folder.
+
+mod after_load;
+mod checksums;
+mod flags;
+mod formats;
+mod hooks;
+mod inputs;
+mod ledger;
+#[cfg(unix)]
+mod processes;
+mod support;
