@@ -21,6 +21,7 @@
 //! ```
 
 pub mod commands;
+mod current;
 pub mod marcxml;
 
 pub use xsdgen_runtime as runtime;

@@ -15,8 +15,13 @@ fn a_sidecar_is_read_however_it_was_saved() {
     sandbox.write("in/a.xml.md5", utf16);
     sandbox.write("in/B.XML.MD5", format!("\u{feff}MD5(B.XML)= {}", MD5.to_uppercase()));
     sandbox.write("in/c.xml.sha256", format!("SHA2-256(c.xml)= {SHA256}\n"));
-    sandbox.write("in/RELEASE.metalink", format!("<metalink><file name='d.xml'><hash type='md5'>{MD5}</hash></file></metalink>"));
-    ["a.xml", "B.XML", "c.xml", "d.xml", "e.xml"].iter().for_each(|name| sandbox.write(format!("in/{name}"), document([1])));
+    sandbox.write(
+        "in/RELEASE.metalink",
+        format!("<metalink><file name='d.xml'><hash type='md5'>{MD5}</hash></file></metalink>"),
+    );
+    ["a.xml", "B.XML", "c.xml", "d.xml", "e.xml"]
+        .iter()
+        .for_each(|name| sandbox.write(format!("in/{name}"), document([1])));
 
     sandbox.load("-i in --verify require").exits(3).says("Missing MD5 sidecar file for e.xml: ");
     assert_eq!(sandbox.report()["ingested_files"], json!(["B.XML", "a.xml", "c.xml", "d.xml"]));

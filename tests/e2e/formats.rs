@@ -7,7 +7,10 @@ use crate::support::{Sandbox, document};
 #[test]
 fn every_format_and_codec_gives_the_rows_under_each_naming() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.xml", "<rows><row id='1'><Note Lang='fr'>été</Note></row><row id='2'><Note Lang='en'>a</Note></row></rows>");
+    sandbox.write(
+        "a.xml",
+        "<rows><row id='1'><Note Lang='fr'>été</Note></row><row id='2'><Note Lang='en'>a</Note></row></rows>",
+    );
     let outputs = ["-f jsonl", "-f arrow", "--compression gzip", "--compression lz4", "--compression none"];
     for (naming, last) in [
         ("snake", json!({"_id": 2, "note": [{"_Lang": "en", "#text": "a"}]})),
@@ -15,7 +18,9 @@ fn every_format_and_codec_gives_the_rows_under_each_naming() {
         ("portable", json!({"id": 2, "note": [{"lang": "en", "text": "a"}]})),
     ] {
         for (n, output) in outputs.iter().enumerate() {
-            sandbox.load(&format!("-i a.xml --buffer-size 1 --naming {naming} --dataset-name {naming}{n} {output}")).exits(0);
+            sandbox
+                .load(&format!("-i a.xml --buffer-size 1 --naming {naming} --dataset-name {naming}{n} {output}"))
+                .exits(0);
             assert_eq!(sandbox.rows(&format!("out/{naming}{n}/t"))[1..], *std::slice::from_ref(&last), "{output}");
         }
     }
@@ -26,7 +31,8 @@ fn no_batch_has_more_rows_than_the_buffer_size() {
     let sandbox = Sandbox::new();
     sandbox.write("a.xml", document(0..41));
     sandbox.load("-i a.xml -f arrow --buffer-size 2").exits(0);
-    let sizes: Vec<_> = sandbox.batches("out/d/t/a.xml-00001-00000.arrow").iter().map(|batch| batch.num_rows()).collect();
+    let sizes: Vec<_> =
+        sandbox.batches("out/d/t/a.xml-00001-00000.arrow").iter().map(|batch| batch.num_rows()).collect();
     assert_eq!(sizes, [&[2; 20][..], &[1]].concat());
     assert_eq!(sandbox.ids(), Vec::from_iter(0..41));
 }

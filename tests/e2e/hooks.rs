@@ -53,7 +53,10 @@ fn a_cancelled_run_keeps_the_files_that_it_finished() {
         Ok(())
     });
     assert!(matches!(cancelling.run(), Err(Error::Interrupted)));
-    assert_eq!([&sandbox.report()["status"], &sandbox.report()["ingested_files"]], [&json!("error"), &json!(["1.xml"])]);
+    assert_eq!(
+        [&sandbox.report()["status"], &sandbox.report()["ingested_files"]],
+        [&json!("error"), &json!(["1.xml"])]
+    );
     sandbox.load("-i in").exits(0);
     assert_eq!(sandbox.ids(), [1, 2, 3]);
 }
@@ -76,7 +79,8 @@ fn a_file_that_changes_while_it_is_loaded_is_not_taken_away() {
 #[test]
 fn a_failed_step_leaves_an_input_with_which_to_run_again() {
     let sandbox = Sandbox::new();
-    let failing = pipeline(&sandbox, AfterLoad::Delete).after_loading(|dataset| Err(format!("{} files", dataset.files()?.len()).into()));
+    let failing = pipeline(&sandbox, AfterLoad::Delete)
+        .after_loading(|dataset| Err(format!("{} files", dataset.files()?.len()).into()));
     assert_eq!(failing.run().unwrap_err().to_string(), "3 files");
     assert_eq!(sandbox.names("in"), ["3.xml"]);
 }

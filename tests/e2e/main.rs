@@ -2,11 +2,13 @@
 
 mod after_load;
 mod checksums;
+mod current;
 mod flags;
 mod formats;
 mod hooks;
 mod inputs;
 mod ledger;
+mod presets;
 #[cfg(unix)]
 mod processes;
 mod support;

@@ -105,7 +105,8 @@ impl Sandbox {
     /// The sorted names in a folder; none if there is no such folder.
     pub fn names(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).into_iter().flatten();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned()).collect();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned()).collect();
         names.sort();
         names
     }
@@ -113,7 +114,8 @@ impl Sandbox {
     /// A built command, from its name and arguments with white space between them.
     pub fn command(&self, line: &str) -> Command {
         let mut words = line.split_whitespace();
-        let mut command = Command::new(Path::new(env!("CARGO_BIN_EXE_xmltoarrow")).with_file_name(words.next().unwrap()));
+        let mut command =
+            Command::new(Path::new(env!("CARGO_BIN_EXE_xmltoarrow")).with_file_name(words.next().unwrap()));
         command.args(words).current_dir(self.0.path()).env_clear();
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -1,0 +1,5 @@
+//! The `pubmed` command.
+
+fn main() -> std::process::ExitCode {
+    xmltoarrow::commands::pubmed().main()
+}

@@ -1,0 +1,5 @@
+//! The `uniprot` command.
+
+fn main() -> std::process::ExitCode {
+    xmltoarrow::commands::uniprot().main()
+}

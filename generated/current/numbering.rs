@@ -1,0 +1,45 @@
+//! Whether the loaded files look like one whole mirror, going by names such as `pubmed25n0001.xml.gz`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The most gaps that a warning lists.
+const LISTED: usize = 10;
+
+fn year_and_number(name: &str) -> Option<(u32, u32)> {
+    let name = name.to_ascii_lowercase();
+    let (year, number) = name.strip_prefix("pubmed")?.split('.').next()?.split_once('n')?;
+    Some((year.parse().ok()?, number.parse().ok()?))
+}
+
+/// A warning for files of several years, and one for each year whose numbers have a gap.
+pub(super) fn doubts<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut years: BTreeMap<u32, BTreeSet<u32>> = BTreeMap::new();
+    for (year, number) in names.filter_map(year_and_number) {
+        years.entry(year).or_default().insert(number);
+    }
+    let mut doubts = Vec::new();
+    if years.len() > 1 {
+        let years: Vec<_> = years.keys().map(|year| format!("pubmed{year:02}")).collect();
+        doubts.push(format!(
+            "the files are of several years ({}), so articles that the last baseline dropped are still current; \
+             remove the old files and use --prune",
+            years.join(", ")
+        ));
+    }
+    for (year, numbers) in years {
+        let name = |number| format!("pubmed{year:02}n{number:04}");
+        let gaps = numbers.iter().zip(numbers.iter().skip(1)).filter_map(|(before, after)| match after - before {
+            1 => None,
+            2 => Some(name(before + 1)),
+            _ => Some(format!("{} to {}", name(before + 1), name(after - 1))),
+        });
+        let mut gaps: Vec<_> = gaps.collect();
+        if gaps.len() > LISTED {
+            gaps.splice(LISTED.., ["more".to_owned()]);
+        }
+        if !gaps.is_empty() {
+            doubts.push(format!("there is a gap in the file numbers: missing {}", gaps.join(", ")));
+        }
+    }
+    doubts
+}
