@@ -68,6 +68,11 @@ pub use {chrono, serde};
 /// What this project's own crates share. It is no part of the API, and changes without notice.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "pipeline")]
+    pub use crate::pipeline::{
+        scan::{Found, Scan, ScanError, Stored},
+        storage::Storage,
+    };
     #[cfg(feature = "arrow")]
     pub use crate::{
         columns::{Column, SourceColumns, TableRows, batch, nearest, scalar_type},

@@ -22,6 +22,9 @@
 
 #[cfg(feature = "emit")]
 mod builder;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod command;
 mod dtd;
 #[cfg(feature = "emit")]
 mod emit;

@@ -24,8 +24,8 @@ pub(super) fn with_settings_file(command: Command) -> Command {
 }
 
 /// Parses `argv` over the variables and the file. Help is shown as `command` has it, without the layers.
-pub(super) fn parse(mut command: Command, argv: &[OsString]) -> Result<ArgMatches, clap::Error> {
-    let layered = command.clone().args_override_self(true).mut_args(layer);
+pub(super) fn parse(mut command: Command, argv: &[OsString], variables: bool) -> Result<ArgMatches, clap::Error> {
+    let layered = command.clone().args_override_self(true).mut_args(|arg| layer(arg, variables));
     let first_look = layered.clone().ignore_errors(true).try_get_matches_from(argv);
     let first_look = first_look.map_err(|help| command.clone().try_get_matches_from(argv).err().unwrap_or(help))?;
     let stands_alone = |arg: &Arg| arg.is_exclusive_set() && first_look.contains_id(arg.get_id().as_str());
@@ -46,11 +46,11 @@ fn key(arg: &Arg) -> Option<String> {
     arg.get_long().filter(|_| !arg.is_exclusive_set()).map(|long| long.replace('-', "_"))
 }
 
-fn layer(mut arg: Arg) -> Arg {
+fn layer(mut arg: Arg, variables: bool) -> Arg {
     let Some(key) = key(&arg) else { return arg };
     // A job's template leaves the variables that it does not use empty.
     let variable = format!("CDL_{}", key.to_uppercase());
-    if env::var_os(&variable).is_some_and(|value| !value.is_empty()) {
+    if variables && env::var_os(&variable).is_some_and(|value| !value.is_empty()) {
         arg = arg.env(variable);
     }
     // A switch takes a value too, or a flag could not turn off what the file turns on.

@@ -50,6 +50,7 @@ pub struct Command {
     plan: Option<&'static Plan>,
     /// What the command sets that no flag does.
     defaults: Settings,
+    reads_variables: bool,
     converter: MakeConverter,
     configure: Vec<Configure>,
     subcommands: Vec<(String, Subcommand)>,
@@ -78,6 +79,7 @@ impl Command {
             plan,
             defaults: Settings { dataset_name: name.to_owned(), ..Settings::default() },
             converter: Box::new(|invocation| Ok(Box::new(invocation.tables(&invocation.plan()?)?))),
+            reads_variables: true,
             configure: Vec::new(),
             subcommands: Vec::new(),
         }
@@ -93,6 +95,12 @@ impl Command {
     pub fn default_verify(mut self, verify: Verify) -> Self {
         self.defaults.default_verify = verify;
         self
+    }
+
+    /// Takes no setting from the environment, as befits a call from a library.
+    #[doc(hidden)]
+    pub fn without_variables(self) -> Self {
+        Self { reads_variables: false, ..self }
     }
 
     /// Changes clap's definition: the help, the version, or further flags.
@@ -182,7 +190,7 @@ impl Command {
         };
         let definition = (self.definition.clone().mut_arg("file_glob", default(default_glob.clone())))
             .mut_arg("verify", default(format!("{default_verify:?}").to_lowercase()));
-        layers::parse(definition, &argv.into_iter().map(Into::into).collect::<Vec<_>>())
+        layers::parse(definition, &argv.into_iter().map(Into::into).collect::<Vec<_>>(), self.reads_variables)
     }
 
     fn execute(mut self, argv: impl IntoIterator<Item = impl Into<OsString>>) -> Result<u8, Error> {

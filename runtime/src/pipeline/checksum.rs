@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use md5::Md5;
 use sha2::{Digest, Sha256};
 
+use super::storage::{Disk, Storage};
 use super::{Input, Settings, Verify};
 
 const METALINK: &str = "RELEASE.metalink";
@@ -46,9 +47,10 @@ impl Algorithm {
         word.len() == digits && word.bytes().all(|byte| byte.is_ascii_hexdigit())
     }
 
-    fn sidecar_of(self, path: &Path) -> Option<PathBuf> {
+    fn sidecar_of(self, path: &Path, storage: &dyn Storage) -> Result<Option<PathBuf>, ChecksumError> {
         let spellings = [self.extension().to_owned(), self.extension().to_uppercase()];
-        spellings.into_iter().map(|extension| path.with_added_extension(extension)).find(|path| path.is_file())
+        let mut paths = spellings.into_iter().map(|extension| path.with_added_extension(extension));
+        paths.find_map(|path| if_there(path, storage).transpose()).transpose()
     }
 }
 
@@ -109,6 +111,10 @@ fn unreadable(path: &Path, reason: impl ToString) -> ChecksumError {
     ChecksumError::Unreadable { path: path.to_owned(), reason: reason.to_string() }
 }
 
+fn if_there(path: PathBuf, storage: &dyn Storage) -> Result<Option<PathBuf>, ChecksumError> {
+    Ok(storage.has(&path).map_err(|error| unreadable(&path, error))?.then_some(path))
+}
+
 /// Whether `path` describes another file's bytes, and so is never input.
 pub(super) fn is_checksum_file(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
@@ -117,7 +123,7 @@ pub(super) fn is_checksum_file(path: &Path) -> bool {
 
 /// The sidecars that `path` has.
 pub(super) fn sidecars(path: &Path) -> impl Iterator<Item = PathBuf> {
-    Algorithm::ALL.into_iter().filter_map(|algorithm| algorithm.sidecar_of(path))
+    Algorithm::ALL.into_iter().filter_map(|algorithm| algorithm.sidecar_of(path, &Disk).ok()?)
 }
 
 impl Input {
@@ -137,12 +143,22 @@ type Digests = Vec<(Algorithm, String)>;
 type Metalink = HashMap<String, Digests>;
 
 /// Looks checksums up, reading each folder's metalink once.
-#[derive(Default)]
 pub(super) struct Checksums {
+    storage: Arc<dyn Storage>,
     metalinks: Mutex<HashMap<PathBuf, Arc<Metalink>>>,
 }
 
+impl Default for Checksums {
+    fn default() -> Self {
+        Self::within(Arc::new(Disk))
+    }
+}
+
 impl Checksums {
+    pub(super) fn within(storage: Arc<dyn Storage>) -> Self {
+        Self { storage, metalinks: Mutex::default() }
+    }
+
     pub(super) fn verifier(&self, input: &Input, settings: &Settings) -> Result<Verifier, ChecksumError> {
         let name = input.base_name().to_string_lossy().into_owned();
         let default = if input.is_stream() { Verify::Off } else { settings.default_verify };
@@ -160,8 +176,8 @@ impl Checksums {
     fn published(&self, path: &Path, name: &str) -> Result<Digests, ChecksumError> {
         let mut digests = Vec::new();
         for algorithm in Algorithm::ALL {
-            if let Some(sidecar) = algorithm.sidecar_of(path) {
-                let text = read_text(&sidecar).map_err(|error| unreadable(&sidecar, error))?;
+            if let Some(sidecar) = algorithm.sidecar_of(path, &*self.storage)? {
+                let text = self.read_text(&sidecar, SIDECAR_BYTES)?;
                 let digest = digest_in(&text, algorithm, name).ok_or_else(|| {
                     let text = text.trim().chars().take(QUOTED).collect();
                     ChecksumError::Invalid { algorithm, name: name.to_owned(), text }
@@ -169,8 +185,9 @@ impl Checksums {
                 digests.push((algorithm, digest.to_owned()));
             }
         }
-        let metalink = path.with_file_name(METALINK);
-        if digests.is_empty() && metalink.is_file() {
+        if digests.is_empty()
+            && let Some(metalink) = if_there(path.with_file_name(METALINK), &*self.storage)?
+        {
             digests.extend(self.metalink(metalink)?.get(name).into_iter().flatten().cloned());
         }
         Ok(digests)
@@ -181,16 +198,15 @@ impl Checksums {
         if let Some(metalink) = known.get(&path) {
             return Ok(metalink.clone());
         }
-        let bytes = fs::read(&path).map_err(|error| unreadable(&path, error))?;
-        let metalink = parse_metalink(&decode(&bytes)).map_err(|error| unreadable(&path, error))?;
+        let metalink = parse_metalink(&self.read_text(&path, u64::MAX)?).map_err(|error| unreadable(&path, error))?;
         Ok(known.entry(path).or_insert(Arc::new(metalink)).clone())
     }
-}
 
-fn read_text(path: &Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(SIDECAR_BYTES).read_to_end(&mut bytes)?;
-    Ok(decode(&bytes))
+    fn read_text(&self, path: &Path, most: u64) -> Result<String, ChecksumError> {
+        let mut bytes = Vec::new();
+        let read = self.storage.open(path).and_then(|file| file.take(most).read_to_end(&mut bytes));
+        read.map(|_| decode(&bytes)).map_err(|error| unreadable(path, error))
+    }
 }
 
 /// PowerShell writes UTF-16 with a byte order mark, which `decode` goes by.

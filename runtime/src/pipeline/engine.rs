@@ -21,6 +21,8 @@ const WIDEST_ROUND: usize = 8;
 pub(crate) struct Job<'j> {
     pub converter: &'j dyn Converter,
     pub source: &'j Source,
+    /// Passes over the records of every other kind.
+    pub only: Option<usize>,
     /// Stops after this many records.
     pub limit: Option<u64>,
     /// The number of threads that this file can expect to have just now.
@@ -40,7 +42,7 @@ pub(crate) fn run<E: Send>(
     job: Job<'_>,
     mut consume: impl FnMut(Vec<Converted>) -> Result<(), E> + Send,
 ) -> Result<u64, Stop<E>> {
-    let Job { converter, source, limit, threads } = job;
+    let Job { converter, source, only, limit, threads } = job;
     let splitter = Splitter::new(input, converter.matcher(), converter.options()).map_err(Stop::Damaged)?;
     let mut splitter = splitter.limit(limit.unwrap_or(u64::MAX));
     let convert =
@@ -56,6 +58,7 @@ pub(crate) fn run<E: Send>(
         written.map_err(Stop::Consumer)?;
         converted = next;
         mem::replace(&mut chunks, read.map_err(Stop::Damaged)?).into_iter().for_each(|chunk| splitter.recycle(chunk));
+        only.into_iter().for_each(|kind| chunks.iter_mut().for_each(|chunk| chunk.keep_only(kind)));
         if chunks.is_empty() && converted.is_empty() {
             return Ok(splitter.records());
         }

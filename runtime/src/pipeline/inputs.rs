@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::path::{self, Path, PathBuf};
+use std::time::SystemTime;
 
 use chrono::{DateTime, Utc};
 use globset::{GlobBuilder, GlobMatcher};
@@ -73,6 +74,20 @@ impl Input {
         self.kind != Kind::File
     }
 
+    /// When it was last changed, unless it is a stream.
+    pub fn modified(&self) -> Option<SystemTime> {
+        self.stamp.modified.filter(|_| !self.is_stream()).map(Into::into)
+    }
+
+    /// An input that was found by another process, or in another file system.
+    #[doc(hidden)]
+    pub fn described(path: PathBuf, name: String, modified: Option<SystemTime>, is_stream: bool) -> Self {
+        let stream = if path == Path::new("-") { Kind::Stdin } else { Kind::Pipe };
+        let kind = if is_stream { stream } else { Kind::File };
+        let stamp = Stamp { size: 0, modified: modified.map(DateTime::from) };
+        Self { canonical: path.clone(), path, relative: (&name).into(), name, kind, stamp }
+    }
+
     pub(super) fn base_name(&self) -> &OsStr {
         self.relative.file_name().unwrap_or_default()
     }
@@ -116,8 +131,21 @@ impl Settings {
         inputs.sort_by(|a, b| a.path.cmp(&b.path));
         let mut seen = HashSet::new();
         inputs.retain(|input| seen.insert(input.canonical.clone()));
+        self.admit(inputs, &finder, &self.input_dir)
+    }
+
+    /// The same for a folder of another file system, given the path of every file below it.
+    #[doc(hidden)]
+    pub fn inputs_among(&self, folder: &Path, mut files: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
+        let finder = Finder::new(self)?;
+        files.retain(|path| !is_part(path) && finder.takes(folder, path));
+        files.sort();
+        self.admit(files, &finder, &[folder.to_owned()])
+    }
+
+    fn admit<T>(&self, inputs: Vec<T>, finder: &Finder, given: &[PathBuf]) -> Result<Vec<T>, Error> {
         match inputs.len() {
-            0 => Err(finder.nothing_found(&self.input_dir)),
+            0 => Err(finder.nothing_found(given)),
             count @ 2.. if self.source_version.is_some() => {
                 Err(Error::setting("--source-version", format!("it is for a single input, and there are {count}")))
             }
@@ -129,6 +157,10 @@ impl Settings {
     pub(super) fn input_folders(&self) -> Vec<PathBuf> {
         self.input_dir.iter().filter(|path| path.is_dir()).filter_map(|path| path.canonicalize().ok()).collect()
     }
+}
+
+fn is_part(path: &Path) -> bool {
+    Format::ALL.iter().any(|format| path.extension() == Some(format.extension().as_ref()))
 }
 
 struct Finder {
@@ -190,8 +222,7 @@ impl Finder {
             let is_destination = canonical.is_some() && (canonical == self.output || canonical == self.target);
             is_destination || name == STATE_FOLDER || (beside_output && name == METADATA_FOLDER)
         } else {
-            let is_part = Format::ALL.iter().any(|format| path.extension() == Some(format.extension().as_ref()));
-            is_part || (beside_output && report::is_report_name(name))
+            is_part(path) || (beside_output && report::is_report_name(name))
         }
     }
 

@@ -11,7 +11,7 @@ use super::run::Run;
 use super::schedule::Load;
 use super::sink::{Sink, Totals};
 use super::store::{Entry, Part, State, numbered};
-use super::{ChecksumError, Error, Event, FileReport, HookError, Input, Report, report};
+use super::{ChecksumError, Error, Event, FileReport, HookError, Input, Report, Settings, report};
 use crate::FileError;
 use crate::convert::Source;
 use crate::hooks::quiet;
@@ -29,6 +29,17 @@ impl Position {
     pub(super) fn advance(&mut self, records: u64) {
         self.first_id = self.first_id.map(|id| id + records);
         self.limit = self.limit.map(|limit| limit.saturating_sub(records));
+    }
+}
+
+impl Input {
+    pub(super) fn source(&self, settings: &Settings, position: Position) -> Source {
+        Source {
+            name: self.name.clone(),
+            modified: self.modified(),
+            dataset: settings.dataset_name.clone(),
+            last_id: position.first_id.map_or(0, |id| id - 1),
+        }
     }
 }
 
@@ -121,15 +132,15 @@ impl Run<'_> {
         reader: &mut Reader<'_>,
         sink: &mut Sink<'_>,
     ) -> Result<(), Failure> {
-        let source = Source {
-            name: input.name.clone(),
-            modified: input.stamp.modified.filter(|_| !input.is_stream()).map(Into::into),
-            dataset: self.pipeline.settings.dataset_name.clone(),
-            last_id: position.first_id.map_or(0, |id| id - 1),
-        };
+        let source = input.source(&self.pipeline.settings, position);
         let threads = || rayon::current_num_threads().div_ceil(self.open_files.load(Ordering::Relaxed).max(1));
-        let job =
-            Job { converter: &*self.pipeline.converter, source: &source, limit: position.limit, threads: &threads };
+        let job = Job {
+            converter: &*self.pipeline.converter,
+            source: &source,
+            only: None,
+            limit: position.limit,
+            threads: &threads,
+        };
         match engine::run(reader, job, |converted| sink.consume(converted)) {
             Ok(_) => Ok(()),
             Err(Stop::Damaged(error)) => Err(error.into()),
@@ -173,6 +184,13 @@ impl Run<'_> {
             parts,
             replaces: replaces.map(|old| old.id.clone()).collect(),
         }
+    }
+
+    /// The share of the report for a file that an earlier attempt loaded, as far as the ledger knows it.
+    pub(super) fn report_again(&self, entry: &Entry) -> Report {
+        let &Entry { records, rejected_records, .. } = entry;
+        let first_reject = (rejected_records > 0).then(|| format!("the line that {REJECTED} gives"));
+        self.report(entry, Ok(Totals { records, rejected_records, first_reject, ..Totals::default() }))
     }
 
     fn report(&self, entry: &Entry, outcome: Result<Totals, Failure>) -> Report {

@@ -23,9 +23,11 @@ mod parts;
 mod reader;
 mod report;
 mod run;
+pub(crate) mod scan;
 mod schedule;
 mod settings;
 mod sink;
+pub(crate) mod storage;
 mod store;
 mod watch;
 
@@ -47,6 +49,7 @@ pub use self::report::{FileReport, Report, Status};
 use self::schedule::Schedule;
 use self::settings::is_one_name;
 pub use self::settings::{AfterLoad, Settings, Shard, Verify};
+use self::storage::Storage;
 use self::store::{Store, Target};
 pub use self::watch::Event;
 use self::watch::Watch;
@@ -65,6 +68,8 @@ pub struct Pipeline {
     checks: Vec<(Option<String>, Check)>,
     step: Option<Step>,
     watch: Watch,
+    /// What the runs that are attempts at one job have in common.
+    job: Option<String>,
     /// Further settings, for `_load_info`.
     pub(crate) noted: Map<String, Value>,
 }
@@ -88,7 +93,15 @@ impl Pipeline {
     }
 
     pub(crate) fn boxed(settings: Settings, converter: Box<dyn Converter>) -> Self {
-        Self { settings, converter, checks: Vec::new(), step: None, watch: Watch::default(), noted: Map::new() }
+        Self {
+            settings,
+            converter,
+            checks: Vec::new(),
+            step: None,
+            watch: Watch::default(),
+            job: None,
+            noted: Map::new(),
+        }
     }
 
     /// Adds a check on each file before it is parsed. If it fails or panics, the file is rejected.
@@ -127,6 +140,12 @@ impl Pipeline {
     pub fn observe(mut self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
         self.watch.observer = Box::new(observer);
         self
+    }
+
+    /// Makes this run an attempt at `job`: it reports what earlier attempts loaded as its own.
+    #[doc(hidden)]
+    pub fn attempt_at(self, job: u64) -> Self {
+        Self { job: Some(format!("-job-{job:016x}")), ..self }
     }
 
     /// Its settings.

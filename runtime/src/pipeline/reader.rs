@@ -22,7 +22,7 @@ const POLL: Duration = Duration::from_millis(50);
 /// When the reading of one file has to stop.
 #[derive(Clone, Copy)]
 pub(super) struct Deadline<'a> {
-    watch: &'a Watch,
+    pub watch: &'a Watch,
     started: Instant,
     seconds: Option<f64>,
 }
@@ -54,12 +54,11 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub(super) fn open(input: &Input, deadline: Deadline<'a>) -> io::Result<Self> {
-        Ok(Self {
-            source: open(input, deadline)?,
-            watch: deadline.watch,
-            digest: Xxh3Default::new(),
-            verifier: Verifier::default(),
-        })
+        Ok(Self::new(open(input, deadline)?, deadline))
+    }
+
+    pub(super) fn new(source: Box<dyn Read + Send + 'a>, deadline: Deadline<'a>) -> Self {
+        Self { source, watch: deadline.watch, digest: Xxh3Default::new(), verifier: Verifier::default() }
     }
 
     /// Reads what is left, and returns the digest that the ledger knows the whole by.

@@ -41,7 +41,8 @@ impl<'a> Run<'a> {
         let inputs = pipeline.settings.inputs()?;
         let started = Utc::now();
         let shard = pipeline.settings.shard.map_or(String::new(), |shard| format!("-{}", shard.label()));
-        let id = format!("{}-{}{shard}", started.format("%Y%m%dT%H%M%S%.6fZ"), process::id());
+        let job = pipeline.job.as_deref().unwrap_or_default();
+        let id = format!("{}-{}{shard}{job}", started.format("%Y%m%dT%H%M%S%.6fZ"), process::id());
         let rows = tables.iter().map(|table| (table.name.clone(), 0)).collect();
         let mut report = Report { started, tables: rows, ..Report::default() };
 
@@ -74,7 +75,10 @@ impl<'a> Run<'a> {
             if skip.is_updated {
                 self.store.commit(&skip.entry)?;
             }
-            report.skipped_files.push(skip.input.name.clone());
+            match self.pipeline.job.as_ref().is_some_and(|job| skip.entry.run.ends_with(job)) {
+                true => report.append(self.report_again(&skip.entry)),
+                false => report.skipped_files.push(skip.input.name.clone()),
+            }
             to_take.push((skip.input, skip.entry));
         }
         let loaded = self.load_all(&schedule.loads, &holdings, report);

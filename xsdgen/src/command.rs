@@ -1,0 +1,140 @@
+//! The `xsdgen` command, which the binary and the Python wheel both run.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use crate::plan::{Layout, LayoutOptions, Plan};
+use crate::{Builder, Error, Selection};
+use clap::builder::RangedU64ValueParser;
+use clap::{CommandFactory, Parser, ValueEnum};
+use clap_complete::Shell;
+
+const EXAMPLES: &str = "\
+Examples:
+  xsdgen catalog.xsd > src/catalog.rs
+  xsdgen uniprot.xsd --xml-tag entry --table-name entry --emit schema";
+
+/// Prints a typed, streaming Rust reader for an XSD or a DTD.
+///
+/// The reader depends on the crate xsdgen-runtime alone. With no flag that chooses the records, they
+/// are the children of the global elements that nothing refers to.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Flags {
+    /// The .xsd or .dtd file
+    #[arg(required_unless_present = "completions")]
+    schema: Option<PathBuf>,
+    /// What to print
+    #[arg(long, value_enum, default_value_t = Emit::Rust)]
+    emit: Emit,
+    /// Print a shell's completions, and stop
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<Shell>,
+
+    /// Every outermost element of this name is a record: `local` or `{namespace}local`
+    #[arg(long, value_name = "TAG", help_heading = "Records")]
+    xml_tag: Option<String>,
+    /// The table of those records
+    #[arg(long, value_name = "NAME", help_heading = "Records")]
+    table_name: Option<String>,
+    /// Every element this many levels below the root is a record, with a table for each name
+    #[arg(long, value_name = "LEVEL", help_heading = "Records")]
+    xml_level: Option<usize>,
+    /// The root that the level counts from
+    #[arg(long, value_name = "TAG", help_heading = "Records")]
+    root_tag: Option<String>,
+
+    /// How xs:decimal and xs:dateTime are read
+    #[arg(long, value_enum, default_value_t = Types::Plain, help_heading = "Fields")]
+    types: Types,
+    /// Add `#order` to each struct whose children may alternate
+    #[arg(long, help_heading = "Fields")]
+    keep_order: bool,
+    /// A DTD whose general entities the documents use; may repeat
+    #[arg(long, value_name = "FILE", help_heading = "Fields")]
+    entities: Vec<PathBuf>,
+
+    /// How often one type is expanded along a path; deeper, it is JSON
+    #[arg(long, value_name = "N", value_parser = positive(), help_heading = "With --emit schema")]
+    #[arg(default_value_t = LayoutOptions::default().max_recursion_depth)]
+    max_recursion_depth: usize,
+    /// The most leaves in a table; the deepest structs become JSON to fit
+    #[arg(long, value_name = "N", value_parser = positive(), help_heading = "With --emit schema")]
+    #[arg(default_value_t = LayoutOptions::default().max_columns)]
+    max_columns: usize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Emit {
+    /// The reader's source
+    Rust,
+    /// The Arrow schema of each table, as a tree
+    Schema,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Types {
+    /// As a float and a string
+    Plain,
+    /// As an exact decimal and a timestamp
+    Rich,
+}
+
+fn positive() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..)
+}
+
+/// Runs with `argv`, whose first item is the program, and returns the exit code.
+pub fn main_from(argv: impl IntoIterator<Item = OsString>) -> u8 {
+    let output = match output(Flags::parse_from(argv)) {
+        Ok(output) => output,
+        Err(error) => return fail(2, error),
+    };
+    match io::stdout().write_all(&output) {
+        // `xsdgen ... | head` is no failure.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => fail(1, format!("cannot write the output: {error}")),
+        _ => 0,
+    }
+}
+
+fn fail(code: u8, error: impl std::fmt::Display) -> u8 {
+    eprintln!("error: {error}");
+    code
+}
+
+fn output(flags: Flags) -> Result<Vec<u8>, Error> {
+    if let Some(shell) = flags.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Flags::command(), "xsdgen", &mut script);
+        return Ok(script);
+    }
+    let [tag, table_name, root] = [&flags.xml_tag, &flags.table_name, &flags.root_tag].map(Option::as_deref);
+    let selection = Selection::from_flags(tag, table_name, flags.xml_level, root)?;
+    let builder = Builder::new(flags.schema.unwrap_or_default())
+        .select(selection.unwrap_or_default())
+        .rich_types(flags.types == Types::Rich)
+        .keep_order(flags.keep_order);
+    let builder = flags.entities.into_iter().fold(builder, Builder::entities);
+
+    let mut options = LayoutOptions::default();
+    options.max_recursion_depth = flags.max_recursion_depth;
+    options.max_columns = flags.max_columns;
+    let text = match flags.emit {
+        Emit::Rust => builder.source()?,
+        Emit::Schema => trees(&builder.plan()?, &options),
+    };
+    Ok(text.into_bytes())
+}
+
+fn trees(plan: &Plan, options: &LayoutOptions) -> String {
+    let tree = |table| {
+        let layout = Layout::new(plan, table, options);
+        let name = table.name();
+        if let Some(levels) = layout.cut_below {
+            eprintln!("warning: to keep {name} small enough, structs below level {levels} are JSON strings");
+        }
+        layout.to_string().lines().fold(format!("{name}\n"), |tree, line| tree + "  " + line + "\n")
+    };
+    plan.tables.iter().map(tree).collect::<Vec<_>>().join("\n")
+}
