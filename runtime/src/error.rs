@@ -148,10 +148,10 @@ pub enum FileError {
         /// The cause.
         source: io::Error,
     },
-    /// The declared encoding is not one that can be read.
-    #[error("the declared encoding '{label}' is not supported")]
+    /// The file's encoding is not one that can be read.
+    #[error("the encoding '{label}' is not supported")]
     UnknownEncoding {
-        /// The name in the XML declaration.
+        /// Its name, as in the XML declaration if that could be read.
         label: String,
     },
     /// There is no root element.

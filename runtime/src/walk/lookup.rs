@@ -69,7 +69,7 @@ impl Type {
         }
     }
 
-    /// The field of an attribute of the last start tag.
+    /// The field that is declared for an attribute of the last start tag.
     #[inline(always)]
     pub fn attribute(
         &self,
@@ -81,10 +81,12 @@ impl Type {
         if self.attributes.by_local_name && !name.is_prefixed() {
             return self.attributes.find(name.local, expected);
         }
-        // An attribute in another namespace takes a field only if no wildcard or namesake is there for it.
-        let is_alone = || cursor.attributes().iter().all(|other| other.name == name || other.name.local != name.local);
-        let accepts = |_: &Name| !self.has(self.any_attribute, xsi_type) && is_alone();
-        self.choose(&self.attributes, name.local, cursor.attribute_namespace(name), xsi_type, accepts)
+        self.choose(&self.attributes, name.local, cursor.attribute_namespace(name), xsi_type, |_| false)
+    }
+
+    /// A field with the attribute's local name, in whichever namespace.
+    pub fn namesake(&self, cursor: &Cursor<'_>, name: QName<'_>, xsi_type: Option<&str>) -> Option<usize> {
+        self.choose(&self.attributes, name.local, cursor.attribute_namespace(name), xsi_type, |_| true)
     }
 
     /// The field of the child that has just started.
@@ -140,7 +142,7 @@ impl Type {
 pub(super) struct Seen {
     first: u64,
     rest: Vec<u64>,
-    /// Those that have occurred, but are null.
+    /// The required ones that have occurred, but are null.
     nulls: Vec<usize>,
 }
 

@@ -70,7 +70,7 @@ impl Walker {
     /// Reads the element that has just started into `sink`, and says whether it is not null.
     pub fn read<S: Sink>(&self, cursor: &mut Cursor<'_>, element: Element<'_>, sink: &mut S) -> Result<bool, Fault> {
         let ty = &self.types[element.id];
-        let name = cursor.open_name();
+        let (name, start) = (cursor.open_name(), cursor.tag_start);
         let xsi_type = cursor.xsi_type().filter(|_| ty.xsi_type.is_some()).map(str::to_owned);
         let mut reading = Reading {
             walker: self,
@@ -81,16 +81,24 @@ impl Walker {
             sink,
             seen: Seen::default(),
             is_set: false,
+            passed_over: false,
             required: 0,
         };
         reading.content(cursor, &element.field.default)?;
-        if !reading.is_set && element.nullable {
+        if !reading.is_set && element.nullable && !(reading.passed_over && self.has_value(cursor, start, element)) {
             return Ok(false);
         }
         if reading.required < ty.required && !reading.nillable {
             reading.check_required(cursor, QName::new(name).local)?;
         }
         Ok(true)
+    }
+
+    /// Whether the element that began at `start` has a value in a field that was passed over. So a
+    /// struct is null in the same rows, whichever of its fields are selected.
+    #[inline(never)]
+    fn has_value(&self, cursor: &Cursor<'_>, start: usize, element: Element<'_>) -> bool {
+        cursor.revisit(start).and_then(|mut again| self.dynamic(&mut again, element)).map_or(true, |(_, is_set)| is_set)
     }
 }
 
@@ -105,8 +113,10 @@ struct Reading<'r, S> {
     sink: &'r mut S,
     /// The fields that have occurred, null or not.
     seen: Seen,
-    /// Whether any field is not null.
+    /// Whether any field is known not to be null.
     is_set: bool,
+    /// Whether any content went unread.
+    passed_over: bool,
     /// How many required fields are not null.
     required: usize,
 }
@@ -129,7 +139,7 @@ impl<S: Sink> Reading<'_, S> {
                     Shape::Scalar(scalar) if self.sink.wants(index) => {
                         self.text(cursor, index, scalar, true, default)?
                     }
-                    _ => cursor.pass_over().map(|()| true)?,
+                    _ => self.pass_over(cursor).map(|()| false)?,
                 };
                 self.is_set |= is_set;
                 Ok(())
@@ -141,51 +151,60 @@ impl<S: Sink> Reading<'_, S> {
     #[inline(always)]
     fn attributes(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
         let (mut others, mut expected) = (Vec::new(), 0);
-        for Attribute { name, value } in cursor.attributes() {
+        for attribute @ Attribute { name, value } in cursor.attributes() {
             let found = self.ty.attribute(cursor, *name, self.xsi_type, &mut expected);
             match found.filter(|&index| self.seen.insert(index)) {
                 Some(index) => self.attribute(cursor, index, value).map_err(|why| cursor.fault(&at(*name), why))?,
-                None => others.push((cursor.expanded_attribute(*name), at(*name), trim(cursor, value).to_owned())),
+                None => others.push(attribute.clone()),
             }
         }
-        if others.is_empty() { Ok(()) } else { self.other_attributes(cursor, others) }
+        if others.is_empty() { Ok(()) } else { self.other_attributes(cursor, &others) }
     }
 
     #[inline(always)]
     fn attribute(&mut self, cursor: &Cursor<'_>, index: usize, value: &str) -> Result<(), Reason> {
         let field = &self.fields[index];
-        if let Shape::Scalar(scalar) = &field.shape
-            && self.sink.wants(index)
-        {
+        if let Shape::Scalar(scalar) = &field.shape {
             let text = significant(cursor, scalar, value);
             if text.is_empty() && !(scalar.list || scalar.kind.is_text() || scalar.kind.is_binary()) {
-                self.seen.mark_null(index);
+                self.mark_null(index);
                 return Ok(());
             }
-            self.put_scalar(cursor, index, scalar, text)?;
+            if self.sink.wants(index) {
+                self.put_scalar(cursor, index, scalar, text)?;
+            }
         }
         self.count(field);
         Ok(())
     }
 
-    /// Each of `others` is an expanded name, a step of a path, and a value.
+    /// The attributes that no field is declared for.
     #[inline(never)]
-    fn other_attributes(
-        &mut self,
-        cursor: &mut Cursor<'_>,
-        others: Vec<(String, String, String)>,
-    ) -> Result<(), Fault> {
+    fn other_attributes(&mut self, cursor: &mut Cursor<'_>, others: &[Attribute<'_>]) -> Result<(), Fault> {
         let Some(index) = self.special(self.ty.any_attribute) else {
-            return others.iter().try_for_each(|(_, step, _)| cursor.lose(step));
+            return others.iter().try_for_each(|attribute| self.foreign_attribute(cursor, attribute));
         };
         self.is_set = true;
         if self.sink.wants(index) {
-            for (name, step, value) in &others {
-                admit(cursor, value).and_then(|()| admit(cursor, name)).map_err(|why| cursor.fault(step, why))?;
-            }
-            self.sink.put(index, Value::Map(others.into_iter().map(|(name, _, value)| (name, value)).collect()));
+            let entry = |Attribute { name, value }: &Attribute<'_>| {
+                let (key, value) = (cursor.expanded_attribute(*name), trim(cursor, value).to_owned());
+                admit(cursor, &value)
+                    .and_then(|()| admit(cursor, &key))
+                    .map_err(|why| cursor.fault(&at(*name), why))?;
+                Ok((key, value))
+            };
+            self.sink.put(index, Value::Map(others.iter().map(entry).collect::<Result<_, Fault>>()?));
         }
         Ok(())
+    }
+
+    /// An attribute in another namespace takes the field of its local name, if that is still free.
+    fn foreign_attribute(&mut self, cursor: &mut Cursor<'_>, attribute: &Attribute<'_>) -> Result<(), Fault> {
+        let step = at(attribute.name);
+        match self.ty.namesake(cursor, attribute.name, self.xsi_type).filter(|&index| self.seen.insert(index)) {
+            Some(index) => self.attribute(cursor, index, &attribute.value).map_err(|why| cursor.fault(&step, why)),
+            None => cursor.lose(&step),
+        }
     }
 
     #[inline(always)]
@@ -217,7 +236,7 @@ impl<S: Sink> Reading<'_, S> {
         let field = &self.fields[index];
         let nullable = field.repeated || !field.required || self.nillable;
         let is_set = match field.shape {
-            _ if !self.sink.wants(index) => cursor.pass_over().map(|()| true)?,
+            _ if !self.sink.wants(index) => self.pass_over(cursor).map(|()| field.repeated || !nullable)?,
             Shape::Struct(id) => self.sink.nested(index, self.walker, cursor, Element { id, field, nullable })?,
             Shape::Scalar(ref scalar) => {
                 if !cursor.attributes().is_empty() {
@@ -236,7 +255,7 @@ impl<S: Sink> Reading<'_, S> {
             }
         };
         if !is_set && !field.repeated {
-            self.seen.mark_null(index);
+            self.mark_null(index);
         } else if is_first {
             self.count(field);
         }
@@ -304,6 +323,19 @@ impl<S: Sink> Reading<'_, S> {
             self.sink.put(index, scalar::parse(scalar, text)?);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn pass_over(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+        self.passed_over = true;
+        cursor.pass_over()
+    }
+
+    #[inline(always)]
+    fn mark_null(&mut self, index: usize) {
+        if self.fields[index].required {
+            self.seen.mark_null(index);
+        }
     }
 
     fn put_special(&mut self, index: usize, text: &str) {

@@ -55,13 +55,16 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Adds counts of skipped content. The paths are bounded, as a document chooses them.
+    /// Adds counts of skipped content.
     pub fn add_skipped(&mut self, counts: impl IntoIterator<Item = (String, u64)>) {
-        for (path, count) in counts {
-            let has_room = self.skipped.len() < MAX_PATHS || self.skipped.contains_key(&path);
-            *self.skipped.entry(if has_room { path } else { OTHER_PATHS.to_owned() }).or_default() += count;
-        }
+        counts.into_iter().for_each(|(path, count)| count_skipped(&mut self.skipped, path, count));
     }
+}
+
+/// The paths are bounded, as a document chooses them.
+pub(super) fn count_skipped(skipped: &mut BTreeMap<String, u64>, path: String, count: u64) {
+    let has_room = skipped.len() < MAX_PATHS || skipped.contains_key(&path);
+    *skipped.entry(if has_room { path } else { OTHER_PATHS.to_owned() }).or_default() += count;
 }
 
 impl Chunk {

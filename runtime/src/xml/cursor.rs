@@ -10,14 +10,13 @@ use std::{borrow::Cow, cell::Cell, collections::BTreeMap, mem};
 use quick_xml::{Reader, events::Event};
 
 use super::{
-    Attribute, QName, Scope, scan,
-    scope::MAX_BINDINGS,
-    syntax,
+    Attribute, QName, Scope, chunk, scan, scope, syntax,
     tag::{self, Tag},
 };
 use crate::{Fault, ReadOptions, Reason, error::excerpt, scalar};
 
 const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
+const CLOSED_EARLY: &str = "an entity closes the record";
 
 /// What a [`Cursor`] meets. Comments and processing instructions are passed over.
 #[derive(Debug)]
@@ -31,6 +30,7 @@ pub enum Token<'a> {
 }
 
 /// A namespace declaration inside the record.
+#[derive(Clone)]
 pub(super) struct Binding<'a> {
     pub prefix: &'a str,
     pub uri: Cow<'a, str>,
@@ -43,7 +43,7 @@ pub struct Cursor<'a> {
     pub(super) text: &'a str,
     pub(super) at: usize,
     /// Where the last start tag began.
-    pub(super) tag_start: usize,
+    pub(crate) tag_start: usize,
     /// The names of the open elements, with their prefixes.
     pub(super) open: Vec<&'a str>,
     /// Whether the innermost element closed itself, so that its end is the next token.
@@ -61,7 +61,17 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     /// A cursor just inside the start tag with which `text` begins.
     pub(super) fn enter(text: &'a str, scope: &'a Scope, options: &'a ReadOptions) -> Result<Self, Fault> {
-        let mut cursor = Self {
+        Self::new(text, scope, options).into_element()
+    }
+
+    /// A cursor that reads again the element that has just ended, whose start tag was at `start`.
+    pub(crate) fn revisit(&self, start: usize) -> Result<Self, Fault> {
+        let bindings = self.bindings.iter().map(|binding| Binding { depth: 0, ..binding.clone() }).collect();
+        Self { bindings, ..Self::new(&self.text[start..self.at], self.scope, self.options) }.into_element()
+    }
+
+    fn new(text: &'a str, scope: &'a Scope, options: &'a ReadOptions) -> Self {
+        Self {
             text,
             at: 0,
             tag_start: 0,
@@ -75,10 +85,14 @@ impl<'a> Cursor<'a> {
             options,
             skipped: BTreeMap::new(),
             value_bytes: Cell::new(0),
-        };
-        match cursor.token()? {
-            Token::Start(_) => Ok(cursor),
-            _ => Err(cursor.ill_formed("a record must begin with a start tag")),
+        }
+    }
+
+    fn into_element(mut self) -> Result<Self, Fault> {
+        match self.token()? {
+            Token::Start(_) if self.empty && self.at < self.text.len() => Err(self.ill_formed(CLOSED_EARLY)),
+            Token::Start(_) => Ok(self),
+            _ => Err(self.ill_formed("a record must begin with a start tag")),
         }
     }
 
@@ -257,7 +271,7 @@ impl<'a> Cursor<'a> {
             }
             Event::End(tag) if self.open.last() == Some(&&*tag) => {
                 if self.open.len() == 1 && end < self.text.len() {
-                    return Err(self.ill_formed("an entity closes the record"));
+                    return Err(self.ill_formed(CLOSED_EARLY));
                 }
                 self.close();
                 Some(Token::End)
@@ -296,12 +310,13 @@ impl<'a> Cursor<'a> {
     #[inline(never)]
     fn qualify(&mut self) -> Result<(), Fault> {
         let mut attributes = mem::take(&mut self.attributes);
-        let depth = self.open.len() - 1;
+        let (depth, outer) = (self.open.len() - 1, self.bindings.len());
         let declarations = attributes.extract_if(.., |attribute| attribute.name.declares().is_some());
         self.bindings
             .extend(declarations.filter_map(|it| Some(Binding { prefix: it.name.declares()?, uri: it.value, depth })));
-        if self.bindings.len() > MAX_BINDINGS {
-            return Err(self.fault("", Reason::Limit { what: "namespace declarations in scope", limit: MAX_BINDINGS }));
+        let uris = self.bindings[outer..].iter().map(|binding| &*binding.uri);
+        if let Some((what, limit)) = scope::passed_limit(self.bindings.len(), uris) {
+            return Err(self.fault("", Reason::Limit { what, limit }));
         }
         let expanded = |attribute: &Attribute<'a>| match self.attribute_namespace(attribute.name) {
             "" => ("", attribute.name.full),
@@ -335,7 +350,8 @@ impl<'a> Cursor<'a> {
         if self.options.strict {
             return Err(self.fault(step, Reason::Undeclared));
         }
-        *self.skipped.entry(self.path(step)).or_default() += 1;
+        let path = self.path(step);
+        chunk::count_skipped(&mut self.skipped, path, 1);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
-use super::syntax;
+use super::{scan, syntax};
 use crate::{Reason, error::excerpt};
 
 /// Expansion may add this many bytes to a record, and [`GROWTH`] times the record's own size.
@@ -10,6 +10,8 @@ const ALLOWANCE: usize = 1 << 20;
 const GROWTH: usize = 10;
 /// How deep entities may refer to each other. One that refers to itself ends here.
 const MAX_NESTING: usize = 32;
+/// What could close an attribute's value or form `]]>` with the text around it, and how else to say it.
+const DELIMITERS: [(char, &str); 4] = [('"', "&quot;"), ('\'', "&apos;"), ('>', "&gt;"), (']', "&#93;")];
 
 /// The general entities that a document knows.
 #[derive(Debug, Default)]
@@ -18,6 +20,7 @@ pub(super) struct Entities {
     own: HashMap<String, Option<String>>,
     /// Those of the DTD that the user named. The document's own come first.
     inherited: Option<Arc<Entities>>,
+    /// Whether a few bytes of a record can expand to very many.
     may_be_long: bool,
 }
 
@@ -70,9 +73,17 @@ impl Entities {
         self.own.entry(name.to_owned()).or_insert(text);
     }
 
-    /// Whether a few bytes of a record can expand to very many.
-    pub fn may_be_long(&self) -> bool {
-        self.may_be_long
+    /// How many bytes expanding `xml` adds, or has added when it fails. Entities that are all short
+    /// cannot add many, and count as none.
+    pub fn growth(&self, xml: &[u8]) -> usize {
+        if !self.may_be_long {
+            return 0;
+        }
+        let xml = String::from_utf8_lossy(xml);
+        let mut expansion = Expansion::new(self, &xml);
+        // Whoever reads the text reports the fault.
+        expansion.push(&xml, 0).ok();
+        expansion.added
     }
 
     fn is_empty(&self) -> bool {
@@ -93,10 +104,15 @@ impl Entities {
         if self.is_empty() || declared_references(xml).next().is_none() {
             return Ok(xml.into());
         }
-        let limit = xml.len().saturating_mul(GROWTH).saturating_add(ALLOWANCE);
-        let mut expansion = Expansion { entities: self, out: String::with_capacity(xml.len()), added: 0, limit };
-        expansion.push(xml, 0)?;
-        Ok(expansion.out.into())
+        let mut expansion = Expansion::new(self, xml);
+        // A CR before a reference and an LF in its text are two line ends.
+        expansion.push(&syntax::normalize_line_ends(xml), 0)?;
+        match scan::first_illegal(&expansion.out) {
+            Some((_, c)) => {
+                Err(Reason::ill_formed(format_args!("U+{:04X} in an entity is not a character of XML", c as u32)))
+            }
+            None => Ok(expansion.out.into()),
+        }
     }
 }
 
@@ -107,7 +123,12 @@ struct Expansion<'e> {
     limit: usize,
 }
 
-impl Expansion<'_> {
+impl<'e> Expansion<'e> {
+    fn new(entities: &'e Entities, xml: &str) -> Self {
+        let limit = xml.len().saturating_mul(GROWTH).saturating_add(ALLOWANCE);
+        Self { entities, out: String::with_capacity(xml.len()), added: 0, limit }
+    }
+
     fn push(&mut self, xml: &str, nesting: usize) -> Result<(), Reason> {
         if nesting > MAX_NESTING {
             return Err(Reason::Limit { what: "levels of entities; does one refer to itself?", limit: MAX_NESTING });
@@ -120,9 +141,9 @@ impl Expansion<'_> {
                 return Err(Reason::Limit { what: "bytes of entity expansion in this record", limit: self.limit });
             }
             self.out.push_str(&xml[done..at]);
-            // Text without markup may be inside an attribute, which its quotes must not close.
-            if text.contains(['"', '\'']) && !text.contains('<') {
-                self.push(&text.replace('"', "&quot;").replace('\'', "&apos;"), nesting + 1)?;
+            if text.contains(DELIMITERS.map(|(delimiter, _)| delimiter)) && !text.contains('<') {
+                let escaped = DELIMITERS.iter().fold(text.to_owned(), |text, &(from, to)| text.replace(from, to));
+                self.push(&escaped, nesting + 1)?;
             } else {
                 self.push(text, nesting + 1)?;
             }

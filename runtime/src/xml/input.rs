@@ -95,6 +95,9 @@ impl<R: Read> Input<R> {
         let source = peek(unpacked, HEAD_BYTES).map_err(|error| read_error(is_gzip, error))?;
         let head = source.get_ref().0.get_ref();
         let marked = match head[..] {
+            [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] | [b'<', 0, 0, 0, ..] | [0, 0, 0, b'<', ..] => {
+                return Err(FileError::UnknownEncoding { label: "UTF-32".into() });
+            }
             [b'<', 0, ..] => Some(UTF_16LE),
             [0, b'<', ..] => Some(UTF_16BE),
             _ => Encoding::for_bom(head).map(|(encoding, _)| encoding),

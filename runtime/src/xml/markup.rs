@@ -1,6 +1,6 @@
 //! The content of an element as one string: its characters, its inner markup, or its own XML.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, collections::BTreeSet};
 
 use super::{Cursor, Token, syntax};
 use crate::{Fault, MixedContent};
@@ -63,23 +63,13 @@ impl<'a> Cursor<'a> {
             uses_default |= matches!(self.child()?, Token::Start(inner) if !inner.is_prefixed());
         }
         let raw = &self.text[start..self.at];
-
-        // The innermost declaration of a prefix wins, so it is collected last.
-        let outer: Vec<_> = self.scope.bindings().collect();
-        let inner = self.bindings.iter().map(|binding| (binding.prefix, &*binding.uri));
-        let in_scope: BTreeMap<_, _> = outer.into_iter().rev().chain(inner).collect();
-        // A value may use a prefix too, as in `xsi:type="p:T"`, so the text is searched for each.
-        let is_used = |prefix: &str| match prefix {
-            "" => uses_default,
-            _ => raw.match_indices(prefix).any(|(at, _)| {
-                raw[at + prefix.len()..].starts_with(':') && !raw[..at].ends_with(char::is_alphanumeric)
-            }),
-        };
+        let used: BTreeSet<_> = syntax::prefixes(raw).chain(uses_default.then_some("")).collect();
 
         let (head, tail) = raw.split_at(1 + name.full.len());
         let mut out = head.to_owned();
-        for (prefix, uri) in in_scope {
-            if !uri.is_empty() && !own.contains(&prefix) && is_used(prefix) {
+        for prefix in used.into_iter().filter(|prefix| !matches!(*prefix, "xml" | "xmlns") && !own.contains(prefix)) {
+            let uri = self.namespace(prefix);
+            if !uri.is_empty() {
                 let colon = if prefix.is_empty() { "" } else { ":" };
                 push_attribute(&mut out, &format!("xmlns{colon}{prefix}"), uri);
             }

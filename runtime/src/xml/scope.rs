@@ -1,13 +1,16 @@
 //! What surrounds a record: its ancestors, their namespaces, and the document's entities.
 
-use std::{iter, sync::Arc};
+use std::{borrow::Cow, iter, sync::Arc};
 
 use quick_xml::events::attributes::Attributes;
 
 use super::{QName, entities::Entities, syntax};
+use crate::error::excerpt;
 
 /// The most namespace declarations in scope, inside a record or around it. Each look-up is linear.
-pub(super) const MAX_BINDINGS: usize = 1024;
+const MAX_BINDINGS: usize = 1024;
+/// The most bytes in a namespace's URI, which is copied or compared wherever its prefix is used.
+const MAX_URI_BYTES: usize = 1024;
 
 const XML: &str = "http://www.w3.org/XML/1998/namespace";
 
@@ -20,7 +23,9 @@ pub struct Scope {
     name_len: usize,
     bindings: Vec<(String, String)>,
     /// The number of declarations here and above.
-    pub(super) binding_count: usize,
+    binding_count: usize,
+    /// The bytes of the start tags here and above.
+    pub(super) tag_bytes: usize,
     /// The number of elements from the root down to this one.
     pub(super) depth: usize,
     pub(super) entities: Arc<Entities>,
@@ -29,13 +34,15 @@ pub struct Scope {
 impl Scope {
     pub(super) fn document(entities: Arc<Entities>) -> Arc<Self> {
         let (tag, bindings) = (String::new(), Vec::new());
-        Arc::new(Self { parent: None, tag, name_len: 0, bindings, binding_count: 0, depth: 0, entities })
+        Arc::new(Self { parent: None, tag, name_len: 0, bindings, binding_count: 0, tag_bytes: 0, depth: 0, entities })
     }
 
     /// The child whose start tag holds `tag`, which begins with a name of `name_len` bytes.
-    pub(super) fn child(self: &Arc<Self>, tag: String, name_len: usize) -> Self {
+    pub(super) fn child(self: &Arc<Self>, tag: &str, name_len: usize) -> Self {
+        let tag = self.entities.expand(tag).unwrap_or(tag.into()).into_owned();
         let mut child = Self {
             parent: Some(Arc::clone(self)),
+            tag_bytes: self.tag_bytes + tag.len(),
             tag,
             name_len,
             bindings: Vec::new(),
@@ -47,6 +54,11 @@ impl Scope {
         child.bindings = declarations.collect();
         child.binding_count += child.bindings.len();
         child
+    }
+
+    /// The limit, if any, that the element's namespace declarations pass.
+    pub(super) fn passed_limit(&self) -> Option<(&'static str, usize)> {
+        passed_limit(self.binding_count, self.bindings.iter().map(|(_, uri)| &**uri))
     }
 
     /// The element or document around this one.
@@ -74,14 +86,13 @@ impl Scope {
         let mut attributes = Attributes::new(&self.tag, self.name_len);
         attributes.with_checks(false);
         attributes.flatten().map(|attribute| {
-            let expanded = self.entities.expand(&attribute.value);
-            let decoded = expanded.and_then(|value| Ok(syntax::decode_value(&value)?.into_owned()));
-            (QName::new(attribute.key.0), decoded.unwrap_or_else(|_| attribute.value.to_string()))
+            let value = syntax::decode_value(&attribute.value).unwrap_or(Cow::Borrowed(&attribute.value));
+            (QName::new(attribute.key.0), value.into_owned())
         })
     }
 
     /// Each prefix and URI that is declared here or above, innermost first.
-    pub(super) fn bindings(&self) -> impl Iterator<Item = (&str, &str)> {
+    fn bindings(&self) -> impl Iterator<Item = (&str, &str)> {
         self.elements().flat_map(|scope| &scope.bindings).map(|(prefix, uri)| (&**prefix, &**uri))
     }
 
@@ -95,8 +106,17 @@ impl Scope {
 
     /// The local names from the root down to `step`, which is below this element.
     pub(super) fn path(&self, step: &str) -> String {
-        let mut steps: Vec<_> = iter::once(step).chain(self.elements().map(|scope| scope.name().local)).collect();
+        let steps = iter::once(step).chain(self.elements().map(|scope| scope.name().local));
+        let mut steps: Vec<_> = steps.map(excerpt).collect();
         steps.reverse();
         steps.join("/")
     }
+}
+
+/// The limit, if any, that `count` declarations in scope pass, of which the new ones are of `uris`.
+pub(super) fn passed_limit<'u>(count: usize, mut uris: impl Iterator<Item = &'u str>) -> Option<(&'static str, usize)> {
+    if count > MAX_BINDINGS {
+        return Some(("namespace declarations in scope", MAX_BINDINGS));
+    }
+    uris.any(|uri| uri.len() > MAX_URI_BYTES).then_some(("bytes in a namespace's URI", MAX_URI_BYTES))
 }

@@ -14,7 +14,6 @@ use super::{
     entities::{Entities, declared_references},
     input::{Charset, Input},
     matcher::Match,
-    scope::MAX_BINDINGS,
     syntax::{self, is_blank},
     window::Window,
 };
@@ -22,8 +21,11 @@ use crate::{FileError, ReadOptions, error::excerpt};
 
 /// The most records in a chunk. A row costs memory in every column, however short its record is.
 const MAX_RECORDS: usize = 8192;
-/// The same, where entities can make each record far longer than it looks.
-const MAX_EXPANDING_RECORDS: usize = 64;
+/// The most bytes that a chunk's records draw from outside it: from entities and from the tags around them.
+const MAX_DRAWN_BYTES: usize = 16 << 20;
+/// Entities may add this many bytes to a file, and [`GROWTH`] times the file's own size.
+const ALLOWANCE: u64 = 16 << 20;
+const GROWTH: u64 = 100;
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
 
 /// An element that is open around the records.
@@ -47,6 +49,10 @@ pub struct Splitter<R> {
     /// The bytes so far of the text that is being passed.
     text_len: usize,
     pieces: Vec<Piece>,
+    /// What counts against [`MAX_DRAWN_BYTES`] in this chunk.
+    drawn: usize,
+    /// The bytes that entities have added to the file.
+    grown: u64,
     records: u64,
     limit: u64,
     /// What to say if the file ends with no record.
@@ -70,6 +76,8 @@ impl<R: Read> Splitter<R> {
             finder: Finder::new(""),
             text_len: 0,
             pieces: Vec::new(),
+            drawn: 0,
+            grown: 0,
             records: 0,
             limit: u64::MAX,
             without_records: Err(FileError::Empty),
@@ -112,18 +120,25 @@ impl<R: Read> Splitter<R> {
     }
 
     fn is_full(&self) -> bool {
-        let most = if self.scope.entities.may_be_long() { MAX_EXPANDING_RECORDS } else { MAX_RECORDS };
-        self.at >= self.options.chunk_bytes.max(1) || self.pieces.len() >= most
+        self.at >= self.options.chunk_bytes.max(1) || self.pieces.len() >= MAX_RECORDS || self.drawn >= MAX_DRAWN_BYTES
     }
 
     /// Moves to `end`, where the current record or piece of markup ends.
     fn pass(&mut self, end: usize) -> Result<Range<usize>, FileError> {
         self.window.check_size(end - self.at)?;
+        let growth = self.scope.entities.growth(&self.window.bytes()[self.at..end]);
+        self.drawn += growth;
+        self.grown += growth as u64;
+        let limit = ALLOWANCE + GROWTH * self.window.passed(end);
+        if self.grown > limit {
+            return Err(self.window.limit("bytes of entity expansion in this file", limit));
+        }
         self.text_len = 0;
         Ok(mem::replace(&mut self.at, end)..end)
     }
 
     fn span(&mut self, range: Range<usize>) -> Span {
+        self.drawn += self.scope.tag_bytes;
         Span { range, line: self.window.line(), kind: 0, ordinal: self.records, scope: Arc::clone(&self.scope) }
     }
 
@@ -140,7 +155,7 @@ impl<R: Read> Splitter<R> {
             let detail = format!("'<{}' does not start a tag", excerpt(name.full).escape_debug());
             return Err(self.window.ill_formed(detail));
         }
-        let enter = || self.scope.child(content.to_string(), name.full.len());
+        let enter = || self.scope.child(&content, name.full.len());
         let declaring = content.contains("xmlns").then(enter);
         let namespace = declaring.as_ref().unwrap_or(&self.scope).namespace(name.prefix());
         let namespace = namespace.filter(|_| !self.options.ignore_namespaces).unwrap_or_default();
@@ -154,7 +169,7 @@ impl<R: Read> Splitter<R> {
                 }
                 return match matched {
                     Match::Record(kind) => self.record(kind, end, empty),
-                    _ => self.undeclared(self.scope.path(&excerpt(name.local)), end, empty),
+                    _ => self.undeclared(self.scope.path(name.local), end, empty),
                 };
             }
             _ if self.open.is_empty() => {
@@ -207,8 +222,8 @@ impl<R: Read> Splitter<R> {
         if scope.depth > self.options.depth_limit() {
             return Err(self.window.limit("levels of elements (--max-depth)", self.options.depth_limit() as u64));
         }
-        if scope.binding_count > MAX_BINDINGS {
-            return Err(self.window.limit("namespace declarations in scope", MAX_BINDINGS as u64));
+        if let Some((what, limit)) = scope.passed_limit() {
+            return Err(self.window.limit(what, limit as u64));
         }
         self.open.push(Open { line: self.window.line(), records_before: self.records, suspect });
         self.scope = Arc::new(scope);
@@ -278,8 +293,9 @@ impl<R: Read> Splitter<R> {
         loop {
             let bytes = self.window.peek(self.at, wanted)?;
             if let Some((entities, len)) = Entities::of_doctype(bytes, &self.matcher.entities) {
+                self.pass(self.at + len)?;
                 self.scope = Scope::document(Arc::new(entities));
-                return self.pass(self.at + len).map(drop);
+                return Ok(());
             }
             if bytes.len() < wanted {
                 return Err(self.window.truncated());
@@ -304,7 +320,8 @@ impl<R: Read> Splitter<R> {
             return self.window.check_size(self.text_len);
         }
         if self.open.is_empty() {
-            let end = self.at + bytes.len().min(24);
+            const SHOWN: usize = 24;
+            let end = self.at + self.window.peek(self.at, SHOWN)?.len().min(SHOWN);
             return self.stray_text(self.at..end);
         }
         let end = self.window.text_end(self.at)?;
@@ -355,6 +372,7 @@ impl<R: Read> Iterator for Splitter<R> {
         if self.done || self.records >= self.limit {
             return self.damage.take().map(Err);
         }
+        self.drawn = 0;
         self.damage = self.fill_chunk().err();
         self.done |= self.damage.is_some();
         let bytes = self.window.cut(mem::take(&mut self.at));

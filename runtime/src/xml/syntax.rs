@@ -28,6 +28,13 @@ pub(super) fn is_name(text: &str) -> bool {
     text.starts_with(starts_name) && text.chars().all(continues_name)
 }
 
+/// Whatever looks like a prefix in `xml`. A value may use one too, as in `xsi:type="p:T"`.
+pub(super) fn prefixes(xml: &str) -> impl Iterator<Item = &str> {
+    let word = |before| str::rsplit(before, |c| !continues_name(c)).next();
+    let words = xml.rsplit(':').skip(1).filter_map(word);
+    words.map(|word| word.trim_start_matches(|c| !starts_name(c))).filter(|prefix| !prefix.is_empty())
+}
+
 /// What stands between `&` and `;` at the start of `text`, if that is a reference.
 pub(super) fn reference(text: &str) -> Option<&str> {
     let body = text.strip_prefix('&')?;

@@ -17,6 +17,8 @@ pub(super) struct Window<R> {
     /// Longer than `filled`, so that memory is zeroed once and then reused.
     buffer: Vec<u8>,
     filled: usize,
+    /// The bytes of all earlier chunks.
+    cut_off: u64,
     spares: Vec<Vec<u8>>,
     /// Where the record or token that is being read starts.
     start: usize,
@@ -33,6 +35,7 @@ impl<R: Read> Window<R> {
             input,
             buffer: Vec::new(),
             filled: 0,
+            cut_off: 0,
             spares: Vec::new(),
             start: 0,
             line: 1,
@@ -48,6 +51,11 @@ impl<R: Read> Window<R> {
 
     pub fn text(&self, range: Range<usize>) -> String {
         String::from_utf8_lossy(&self.bytes()[range]).into_owned()
+    }
+
+    /// The number of bytes in the file before `at`.
+    pub fn passed(&self, at: usize) -> u64 {
+        self.cut_off + at as u64
     }
 
     /// Says that a record or token starts at `at`, which is never before the last one.
@@ -68,6 +76,7 @@ impl<R: Read> Window<R> {
     pub fn cut(&mut self, at: usize) -> Vec<u8> {
         self.begin(at);
         self.line();
+        self.cut_off += at as u64;
         let rest = &self.buffer[at..self.filled];
         let mut next = self.spares.pop().unwrap_or_default();
         next.resize(next.len().max(rest.len()), 0);
@@ -104,7 +113,7 @@ impl<R: Read> Window<R> {
         Ok(&self.bytes()[at..])
     }
 
-    /// The place of the first match from `from` on. A match is at most `len` bytes long.
+    /// The place of the first match from `from` on, which may be yet to be read. A match is at most `len` bytes long.
     fn find(
         &mut self,
         mut from: usize,
@@ -112,7 +121,7 @@ impl<R: Read> Window<R> {
         search: impl Fn(&[u8]) -> Option<usize>,
     ) -> Result<usize, FileError> {
         loop {
-            if let Some(at) = search(&self.bytes()[from..]) {
+            if let Some(at) = self.bytes().get(from..).and_then(&search) {
                 return Ok(from + at);
             }
             from = from.max(self.filled.saturating_sub(len - 1));
