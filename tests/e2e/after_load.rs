@@ -87,3 +87,24 @@ fn a_departure_that_was_stopped_before_the_removal_is_finished() {
         assert_eq!(sandbox.ids(), [1]);
     }
 }
+
+#[test]
+fn of_two_files_for_one_place_the_first_moves_and_the_second_stays() {
+    let sandbox = Sandbox::new();
+    (1..=3).for_each(|n| sandbox.write(format!("in{n}/a.xml"), document([n])));
+    sandbox.load("-i in1 in2 in3 --after-load move --target-folder old --threads 3").exits(3);
+    assert_eq!(
+        ["old/a.xml", "in2/a.xml", "in3/a.xml"].map(|name| sandbox.read(name)),
+        [1, 2, 3].map(|n| document([n]))
+    );
+}
+
+#[test]
+fn a_file_that_could_not_be_taken_is_still_followed() {
+    let sandbox = inbox();
+    sandbox.write("old", "a file where a folder belongs");
+    sandbox.load("-i in/day --verify off --after-load move --target-folder old").exits(3).says("leaves it in place");
+    sandbox.write("in/day/a.xml", document([22]));
+    sandbox.load("-i in/day --verify off").exits(0);
+    assert_eq!(sandbox.ids(), [22]);
+}

@@ -112,3 +112,15 @@ fn help_and_completions_need_no_other_flag() {
     let script = finish(sandbox.command("xmltoarrow --completions bash").env("CDL_QUIET", "1")).exits(0).stdout;
     assert!(script.contains("--max-rejects"));
 }
+
+#[test]
+fn skipped_paths_are_bounded_and_their_total_is_kept() {
+    let sandbox = Sandbox::new();
+    for file in ["a", "b"] {
+        let rows: String = (0..6000).map(|n| format!("<row id='1' {file}{n}=''/>")).collect();
+        sandbox.write(format!("in/{file}.xml"), format!("<rows>{rows}</rows>"));
+    }
+    assert_eq!(sandbox.load("-i in --quiet").exits(0).stderr.lines().count(), 10_000);
+    let skipped = sandbox.report()["skipped_content"].take();
+    assert_eq!((skipped.as_object().unwrap().len(), &skipped["(other paths)"]), (10_001, &json!(2000)));
+}

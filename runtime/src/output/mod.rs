@@ -7,6 +7,7 @@ mod read;
 
 use std::fs::File;
 use std::io::{self, BufWriter};
+use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_ipc::writer::FileWriter;
@@ -67,24 +68,26 @@ pub enum Codec {
 
 /// Writes one part, and makes it durable.
 pub(crate) struct PartWriter {
-    file: File,
+    /// Shared, not cloned: a run may have a part open for each of hundreds of tables.
+    file: Arc<File>,
     encoder: Encoder,
 }
 
 enum Encoder {
     Parquet(Box<parquet::Writer>),
     Jsonl,
-    Arrow(Box<FileWriter<BufWriter<File>>>),
+    Arrow(Box<FileWriter<BufWriter<Arc<File>>>>),
 }
 
 impl PartWriter {
     pub(crate) fn new(file: File, schema: &SchemaRef, format: Format, codec: Codec) -> io::Result<Self> {
+        let file = Arc::new(file);
         let encoder = match format {
-            Format::Parquet => Encoder::Parquet(parquet::Writer::new(file.try_clone()?, schema.clone(), codec)?.into()),
+            Format::Parquet => Encoder::Parquet(parquet::Writer::new(file.clone(), schema.clone(), codec)?.into()),
             Format::Jsonl => Encoder::Jsonl,
-            Format::Arrow => Encoder::Arrow(
-                FileWriter::try_new_buffered(file.try_clone()?, schema).map_err(io::Error::other)?.into(),
-            ),
+            Format::Arrow => {
+                Encoder::Arrow(FileWriter::try_new_buffered(file.clone(), schema).map_err(io::Error::other)?.into())
+            }
         };
         Ok(Self { file, encoder })
     }

@@ -10,9 +10,10 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::error::At;
 use super::parts::Table;
-use super::run::{Run, in_parallel};
+use super::run::Run;
 use super::settings::is_one_name;
 use super::store::{Entry, Holdings, Mark, Part, State};
+use super::workers::in_parallel;
 use super::{Error, Report};
 use crate::output;
 

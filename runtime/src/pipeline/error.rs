@@ -79,6 +79,11 @@ impl Error {
         Self::Setting { flag, problem: problem.to_string() }
     }
 
+    /// A step passes on what the [`Dataset`](super::Dataset) failed with, which keeps its kind.
+    pub(super) fn of_step(error: HookError) -> Self {
+        error.downcast().map_or_else(|source| Self::Step { source }, |own| *own)
+    }
+
     pub(super) fn incompatible(folder: &Path, difference: impl Into<String>) -> Self {
         Self::Incompatible { folder: folder.to_owned(), difference: difference.into() }
     }

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::path::{self, Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use globset::{GlobBuilder, GlobMatcher};
 use regex::bytes::Regex;
 use walkdir::{DirEntry, WalkDir};
@@ -54,7 +54,12 @@ pub(super) struct Stamp {
 
 impl From<&Metadata> for Stamp {
     fn from(metadata: &Metadata) -> Self {
-        Self { size: metadata.len(), modified: metadata.modified().ok().map(DateTime::from) }
+        // A file system can hold times that `DateTime::from` would panic on.
+        let as_date = |time: SystemTime| match time.duration_since(UNIX_EPOCH) {
+            Ok(after) => DateTime::UNIX_EPOCH.checked_add_signed(TimeDelta::from_std(after).ok()?),
+            Err(before) => DateTime::UNIX_EPOCH.checked_sub_signed(TimeDelta::from_std(before.duration()).ok()?),
+        };
+        Self { size: metadata.len(), modified: metadata.modified().ok().and_then(as_date) }
     }
 }
 

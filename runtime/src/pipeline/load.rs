@@ -11,26 +11,12 @@ use super::run::Run;
 use super::schedule::Load;
 use super::sink::{Sink, Totals};
 use super::store::{Entry, Part, State, numbered};
-use super::{ChecksumError, Error, Event, FileReport, HookError, Input, Report, Settings, report};
+use super::workers::Position;
+use super::{ChecksumError, Error, Event, FileReport, HookError, Input, Report, Settings};
 use crate::FileError;
 use crate::convert::Source;
 use crate::hooks::quiet;
-
-/// Where a file stands among the others, in a run in which that matters.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Position {
-    /// The number of its first record.
-    pub first_id: Option<u64>,
-    /// How many records `--limit` has left.
-    pub limit: Option<u64>,
-}
-
-impl Position {
-    pub(super) fn advance(&mut self, records: u64) {
-        self.first_id = self.first_id.map(|id| id + records);
-        self.limit = self.limit.map(|limit| limit.saturating_sub(records));
-    }
-}
+use crate::xml::count_skipped;
 
 impl Input {
     pub(super) fn source(&self, settings: &Settings, position: Position) -> Source {
@@ -232,8 +218,8 @@ impl Run<'_> {
     /// Adds `more` to a file's `counts`, and warns of each path that the run has not met before.
     pub(super) fn count_skipped(&self, counts: &mut BTreeMap<String, u64>, more: BTreeMap<String, u64>) {
         for (path, count) in more {
-            let is_new = report::count_skipped(counts, &path, count)
-                && report::count_skipped(&mut self.warned.lock().unwrap_or_else(PoisonError::into_inner), &path, 1);
+            let is_new = count_skipped(counts, &path, count)
+                && count_skipped(&mut self.warned.lock().unwrap_or_else(PoisonError::into_inner), &path, 1);
             if is_new {
                 self.pipeline.watch.tell(Event::Skipped(&path));
             }

@@ -30,6 +30,7 @@ mod sink;
 pub(crate) mod storage;
 mod store;
 mod watch;
+mod workers;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;

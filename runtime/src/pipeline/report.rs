@@ -9,11 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::watch::Watch;
 use super::{Event, Shard};
-
-/// The most distinct paths under `skipped_content`. A document can make up any number of names.
-const SKIPPED_PATHS: usize = 1000;
-/// Where the counts of further paths go.
-const OTHER_PATHS: &str = "(other paths)";
+use crate::xml::count_skipped;
 
 /// How a run ended. A later variant is worse.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -140,13 +136,6 @@ impl Report {
     }
 }
 
-/// Returns whether `path` has been given a count of its own just now.
-pub(super) fn count_skipped(counts: &mut BTreeMap<String, u64>, path: &str, count: u64) -> bool {
-    let (is_known, has_room) = (counts.contains_key(path), counts.len() < SKIPPED_PATHS);
-    *counts.entry(if is_known || has_room { path } else { OTHER_PATHS }.to_owned()).or_default() += count;
-    !is_known && has_room
-}
-
 pub(super) fn file_name(shard: Option<Shard>) -> String {
     shard.map_or("report.txt".to_owned(), |shard| format!("report.{}.txt", shard.label()))
 }
@@ -240,14 +229,6 @@ mod tests {
     fn any_name_stays_one_yaml_string() {
         assert_eq!(Quoted("no: \"é\" #\\\n\u{85}").to_string(), r#""no: \"é\" #\\\u000a\u0085""#);
         assert!(map_entry(&"a".repeat(2000), 7).ends_with("a\"\n  : 7"));
-    }
-
-    #[test]
-    fn skipped_paths_are_bounded_and_their_total_is_kept() {
-        let mut counts = BTreeMap::new();
-        let new = (0..3000).chain([0]).filter(|n| count_skipped(&mut counts, &format!("row/e{n}"), 1)).count();
-        assert_eq!(new, 1000);
-        assert_eq!((counts.len(), counts["row/e0"], counts[OTHER_PATHS]), (1001, 2, 2000));
     }
 
     #[test]

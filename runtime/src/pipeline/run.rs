@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::AtomicUsize;
 use std::{fs, process};
 
 use chrono::Utc;
@@ -10,10 +10,10 @@ use chrono::Utc;
 use super::after_load::Departure;
 use super::bookkeeping::{self, LOAD_INFO, REJECTED};
 use super::checksum::Checksums;
-use super::load::Position;
 use super::parts::Table;
 use super::schedule::{Load, Schedule};
 use super::store::{Entry, Holdings, State, Store, stem};
+use super::workers::{Position, in_parallel, in_turn};
 use super::{AfterLoad, Dataset, Error, Event, Input, Pipeline, Report, Status};
 
 /// What the threads of a run share.
@@ -69,9 +69,8 @@ impl<'a> Run<'a> {
         self.pipeline.converter.notices().into_iter().for_each(|notice| report.warn(watch, notice));
         self.warn_of(&holdings, &schedule, report);
 
-        // Taken last, so that a run that is stopped has an input left with which to be finished.
-        let mut to_take = Vec::new();
-        for skip in schedule.skips {
+        for skip in &schedule.skips {
+            watch.check()?;
             if skip.is_updated {
                 self.store.commit(&skip.entry)?;
             }
@@ -79,20 +78,18 @@ impl<'a> Run<'a> {
                 true => report.append(self.report_again(&skip.entry)),
                 false => report.skipped_files.push(skip.input.name.clone()),
             }
-            to_take.push((skip.input, skip.entry));
         }
-        let loaded = self.load_all(&schedule.loads, &holdings, report);
-        let tidied = loaded.and_then(|last| {
-            to_take.extend(last);
-            self.prune(&schedule.gone, report)
-        });
-        tidied.and(self.tidy())?;
+        let loaded = self.load_all(&schedule.loads, self.first_position(&holdings), report);
+        let pruned = loaded.and_then(|held_back| self.prune(&schedule.gone, report).map(|()| held_back));
+        // Even after a failure, so that the tables can be queried.
+        let tidied = self.tidy();
+        let held_back = pruned?;
+        tidied?;
         if let Some(step) = &self.pipeline.step {
-            let unwrap =
-                |error: super::HookError| error.downcast().map_or_else(|source| Error::Step { source }, |own| *own);
-            step(&mut Dataset { run: self, report }).map_err(unwrap)?;
+            step(&mut Dataset { run: self, report }).map_err(Error::of_step)?;
         }
-        to_take.into_iter().try_for_each(|loaded| self.take(loaded, report))
+        let skipped = schedule.skips.into_iter().map(|skip| (skip.input, skip.entry));
+        skipped.chain(held_back).try_for_each(|loaded| self.take(loaded, report))
     }
 
     fn warn_of(&self, holdings: &Holdings, schedule: &Schedule<'_>, report: &mut Report) {
@@ -116,66 +113,61 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Returns the last file, if it was loaded. The others have been taken away already.
-    fn load_all<'l>(
-        &self,
-        loads: &[Load<'l>],
-        holdings: &Holdings,
-        report: &mut Report,
-    ) -> Result<Option<Loaded<'l>>, Error> {
-        let Pipeline { settings, watch, converter, .. } = self.pipeline;
+    fn first_position(&self, holdings: &Holdings) -> Position {
+        let ours = holdings.entries.iter().filter(|entry| entry.target == self.store.target);
+        let next_id = ours.filter_map(|entry| Some(entry.first_id?.saturating_add(entry.records))).max().unwrap_or(1);
+        let Pipeline { settings, converter, .. } = self.pipeline;
+        Position { first_id: converter.numbers_records().then_some(next_id), limit: settings.limit }
+    }
+
+    /// Loads each file and takes it away, and returns those that are to be taken at the end.
+    fn load_all<'l>(&self, loads: &[Load<'l>], first: Position, report: &mut Report) -> Result<Vec<Loaded<'l>>, Error> {
         let sizes = loads.iter().map(|load| (!load.input.is_stream()).then_some(load.input.stamp.size));
-        watch.tell(Event::Loading(sizes.sum()));
+        self.pipeline.watch.tell(Event::Loading(sizes.sum()));
         let load = |load: &Load<'l>, position| {
             let (entry, mut report) = self.load(load, position)?;
             let mut loaded = (entry.state != State::Rejected).then_some((load.input, entry));
-            if let Some(loaded) = loaded.take_if(|_| loads.last().is_some_and(|last| last.id != load.id)) {
+            if let Some(loaded) = loaded.take_if(|_| !load.is_held_back) {
                 self.take(loaded, &mut report)?;
             }
             Ok((loaded, report))
         };
-
-        let ours = holdings.entries.iter().filter(|entry| entry.target == self.store.target);
-        let next_id = ours.filter_map(|entry| Some(entry.first_id?.saturating_add(entry.records))).max().unwrap_or(1);
-        let mut position = Position { first_id: converter.numbers_records().then_some(next_id), limit: settings.limit };
-        let results = if position == Position::default() {
-            in_parallel(loads, |each| load(each, position))
-        } else {
-            let mut results = Vec::new();
-            for each in loads {
-                if position.limit == Some(0) || results.last().is_some_and(Result::is_err) {
-                    break;
-                }
-                let result = load(each, position);
-                position.advance(result.iter().flat_map(|(_, report)| &report.files).map(|file| file.records).sum());
-                results.push(result);
-            }
-            results
+        let results = match first == Position::default() {
+            true => in_parallel(loads, |each| load(each, first)),
+            false => in_turn(loads, first, load, |(_, report)| report.files.iter().map(|file| file.records).sum()),
         };
 
-        let mut outcome = Ok(None);
+        // Files after one that failed may have been committed, and the report has to say so.
+        let (mut held_back, mut failure) = (Vec::new(), None);
         for result in results {
-            outcome = outcome.and(result.map(|(loaded, of_file)| {
-                report.append(of_file);
-                loaded
-            }));
+            match result {
+                Ok((loaded, of_file)) => {
+                    held_back.extend(loaded);
+                    report.append(of_file);
+                }
+                Err(error) => failure = failure.or(Some(error)),
+            }
         }
-        outcome
+        failure.map_or(Ok(held_back), Err)
     }
 
-    /// Does what `--after-load` says.
+    /// Does what `--after-load` says. The ledger is told first, so that no row is ever pruned for it.
     fn take(&self, (input, entry): Loaded<'_>, report: &mut Report) -> Result<(), Error> {
         let Pipeline { settings, watch, .. } = self.pipeline;
         if settings.after_load == AfterLoad::None || input.is_stream() {
             return Ok(());
         }
+        watch.check()?;
+        let mark = |state| self.store.commit(&Entry { state, replaces: Vec::new(), ..entry.clone() });
         let departure = Departure::new(input, settings);
         if departure.is_ok() {
-            let entry = Entry { state: State::Kept, replaces: Vec::new(), ..entry };
-            self.store.commit(&entry)?;
+            mark(State::Kept)?;
             self.store.sync(&entry)?;
         }
         if let Err(error) = departure.and_then(Departure::leave) {
+            if input.path.exists() {
+                mark(entry.state)?;
+            }
             report.fault(watch, format!("{} is loaded, but --after-load leaves it in place: {error}", input.name));
         }
         Ok(())
@@ -206,7 +198,10 @@ impl<'a> Run<'a> {
             report.load_errors.push(error.to_string());
         }
         report.finished = Utc::now();
-        report.pipeline_load_info_errs = self.write_load_info(&report).err().map(|error| error.to_string());
+        if let Err(error) = self.write_load_info(&report) {
+            report.warn(&self.pipeline.watch, format!("{LOAD_INFO} could not be written: {error}"));
+            report.pipeline_load_info_errs = Some(error.to_string());
+        }
         result.and(self.store.write_report(&report.to_string())).map(|()| report)
     }
 
@@ -215,23 +210,4 @@ impl<'a> Run<'a> {
         let table = Table { name: LOAD_INFO.to_owned(), schema: row.schema() };
         self.store.publish(&[table.stage(&self.store, self.store.part_name(&self.id, None), &[row])?])
     }
-}
-
-/// The results of `work`, in the order of `items`. After an error no further item is begun.
-///
-/// Unlike a parallel iterator, this never has more items open than the pool has threads, since a
-/// thread that waits for its own subtasks cannot steal another item.
-pub(super) fn in_parallel<I: Sync, T: Send>(
-    items: &[I],
-    work: impl Fn(&I) -> Result<T, Error> + Sync,
-) -> Vec<Result<T, Error>> {
-    let next = AtomicUsize::new(0);
-    let take = || {
-        let place = next.fetch_add(1, Ordering::Relaxed);
-        Some((place, work(items.get(place)?).inspect_err(|_| next.store(items.len(), Ordering::Relaxed))))
-    };
-    let mut results: Vec<_> =
-        rayon::broadcast(|_| Vec::from_iter(std::iter::from_fn(take))).into_iter().flatten().collect();
-    results.sort_by_key(|(place, _)| *place);
-    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -11,9 +11,9 @@ use xsdgen_plan::Naming;
 
 use super::checksum::Checksums;
 use super::engine::{self, Job, Stop};
-use super::load::Position;
 use super::reader::{Deadline, Reader};
 use super::watch::Watch;
+use super::workers::Position;
 use super::{ChecksumError, Error, Input, Pipeline, Settings, Storage};
 use crate::convert::{Converted, Converter};
 use crate::output::{rename_batch, rename_schema};

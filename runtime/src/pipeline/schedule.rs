@@ -19,6 +19,8 @@ pub(super) struct Load<'a> {
     pub state: State,
     /// The entries that give way to it. If it is rejected, only the rejected ones do.
     pub replaces: Vec<&'a Entry>,
+    /// Whether `--after-load` leaves it until the rest of the run is done.
+    pub is_held_back: bool,
 }
 
 /// A file that is loaded already.
@@ -72,10 +74,18 @@ impl<'a> Schedule<'a> {
                     let is_kept = input.is_stream() || same.is_some_and(|entry| entry.state == State::Kept);
                     let state = if is_kept { State::Kept } else { State::Loaded };
                     replaces.extend(same);
-                    schedule.loads.push(Load { input, id: ids.next(input.base_name()), state, replaces });
+                    schedule.loads.push(Load {
+                        input,
+                        id: ids.next(input.base_name()),
+                        state,
+                        replaces,
+                        is_held_back: false,
+                    });
                 }
             }
         }
+
+        hold_back(&mut schedule.loads);
 
         let folders = settings.input_folders();
         for entry in entries.into_iter().filter(|entry| !index.claimed.contains(&*entry.id)) {
@@ -88,6 +98,15 @@ impl<'a> Schedule<'a> {
             }
         }
         Ok(schedule)
+    }
+}
+
+/// Holds back the last file, so that a run that is stopped has an input left to be finished with;
+/// and each file that would race an earlier one to the same place in the target folder.
+fn hold_back(loads: &mut [Load<'_>]) {
+    let (count, mut places) = (loads.len(), HashSet::new());
+    for (load, number) in loads.iter_mut().zip(1..) {
+        load.is_held_back = !places.insert(load.input.name.to_lowercase()) || number == count;
     }
 }
 
@@ -136,7 +155,8 @@ impl<'a> Index<'a> {
     }
 
     fn has_left(&self, entry: &Entry) -> bool {
-        let is_missing = |path: &Path| matches!(if_found(path.metadata()), Ok(None));
+        // A folder has an entry if it could not be read. What cannot be examined may well be there.
+        let is_missing = |path: &Path| if_found(path.metadata()).is_ok_and(|found| found.is_none_or(|it| it.is_dir()));
         !self.inputs.contains(&*entry.canonical) && (is_missing(&entry.canonical) || is_missing(&entry.path))
     }
 

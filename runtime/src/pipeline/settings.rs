@@ -147,6 +147,7 @@ impl Settings {
         let is_sha256 = |digest: &str| digest.len() == 64 && digest.bytes().all(|byte| byte.is_ascii_hexdigit());
         let rules = [
             (self.output_dir.as_os_str().is_empty(), "--output-dir", "a folder is needed"),
+            (self.threads.is_some_and(|threads| threads.get() > 1024), "--threads", "must be 1024 or fewer"),
             (takes && self.reprocess, "--after-load", "cannot be used with --reprocess"),
             (keeps && self.target_folder.is_none(), "--after-load", "move and archive need --target-folder"),
             (samples && takes, "--limit", "cannot be used with --after-load"),

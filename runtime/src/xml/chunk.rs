@@ -57,14 +57,23 @@ pub struct Tally {
 impl Tally {
     /// Adds counts of skipped content.
     pub fn add_skipped(&mut self, counts: impl IntoIterator<Item = (String, u64)>) {
-        counts.into_iter().for_each(|(path, count)| count_skipped(&mut self.skipped, path, count));
+        for (path, count) in counts {
+            count_skipped(&mut self.skipped, &path, count);
+        }
     }
 }
 
+/// Returns whether `path` has been given a count of its own just now.
+///
 /// The paths are bounded, as a document chooses them.
-pub(super) fn count_skipped(skipped: &mut BTreeMap<String, u64>, path: String, count: u64) {
-    let has_room = skipped.len() < MAX_PATHS || skipped.contains_key(&path);
-    *skipped.entry(if has_room { path } else { OTHER_PATHS.to_owned() }).or_default() += count;
+pub(crate) fn count_skipped(skipped: &mut BTreeMap<String, u64>, path: &str, count: u64) -> bool {
+    if let Some(total) = skipped.get_mut(path) {
+        *total += count;
+        return false;
+    }
+    let has_room = skipped.len() < MAX_PATHS;
+    *skipped.entry(if has_room { path } else { OTHER_PATHS }.to_owned()).or_default() += count;
+    has_room
 }
 
 impl Chunk {

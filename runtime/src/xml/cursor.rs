@@ -351,7 +351,7 @@ impl<'a> Cursor<'a> {
             return Err(self.fault(step, Reason::Undeclared));
         }
         let path = self.path(step);
-        chunk::count_skipped(&mut self.skipped, path, 1);
+        chunk::count_skipped(&mut self.skipped, &path, 1);
         Ok(())
     }
 

@@ -14,6 +14,8 @@ mod syntax;
 mod tag;
 mod window;
 
+#[cfg(feature = "pipeline")]
+pub(crate) use chunk::count_skipped;
 pub use chunk::{Chunk, Span, Tally};
 pub use cursor::{Cursor, Token};
 pub use matcher::{Matcher, Place};

@@ -33,15 +33,15 @@ const ROW_GROUP_ROWS: usize = 1 << 20;
 const BUFFER_BYTES: usize = 256 << 10;
 
 pub(super) enum Writer {
-    Direct(Direct<BufWriter<File>>),
+    Direct(Direct<BufWriter<Arc<File>>>),
     /// For a transform's table with a type that no plan gives.
-    General(ArrowWriter<File>),
+    General(ArrowWriter<Arc<File>>),
 }
 
 impl Writer {
-    pub(super) fn new(file: File, schema: SchemaRef, codec: Codec) -> io::Result<Self> {
+    pub(super) fn new(file: Arc<File>, schema: SchemaRef, codec: Codec) -> io::Result<Self> {
         Ok(
-            match Direct::new(BufWriter::with_capacity(BUFFER_BYTES, file.try_clone()?), &schema, codec)
+            match Direct::new(BufWriter::with_capacity(BUFFER_BYTES, file.clone()), &schema, codec)
                 .map_err(unwrap_io)?
             {
                 Some(direct) => Self::Direct(direct),

@@ -87,7 +87,12 @@ fn admit(folders: &Folders, settings: &Settings, target: &Target) -> Result<(usi
     let held: Option<Catalog> = disk::read_json(&folders.catalog())?;
     let mut catalog = held.clone().unwrap_or_else(|| Catalog::new(settings.loader_file_format));
     let place = catalog.admit(settings.loader_file_format, target).map_err(|difference| {
-        Error::incompatible(&folders.dataset, format!("{difference}. Use the same settings, or another --output-dir"))
+        Error::incompatible(
+            &folders.dataset,
+            format!(
+                "{difference}. Use the same settings or another --output-dir, or remove that folder to start afresh"
+            ),
+        )
     })?;
     Ok((place, (held.as_ref() != Some(&catalog)).then_some(catalog)))
 }
