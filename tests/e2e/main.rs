@@ -5,10 +5,13 @@ mod checksums;
 mod current;
 mod flags;
 mod formats;
+mod generated;
 mod hooks;
 mod inputs;
 mod ledger;
+mod marcxml;
 mod presets;
 #[cfg(unix)]
 mod processes;
 mod support;
+mod transforms;

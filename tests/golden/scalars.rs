@@ -168,5 +168,8 @@ pub static PLAN: Plan = {
     ];
     const STRUCTS: &[Struct] = &[Struct::new("row", Row::FIELDS)];
     const ROOTS: &[Name] = &[Name::local("row")];
-    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS)
+    const ENTITIES: &[(Text, Text)] = &[
+        (Text::Borrowed("size"), Text::Borrowed("huge")),
+    ];
+    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS).entities(ENTITIES)
 };

@@ -21,7 +21,17 @@ fn printed(arguments: &[&str]) -> String {
 
 #[test]
 fn it_prints_what_the_builder_writes() {
-    let flags = ["tests/golden/scalars.xsd", "--xml-tag", "row", "--table-name", "rows", "--types", "rich"];
+    let flags = [
+        "tests/golden/scalars.xsd",
+        "--xml-tag",
+        "row",
+        "--table-name",
+        "rows",
+        "--types",
+        "rich",
+        "--entities",
+        "tests/golden/scalars.ent",
+    ];
     assert_eq!(printed(&flags), include_str!("../../tests/golden/scalars.rs"));
 }
 
