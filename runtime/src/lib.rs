@@ -81,6 +81,6 @@ pub mod internal {
     pub use crate::{
         scalar::parse,
         walk::{Element, Sink, Walker, admit},
-        xml::{Attribute, Chunk, Cursor, Matcher, Place, QName, Scope, Span, Splitter, Tally, Token},
+        xml::{Attribute, Chunk, Cursor, Matcher, Place, Plain, QName, Scope, Span, Splitter, Tally, Token},
     };
 }

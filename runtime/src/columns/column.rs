@@ -73,8 +73,14 @@ impl Column {
 
     #[inline(always)]
     fn push_bytes(&mut self, row: u32, value: &[u8]) {
+        self.push_with(row, |bytes| bytes.extend_from_slice(value));
+    }
+
+    /// Sets the string at `row` to what `append` adds.
+    #[inline(always)]
+    pub(super) fn push_with(&mut self, row: u32, append: impl FnOnce(&mut Vec<u8>)) {
         if let Data::Bytes { ends, bytes } = &mut self.data {
-            bytes.extend_from_slice(value);
+            append(bytes);
             ends.push(bytes.len() as i32);
             self.rows.push(row);
         }

@@ -9,7 +9,7 @@ use super::column::{Column, Data, push_fields};
 use crate::{
     Fault, Value,
     walk::{Element, Sink, Walker, admit_bytes},
-    xml::Cursor,
+    xml::{Cursor, Plain},
 };
 
 /// One row of `columns`, which has an entry for each of `fields`.
@@ -97,6 +97,12 @@ impl Sink for Row<'_> {
     fn put_text(&mut self, index: usize, text: &str) {
         let (column, row) = self.place(index);
         column.push_text(row, text);
+    }
+
+    #[inline(always)]
+    fn put_plain(&mut self, index: usize, plain: Plain<'_>) {
+        let (column, row) = self.place(index);
+        column.push_with(row, |bytes| plain.append_to(bytes));
     }
 
     #[inline(always)]

@@ -1,19 +1,19 @@
 //! Finds the field that an attribute or a child belongs to.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
-use xsdgen_plan::{Name, Source, Struct};
+use xsdgen_plan::{Field, Kind, Name, Plan, Shape, Source, Struct};
 
-use crate::xml::{Cursor, QName};
+use crate::xml::{Cursor, Literal, Probe, QName};
 
 /// A struct of the plan, with its fields sorted by their source.
 #[derive(Debug)]
 pub(super) struct Type {
     pub owner: Arc<Struct>,
-    attributes: Names,
-    children: Names,
+    pub attributes: Names,
+    pub children: Names,
     /// Several only where subtypes differ in their content.
-    pub texts: Vec<usize>,
+    pub texts: Vec<Expected>,
     pub xsi_type: Option<usize>,
     pub any_attribute: Option<usize>,
     pub any: Option<usize>,
@@ -24,43 +24,101 @@ pub(super) struct Type {
 
 /// The attributes or the children of a struct, in the order in which they are expected.
 #[derive(Debug)]
-struct Names {
+pub(super) struct Names {
     /// Each local name with the place of its field.
     entries: Vec<(Box<str>, usize)>,
     /// Whether a local name is all it takes: none repeats, and there is no wildcard or subtype.
     by_local_name: bool,
+    /// Those that the fast lane may take.
+    expected: Vec<Expected>,
+}
+
+/// What the fast lane needs to know of a field.
+#[derive(Debug)]
+pub(super) struct Expected {
+    name: Literal,
+    pub index: usize,
+    pub lane: Lane,
+    pub repeated: bool,
+    pub required: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Lane {
+    /// A string, which is stored as it stands.
+    Text,
+    /// Any other scalar.
+    Parsed,
+    Struct(usize),
+}
+
+impl Expected {
+    fn new((index, field): (usize, &Field)) -> Self {
+        let lane = match &field.shape {
+            Shape::Scalar(scalar) if matches!(scalar.kind, Kind::String | Kind::Markup) && !scalar.list => Lane::Text,
+            Shape::Scalar(_) => Lane::Parsed,
+            &Shape::Struct(id) => Lane::Struct(id),
+        };
+        Self { name: Literal::new(&field.xml.local), index, lane, repeated: field.repeated, required: field.required }
+    }
 }
 
 impl Names {
-    fn new(owner: &Struct, source: Source, wildcard: Source) -> Self {
+    fn new(plan: &Plan, owner: &Struct, source: Source, wildcard: Source) -> Self {
         let fields = || owner.fields.iter().enumerate().filter(|(_, field)| field.source == source);
         let mut sorted: Vec<_> = fields().map(|(_, field)| &field.xml.local).collect();
         sorted.sort_unstable();
         let by_local_name = owner.position(wildcard).is_none()
             && sorted.array_windows().all(|[a, b]| a != b)
             && fields().all(|(_, field)| field.subtypes.is_empty());
-        Self { entries: fields().map(|(index, field)| (Box::from(&*field.xml.local), index)).collect(), by_local_name }
+        let is_predictable = |field: &Field| match field.shape {
+            // An attribute without a prefix has no namespace, whatever else its tag declares.
+            _ if source == Source::Attribute => field.subtypes.is_empty() && field.xml.namespace.is_empty(),
+            // `xsi:type` decides where a struct goes, so it must be known before the struct is begun.
+            Shape::Struct(id) => by_local_name && plan.structs[id].position(Source::Type).is_none(),
+            Shape::Scalar(_) => by_local_name,
+        };
+        Self {
+            entries: fields().map(|(index, field)| (Box::from(&*field.xml.local), index)).collect(),
+            by_local_name,
+            expected: fields().filter(|(_, field)| is_predictable(field)).map(Expected::new).collect(),
+        }
     }
 
-    /// Searches on from the entry that matched last, which in a valid document is a step or two.
+    /// The field whose name stands at `probe`, and the end of that name. `next` is tried first.
     #[inline(always)]
-    fn find(&self, local: &str, expected: &mut usize) -> Option<usize> {
-        let is_it = |(name, _): &(Box<str>, usize)| **name == *local;
-        let (before, from) = self.entries.split_at(*expected);
-        *expected =
-            from.iter().position(is_it).map(|at| at + before.len()).or_else(|| before.iter().position(is_it))?;
-        Some(self.entries[*expected].1)
+    pub fn predict(&self, probe: Probe<'_>, next: &mut usize) -> Option<(&Expected, usize)> {
+        for _ in 0..self.expected.len() {
+            if *next >= self.expected.len() {
+                *next = 0;
+            }
+            let expected = &self.expected[*next];
+            if let Some(end) = probe.name_end(&expected.name) {
+                return Some((expected, end));
+            }
+            *next += 1;
+        }
+        None
+    }
+
+    fn find(&self, local: &str) -> Option<usize> {
+        self.entries.iter().find(|(name, _)| **name == *local).map(|&(_, index)| index)
     }
 }
 
 impl Type {
-    pub fn new(owner: &Struct) -> Self {
+    pub fn new(plan: &Plan, owner: &Struct) -> Self {
         let fields = &owner.fields;
         Self {
             owner: Arc::new(owner.clone()),
-            attributes: Names::new(owner, Source::Attribute, Source::AnyAttribute),
-            children: Names::new(owner, Source::Child, Source::Any),
-            texts: (0..fields.len()).filter(|&index| fields[index].source == Source::Text).collect(),
+            attributes: Names::new(plan, owner, Source::Attribute, Source::AnyAttribute),
+            children: Names::new(plan, owner, Source::Child, Source::Any),
+            texts: fields
+                .iter()
+                .enumerate()
+                .filter(|(_, field)| field.source == Source::Text)
+                .map(Expected::new)
+                .collect(),
             xsi_type: owner.position(Source::Type),
             any_attribute: owner.position(Source::AnyAttribute),
             any: owner.position(Source::Any),
@@ -71,15 +129,9 @@ impl Type {
 
     /// The field that is declared for an attribute of the last start tag.
     #[inline(always)]
-    pub fn attribute(
-        &self,
-        cursor: &Cursor<'_>,
-        name: QName<'_>,
-        xsi_type: Option<&str>,
-        expected: &mut usize,
-    ) -> Option<usize> {
+    pub fn attribute(&self, cursor: &Cursor<'_>, name: QName<'_>, xsi_type: Option<&str>) -> Option<usize> {
         if self.attributes.by_local_name && !name.is_prefixed() {
-            return self.attributes.find(name.local, expected);
+            return self.attributes.find(name.local);
         }
         self.choose(&self.attributes, name.local, cursor.attribute_namespace(name), xsi_type, |_| false)
     }
@@ -91,15 +143,9 @@ impl Type {
 
     /// The field of the child that has just started.
     #[inline(always)]
-    pub fn child(
-        &self,
-        cursor: &Cursor<'_>,
-        name: QName<'_>,
-        xsi_type: Option<&str>,
-        expected: &mut usize,
-    ) -> Option<usize> {
+    pub fn child(&self, cursor: &Cursor<'_>, name: QName<'_>, xsi_type: Option<&str>) -> Option<usize> {
         if self.children.by_local_name {
-            return self.children.find(name.local, expected);
+            return self.children.find(name.local);
         }
         let namespace = cursor.namespace(name.prefix());
         // Where namespaces are ignored, the record's own stands for whichever the schema has.
@@ -137,37 +183,52 @@ impl Type {
     }
 }
 
-/// The fields of one element that have occurred. It allocates only for a very wide struct.
+/// The fields of one element that have occurred.
 #[derive(Default)]
 pub(super) struct Seen {
     first: u64,
-    rest: Vec<u64>,
+    rare: Option<Box<RarelySeen>>,
+}
+
+#[derive(Default)]
+struct RarelySeen {
+    /// The fields past those that have a bit.
+    far: BTreeSet<usize>,
     /// The required ones that have occurred, but are null.
     nulls: Vec<usize>,
 }
 
 impl Seen {
+    #[inline(always)]
+    pub fn contains(&self, index: usize) -> bool {
+        match index {
+            ..64 => self.first >> index & 1 == 1,
+            _ => self.rare.as_ref().is_some_and(|rare| rare.far.contains(&index)),
+        }
+    }
+
     /// Notes an occurrence, and says whether it is the first.
     #[inline(always)]
     pub fn insert(&mut self, index: usize) -> bool {
-        let word = match index / 64 {
-            0 => &mut self.first,
-            word => {
-                self.rest.resize(self.rest.len().max(word), 0);
-                &mut self.rest[word - 1]
-            }
-        };
-        let bit = 1 << (index % 64);
-        std::mem::replace(word, *word | bit) & bit == 0
+        if index >= 64 {
+            return self.rare().far.insert(index);
+        }
+        let is_first = !self.contains(index);
+        self.first |= 1 << index;
+        is_first
     }
 
     pub fn mark_null(&mut self, index: usize) {
-        self.nulls.push(index);
+        self.rare().nulls.push(index);
     }
 
     /// Whether the field has occurred and is not null.
     pub fn is_set(&self, index: usize) -> bool {
-        let word = (index / 64).checked_sub(1).map_or(Some(&self.first), |word| self.rest.get(word));
-        word.is_some_and(|word| word >> (index % 64) & 1 == 1) && !self.nulls.contains(&index)
+        self.contains(index) && self.rare.as_ref().is_none_or(|rare| !rare.nulls.contains(&index))
+    }
+
+    #[cold]
+    fn rare(&mut self) -> &mut RarelySeen {
+        self.rare.get_or_insert_default()
     }
 }

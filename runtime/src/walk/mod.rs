@@ -4,17 +4,18 @@
 //! [`Walker`], which hands each value to a [`Sink`]: Arrow columns, or a dynamic [`Record`].
 
 mod lookup;
+mod predicted;
 mod sink;
 
 use std::{borrow::Cow, sync::Arc};
 
 use xsdgen_plan::{Field, Kind, Plan, Scalar, Shape, Source, Struct};
 
-use self::lookup::{Seen, Type};
+use self::lookup::{Expected, Seen, Type};
 pub use self::sink::Sink;
 use crate::{
     Fault, MixedContent, Reason, Record, TextMode, Value, scalar,
-    xml::{Attribute, Cursor, QName, Token},
+    xml::{Attribute, Cursor, Extent, Plain, QName, Token},
 };
 
 /// Arrow's offsets are 32 bits wide, and the other records of a chunk need some room too.
@@ -48,7 +49,7 @@ impl<'p> Element<'p> {
 impl Walker {
     /// Prepares to read by `plan`.
     pub fn new(plan: &Plan) -> Self {
-        Self { types: plan.structs.iter().map(Type::new).collect() }
+        Self { types: plan.structs.iter().map(|owner| Type::new(plan, owner)).collect() }
     }
 
     /// Reads the element that has just started, which `field` declares as a struct.
@@ -70,8 +71,8 @@ impl Walker {
     /// Reads the element that has just started into `sink`, and says whether it is not null.
     pub fn read<S: Sink>(&self, cursor: &mut Cursor<'_>, element: Element<'_>, sink: &mut S) -> Result<bool, Fault> {
         let ty = &self.types[element.id];
-        let (name, start) = (cursor.open_name(), cursor.tag_start);
-        let xsi_type = cursor.xsi_type().filter(|_| ty.xsi_type.is_some()).map(str::to_owned);
+        let (name, start) = (cursor.innermost(), cursor.tag_start);
+        let xsi_type = ty.xsi_type.and_then(|_| cursor.xsi_type()).map(str::to_owned);
         let mut reading = Reading {
             walker: self,
             ty,
@@ -89,7 +90,7 @@ impl Walker {
             return Ok(false);
         }
         if reading.required < ty.required && !reading.nillable {
-            reading.check_required(cursor, QName::new(name).local)?;
+            reading.check_required(cursor, cursor.name_at(name).local)?;
         }
         Ok(true)
     }
@@ -127,32 +128,41 @@ impl<S: Sink> Reading<'_, S> {
         if let (Some(index), Some(name)) = (self.ty.xsi_type, self.xsi_type) {
             self.put_special(index, name);
         }
-        if !cursor.attributes().is_empty() {
-            self.attributes(cursor)?;
+        if !cursor.is_in_tag() {
+            self.attributes(cursor, 0)?;
+        } else if let Err(read) = self.predicted_attributes(cursor) {
+            cursor.reread_tag()?;
+            self.attributes(cursor, read)?;
         }
         if cursor.is_nil() {
             return nil_content(cursor);
         }
-        match self.ty.texts.iter().find(|&&index| self.fields[index].applies_to(self.xsi_type)) {
-            Some(&index) => {
-                let is_set = match &self.fields[index].shape {
-                    Shape::Scalar(scalar) if self.sink.wants(index) => {
-                        self.text(cursor, index, scalar, true, default)?
-                    }
-                    _ => self.pass_over(cursor).map(|()| false)?,
-                };
-                self.is_set |= is_set;
-                Ok(())
-            }
+        match self.ty.texts.iter().find(|text| self.fields[text.index].applies_to(self.xsi_type)) {
+            Some(text) => self.own_text(cursor, text, default),
             None => self.children(cursor),
         }
     }
 
+    /// Reads the rest of the element into `#text`.
     #[inline(always)]
-    fn attributes(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
-        let (mut others, mut expected) = (Vec::new(), 0);
-        for attribute @ Attribute { name, value } in cursor.attributes() {
-            let found = self.ty.attribute(cursor, *name, self.xsi_type, &mut expected);
+    fn own_text(&mut self, cursor: &mut Cursor<'_>, text: &Expected, default: &str) -> Result<(), Fault> {
+        if !self.sink.wants(text.index) {
+            return self.pass_over(cursor);
+        }
+        let name = cursor.innermost();
+        self.is_set |= match cursor.plain_text() {
+            Some(plain) if self.put_plain(cursor, text, plain) => true,
+            plain => self.text(cursor, name, plain, text.index, true, default)?,
+        };
+        Ok(())
+    }
+
+    /// Reads the attributes of the last start tag, of which the first few are `read` already.
+    #[inline(never)]
+    fn attributes(&mut self, cursor: &mut Cursor<'_>, read: usize) -> Result<(), Fault> {
+        let mut others = Vec::new();
+        for attribute @ Attribute { name, value } in cursor.attributes().iter().skip(read) {
+            let found = self.ty.attribute(cursor, *name, self.xsi_type);
             match found.filter(|&index| self.seen.insert(index)) {
                 Some(index) => self.attribute(cursor, index, value).map_err(|why| cursor.fault(&at(*name), why))?,
                 None => others.push(attribute.clone()),
@@ -209,32 +219,45 @@ impl<S: Sink> Reading<'_, S> {
 
     #[inline(always)]
     fn children(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
-        let (mut expected, mut lost_text) = (0, false);
-        loop {
-            match cursor.child()? {
-                Token::End => return Ok(()),
-                Token::Start(name) => {
-                    let found = self.ty.child(cursor, name, self.xsi_type, &mut expected);
-                    match found.map(|index| (index, self.seen.insert(index))) {
-                        Some((index, is_first)) if is_first || self.fields[index].repeated => {
-                            self.child(cursor, index, is_first)?;
-                        }
-                        _ => self.other_child(cursor)?,
+        let (mut next, mut lost_text) = (0, false);
+        while !(cursor.options().predict && self.predicted_children(cursor, &mut next)?)
+            && self.token(cursor, &mut lost_text)?
+        {}
+        Ok(())
+    }
+
+    /// Reads one child or one piece of stray text, and says whether the element goes on.
+    #[inline(never)]
+    fn token(&mut self, cursor: &mut Cursor<'_>, lost_text: &mut bool) -> Result<bool, Fault> {
+        match cursor.child()? {
+            Token::End => return Ok(false),
+            Token::Start(name) => {
+                match self.ty.child(cursor, name, self.xsi_type).map(|index| (index, self.seen.insert(index))) {
+                    Some((index, is_first)) if is_first || self.fields[index].repeated => {
+                        self.child(cursor, index, is_first)?
                     }
-                }
-                Token::Text(text) if lost_text || text.trim_ascii().is_empty() => {}
-                Token::Text(_) => {
-                    cursor.lose("#text")?;
-                    lost_text = true;
+                    _ => self.other_child(cursor)?,
                 }
             }
+            Token::Text(text) if *lost_text || text.trim_ascii().is_empty() => {}
+            Token::Text(_) => {
+                cursor.lose("#text")?;
+                *lost_text = true;
+            }
         }
+        Ok(true)
+    }
+
+    /// Whether an occurrence of a child is null when it has no value.
+    #[inline(always)]
+    fn is_nullable(&self, repeated: bool, required: bool) -> bool {
+        repeated || !required || self.nillable
     }
 
     #[inline(always)]
     fn child(&mut self, cursor: &mut Cursor<'_>, index: usize, is_first: bool) -> Result<(), Fault> {
         let field = &self.fields[index];
-        let nullable = field.repeated || !field.required || self.nillable;
+        let nullable = self.is_nullable(field.repeated, field.required);
         let is_set = match field.shape {
             _ if !self.sink.wants(index) => self.pass_over(cursor).map(|()| field.repeated || !nullable)?,
             Shape::Struct(id) => self.sink.nested(index, self.walker, cursor, Element { id, field, nullable })?,
@@ -242,11 +265,11 @@ impl<S: Sink> Reading<'_, S> {
                 if !cursor.attributes().is_empty() {
                     lose_attributes(cursor)?;
                 }
-                let is_set = match cursor.is_nil() {
-                    true => nil_content(cursor).map(|()| false)?,
-                    false => {
-                        self.text(cursor, index, scalar, nullable && scalar.kind != Kind::Marker, &field.default)?
-                    }
+                let is_set = if cursor.is_nil() {
+                    nil_content(cursor).map(|()| false)?
+                } else {
+                    let (name, plain) = (cursor.innermost(), cursor.plain_text());
+                    self.text(cursor, name, plain, index, nullable && scalar.kind != Kind::Marker, &field.default)?
                 };
                 if !is_set {
                     self.sink.put(index, Value::Null);
@@ -259,9 +282,7 @@ impl<S: Sink> Reading<'_, S> {
         } else if is_first {
             self.count(field);
         }
-        if let Some(order) = self.ty.order {
-            self.put_special(order, &field.name);
-        }
+        self.put_order(index);
         Ok(())
     }
 
@@ -277,25 +298,25 @@ impl<S: Sink> Reading<'_, S> {
             cursor.pass_over()?;
         }
         self.is_set = true;
-        if let Some(order) = self.ty.order {
-            self.put_special(order, &self.fields[index].name);
-        }
+        self.put_order(index);
         Ok(())
     }
 
-    /// Reads the rest of an element as the value of the field `index`, and says whether that is not null.
-    #[inline(always)]
+    /// Reads the element `name` as the value of the field `index`, and says whether that is not null.
+    /// `plain` is its content if the cursor could pass that in one step.
+    #[inline(never)]
     fn text(
         &mut self,
         cursor: &mut Cursor<'_>,
+        name: Extent,
+        plain: Option<Plain<'_>>,
         index: usize,
-        scalar: &Scalar,
         nullable: bool,
         default: &str,
     ) -> Result<bool, Fault> {
-        let name = cursor.open_name();
-        let content = match cursor.plain_text() {
-            Some(plain) => Cow::Borrowed(plain),
+        let Shape::Scalar(scalar) = &self.fields[index].shape else { unreachable!("a struct has no text") };
+        let content = match plain {
+            Some(plain) => Cow::Borrowed(plain.as_str()),
             None if scalar.kind == Kind::Markup => cursor.mixed_content()?.into(),
             None => cursor.text()?,
         };
@@ -304,7 +325,7 @@ impl<S: Sink> Reading<'_, S> {
             "" if nullable && !keeps_blanks(cursor, scalar) => return Ok(false),
             text => self.put_scalar(cursor, index, scalar, text),
         };
-        stored.map(|()| true).map_err(|why| cursor.fault(QName::new(name).local, why))
+        stored.map(|()| true).map_err(|why| cursor.fault(cursor.name_at(name).local, why))
     }
 
     #[inline(never)]
@@ -335,6 +356,13 @@ impl<S: Sink> Reading<'_, S> {
     fn mark_null(&mut self, index: usize) {
         if self.fields[index].required {
             self.seen.mark_null(index);
+        }
+    }
+
+    #[inline(always)]
+    fn put_order(&mut self, child: usize) {
+        if let Some(order) = self.ty.order {
+            self.put_special(order, &self.fields[child].name);
         }
     }
 
@@ -386,10 +414,15 @@ fn trim<'t>(cursor: &Cursor<'_>, text: &'t str) -> &'t str {
 /// Checks a value against the limits on its size.
 #[inline(always)]
 pub fn admit(cursor: &Cursor<'_>, text: &str) -> Result<(), Reason> {
-    if let Some(limit) = cursor.options().max_field_bytes.filter(|&limit| text.len() > limit) {
+    admit_len(cursor, text.len())
+}
+
+#[inline(always)]
+fn admit_len(cursor: &Cursor<'_>, len: usize) -> Result<(), Reason> {
+    if let Some(limit) = cursor.options().max_field_bytes.filter(|&limit| len > limit) {
         return Err(Reason::Limit { what: "bytes in a value (--max-field-bytes)", limit });
     }
-    admit_bytes(cursor, text.len())
+    admit_bytes(cursor, len)
 }
 
 /// Checks that a record's values, with `len` more bytes, still fit into Arrow arrays.

@@ -1,7 +1,10 @@
 //! Where the walker puts the values of one element.
 
 use super::{Element, Walker};
-use crate::{Fault, Record, Value, xml::Cursor};
+use crate::{
+    Fault, Record, Value,
+    xml::{Cursor, Plain},
+};
 
 /// The fields of one struct, by their place in the plan. A put to a repeated field adds an item.
 pub trait Sink {
@@ -13,6 +16,12 @@ pub trait Sink {
 
     /// Stores a string.
     fn put_text(&mut self, index: usize, text: &str);
+
+    /// Stores a string that stands in the record just as it is.
+    #[inline(always)]
+    fn put_plain(&mut self, index: usize, plain: Plain<'_>) {
+        self.put_text(index, plain.as_str());
+    }
 
     /// Has `walker` read a struct. It stores that, null or not, and says whether it is not null.
     fn nested(

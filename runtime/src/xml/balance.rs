@@ -2,6 +2,7 @@
 
 use super::{
     Cursor,
+    predict::Extent,
     scan::{self, Block},
 };
 use crate::Fault;
@@ -12,67 +13,66 @@ impl Cursor<'_> {
         let depth = self.open.len();
         while self.open.len() >= depth {
             if self.options.predict && !self.empty {
-                self.pass_usual_tags(depth);
+                self.at = self.pass_usual_tags(depth);
             }
             self.pass_token()?;
         }
         Ok(())
     }
 
-    /// Passes text and usual tags, up to a surprise or to the end tag of the element at `depth`.
-    fn pass_usual_tags(&mut self, depth: usize) {
-        let (text, bytes, limit) = (self.text, self.text.as_bytes(), self.options.depth_limit());
+    /// The place of the first surprise, or of the end tag of the element at `depth`.
+    ///
+    /// The tags are found 64 bytes at a time, so that no tag waits for the one before it.
+    fn pass_usual_tags(&mut self, depth: usize) -> usize {
+        let bytes = self.text.as_bytes();
         for base in (self.at..bytes.len()).step_by(64) {
-            let mask = |at: usize| u64::from(Block::at(bytes, base + at).is(b'<').to_bitmask() as u16) << at;
+            let mask = |at: usize| u64::from(Block::at(bytes, base + at).is(b'<').to_bitmask()) << at;
             let mut brackets = mask(0) | mask(16) | mask(32) | mask(48);
             while brackets != 0 {
                 let at = base + brackets.trailing_zeros() as usize;
                 brackets &= brackets - 1;
-                self.at = at;
-                if bytes.get(at + 1) == Some(&b'/') {
-                    if self.open.len() <= depth || !self.predicted_end(at) {
-                        return;
-                    }
-                    continue;
-                }
-                match loose_tag(text, at) {
-                    Some(_) if self.open.len() >= limit => return,
-                    Some((name, false, _)) => self.open.push(name),
-                    Some((_, true, _)) => {}
-                    None => return,
+                let passed = match bytes.get(at + 1) {
+                    Some(b'/') if self.open.len() <= depth => false,
+                    Some(b'/') => self.open.pop_if(|name| name.closed_at(bytes, at).is_some()).is_some(),
+                    _ => self.pass_start_tag(at).is_some(),
+                };
+                if !passed {
+                    return at;
                 }
             }
         }
-        self.at = bytes.len();
+        bytes.len()
     }
 
     /// Passes any text, and the one piece of markup after it.
     fn pass_token(&mut self) -> Result<(), Fault> {
-        if self.empty {
-            return self.token().map(drop);
+        if self.leave_if_empty() {
+            return Ok(());
         }
         let rest = &self.text.as_bytes()[self.at..];
-        self.at += memchr::memchr(b'<', rest).unwrap_or(rest.len());
+        self.at += if rest.starts_with(b"<") { 0 } else { memchr::memchr(b'<', rest).unwrap_or(rest.len()) };
         if self.options.predict && self.predicted_end(self.at) {
             return Ok(());
         }
-        match loose_tag(self.text, self.at) {
-            Some((name, empty, end)) if self.open.len() < self.options.depth_limit() => {
-                self.open.extend((!empty).then_some(name));
-                self.at = end;
-                Ok(())
-            }
-            _ => self.general_markup(&self.text[self.at..]).map(drop),
+        match self.pass_start_tag(self.at) {
+            Some(end) => self.at = end,
+            None => drop(self.general_markup(&self.text[self.at..])?),
         }
+        Ok(())
     }
-}
 
-/// The name of the start tag at `at`, whether it closes itself, and its end; attributes go unread.
-#[inline(always)]
-fn loose_tag(text: &str, at: usize) -> Option<(&str, bool, usize)> {
-    let bytes = text.as_bytes();
-    let name_end = scan::loose_name_end(bytes, at + 1);
-    let name = text.get(at + 1..name_end).filter(|name| !name.is_empty())?;
-    let end = if bytes.get(name_end) == Some(&b'>') { name_end } else { scan::tag_close(bytes, name_end)? };
-    Some((name, bytes[end - 1] == b'/', end + 1))
+    /// Opens the start tag at `at`, if one is there, with its attributes unread. Gives its end.
+    #[inline(always)]
+    fn pass_start_tag(&mut self, at: usize) -> Option<usize> {
+        let bytes = self.text.as_bytes();
+        let name = Extent::between(at + 1, scan::loose_name_end(bytes, at + 1));
+        if name.len == 0 || self.open.len() >= self.depth_limit {
+            return None;
+        }
+        let close = if bytes.get(name.end()) == Some(&b'>') { name.end() } else { scan::tag_close(bytes, name.end())? };
+        if bytes[close - 1] != b'/' {
+            self.open.push(name);
+        }
+        Some(close + 1)
+    }
 }

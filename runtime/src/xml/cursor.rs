@@ -10,7 +10,7 @@ use std::{borrow::Cow, cell::Cell, collections::BTreeMap, mem};
 use quick_xml::{Reader, events::Event};
 
 use super::{
-    Attribute, QName, Scope, chunk, scan, scope, syntax,
+    Attribute, Extent, QName, Scope, chunk, scan, scope, syntax,
     tag::{self, Tag},
 };
 use crate::{Fault, ReadOptions, Reason, error::excerpt, scalar};
@@ -45,7 +45,12 @@ pub struct Cursor<'a> {
     /// Where the last start tag began.
     pub(crate) tag_start: usize,
     /// The names of the open elements, with their prefixes.
-    pub(super) open: Vec<&'a str>,
+    pub(super) open: Vec<Extent>,
+    pub(super) depth_limit: usize,
+    /// The prefix, with its colon, that the next tag is expected to have.
+    pub(super) prefix: Extent,
+    /// Whether the fast lane has stopped inside the last start tag.
+    pub(super) in_tag: bool,
     /// Whether the innermost element closed itself, so that its end is the next token.
     pub(super) empty: bool,
     attributes: Vec<Attribute<'a>>,
@@ -76,6 +81,9 @@ impl<'a> Cursor<'a> {
             at: 0,
             tag_start: 0,
             open: Vec::with_capacity(16),
+            depth_limit: options.depth_limit(),
+            prefix: Extent::default(),
+            in_tag: false,
             empty: false,
             attributes: Vec::new(),
             nil: false,
@@ -103,13 +111,21 @@ impl<'a> Cursor<'a> {
 
     /// The name of the innermost open element.
     pub fn name(&self) -> QName<'a> {
-        QName::new(self.open_name())
+        self.name_at(self.innermost())
     }
 
-    /// The same, not yet split at its colon.
+    /// Where that name is, for a message that may be needed once the element is closed.
     #[inline(always)]
-    pub(crate) fn open_name(&self) -> &'a str {
+    pub(crate) fn innermost(&self) -> Extent {
         self.open.last().copied().unwrap_or_default()
+    }
+
+    pub(crate) fn name_at(&self, name: Extent) -> QName<'a> {
+        QName::new(name.of(self.text))
+    }
+
+    fn record_name(&self) -> QName<'a> {
+        self.name_at(self.open.first().copied().unwrap_or_default())
     }
 
     /// Adds to the bytes of the record's values, and gives their sum.
@@ -147,7 +163,7 @@ impl<'a> Cursor<'a> {
 
     /// The URI that the prefix of the record's own name stands for, at the record.
     pub(crate) fn record_namespace(&self) -> &str {
-        let prefix = QName::new(self.open.first().copied().unwrap_or_default()).prefix();
+        let prefix = self.record_name().prefix();
         let own = self.bindings.iter().find(|binding| binding.depth == 0 && binding.prefix == prefix);
         own.map(|binding| &*binding.uri).or_else(|| self.scope.namespace(prefix)).unwrap_or_default()
     }
@@ -166,10 +182,8 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next token.
-    #[inline(always)]
     pub fn token(&mut self) -> Result<Token<'a>, Fault> {
-        if mem::take(&mut self.empty) {
-            self.close();
+        if self.leave_if_empty() {
             return Ok(Token::End);
         }
         if self.options.predict && self.text.as_bytes().get(self.at) == Some(&b'<') {
@@ -178,7 +192,7 @@ impl<'a> Cursor<'a> {
                     return Ok(Token::End);
                 }
             } else {
-                self.attributes.clear();
+                self.forget_attributes();
                 if let Some(tag) = Tag::predicted(self.text, self.at, &mut self.attributes) {
                     return self.start(tag);
                 }
@@ -188,24 +202,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next token where only elements belong, so that white space means nothing.
-    #[inline(always)]
+    #[inline]
     pub fn child(&mut self) -> Result<Token<'a>, Fault> {
         if !self.empty {
             self.at = scan::blanks_end(self.text.as_bytes(), self.at);
         }
         self.token()
-    }
-
-    /// Reads to the end of the element if all that is left in it is text that needs no decoding.
-    #[inline(always)]
-    pub fn plain_text(&mut self) -> Option<&'a str> {
-        if mem::take(&mut self.empty) {
-            self.close();
-            return Some("");
-        }
-        let end = scan::plain_text_end(self.text.as_bytes(), self.at);
-        let text = self.text.get(self.at..end)?;
-        (self.options.predict && self.predicted_end(end)).then_some(text)
     }
 
     /// Reads to the end of the element, checking all of it and keeping none.
@@ -215,30 +217,6 @@ impl<'a> Cursor<'a> {
             self.child()?;
         }
         Ok(())
-    }
-
-    /// Closes the innermost element if its end tag is at `at`, spelt as usual.
-    #[inline(always)]
-    pub(super) fn predicted_end(&mut self, at: usize) -> bool {
-        let [_, .., name] = self.open[..] else { return self.predicted_last_end(at) };
-        let end = at + name.len() + 3;
-        let found = matches!(self.text.as_bytes().get(at..end), Some([b'<', b'/', inside @ .., b'>']) if inside == name.as_bytes());
-        if found {
-            self.at = end;
-            self.close();
-        }
-        found
-    }
-
-    /// The same for the record itself, with whose end tag the text must end.
-    fn predicted_last_end(&mut self, at: usize) -> bool {
-        let name = self.text[at..].strip_prefix("</").and_then(|rest| rest.strip_suffix('>'));
-        let found = name.is_some() && name == self.open.last().copied();
-        if found {
-            self.at = self.text.len();
-            self.close();
-        }
-        found
     }
 
     #[inline(never)]
@@ -264,12 +242,12 @@ impl<'a> Cursor<'a> {
         let end = self.at + reader.buffer_position() as usize;
         let token = match event {
             Event::Start(ref tag) | Event::Empty(ref tag) => {
-                self.attributes.clear();
+                self.forget_attributes();
                 let name = Tag::general(&rest[1..=tag.len()], &mut self.attributes);
                 let name = name.map_err(|reason| self.fault("", reason))?;
                 return self.start(Tag { name, end, empty: matches!(event, Event::Empty(_)) }).map(Some);
             }
-            Event::End(tag) if self.open.last() == Some(&&*tag) => {
+            Event::End(tag) if !self.open.is_empty() && *self.name().full == *tag => {
                 if self.open.len() == 1 && end < self.text.len() {
                     return Err(self.ill_formed(CLOSED_EARLY));
                 }
@@ -290,13 +268,13 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn start(&mut self, tag: Tag<'a>) -> Result<Token<'a>, Fault> {
-        if self.open.len() >= self.options.depth_limit() {
-            let limit = Reason::Limit { what: "levels of elements (--max-depth)", limit: self.options.depth_limit() };
-            return Err(Fault::new(self.open.first().copied().unwrap_or_default(), limit));
+        if self.open.len() >= self.depth_limit {
+            let limit = Reason::Limit { what: "levels of elements (--max-depth)", limit: self.depth_limit };
+            return Err(Fault::new(self.record_name().local, limit));
         }
-        self.open.push(tag.name.full);
+        self.open.push(Extent { start: self.at + 1, len: tag.name.full.len() });
+        self.learn_prefix(tag.name);
         (self.tag_start, self.at, self.empty) = (self.at, tag.end, tag.empty);
-        (self.nil, self.xsi_type) = (false, None);
         if let Some(twice) = tag::repeated(&self.attributes, |attribute| attribute.name.full) {
             return Err(self.repeated(twice));
         }
@@ -339,6 +317,22 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
+    pub(super) fn forget_attributes(&mut self) {
+        self.attributes.clear();
+        (self.nil, self.xsi_type) = (false, None);
+    }
+
+    /// Closes the innermost element if it closed itself.
+    #[inline(always)]
+    pub(super) fn leave_if_empty(&mut self) -> bool {
+        let empty = mem::take(&mut self.empty);
+        if empty {
+            self.close();
+        }
+        empty
+    }
+
+    #[inline(always)]
     pub(super) fn close(&mut self) {
         self.open.pop();
         while self.bindings.pop_if(|binding| binding.depth >= self.open.len()).is_some() {}
@@ -367,7 +361,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn path(&self, step: &str) -> String {
-        let steps = self.open.iter().map(|name| QName::new(name).local).chain((!step.is_empty()).then_some(step));
+        let steps = self.open.iter().map(|&name| self.name_at(name).local).chain((!step.is_empty()).then_some(step));
         steps.map(excerpt).collect::<Vec<_>>().join("/")
     }
 

@@ -7,10 +7,10 @@ use wide::u8x16;
 
 use super::syntax::is_char;
 
-const WIDTH: usize = 16;
+pub(super) const WIDTH: usize = 16;
 
 /// Sixteen bytes of text. Each test gives a byte of ones where it holds.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Block(u8x16);
 
 impl Block {
@@ -34,10 +34,32 @@ impl Block {
         self.0.simd_eq(u8x16::splat(byte))
     }
 
+    /// A bit for each place at which the two hold the same byte.
+    #[inline(always)]
+    pub(super) fn equal_bits(self, other: Self) -> u32 {
+        self.0.simd_eq(other.0).to_bitmask()
+    }
+
     #[inline(always)]
     fn within(self, low: u8, high: u8) -> u8x16 {
         let offset = self.0 - u8x16::splat(low);
         offset.simd_eq(offset.min(u8x16::splat(high - low)))
+    }
+}
+
+/// A bit for each of the first `len` bytes of a block.
+#[inline(always)]
+pub(super) fn low_bits(len: usize) -> u32 {
+    (1 << len.min(WIDTH)) - 1
+}
+
+/// Whether the `len` bytes at `first` are at `second` too.
+#[inline(always)]
+pub(super) fn same(bytes: &[u8], first: usize, second: usize, len: usize) -> bool {
+    let differences = |at| !Block::at(bytes, first + at).equal_bits(Block::at(bytes, second + at));
+    match len {
+        ..=WIDTH => differences(0) & low_bits(len) == 0,
+        _ => (0..len).step_by(WIDTH).all(|at| differences(at) & low_bits(len - at) == 0),
     }
 }
 

@@ -1,24 +1,21 @@
 //! The values of one leaf: dictionary indices while it repeats, and plain values after that.
 
-use std::{
-    hash::{BuildHasher, Hasher},
-    mem,
-};
+use std::mem;
 
 use arrow_array::{Array, ArrowPrimitiveType, GenericByteArray, cast::AsArray, types::*};
 use arrow_schema::{DataType, TimeUnit};
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 use parquet::{
     basic::{Encoding, Type as Physical},
     file::statistics::Statistics,
     schema::types::ColumnDescPtr,
 };
 
-use super::{hybrid, shred::Live};
+use super::{
+    dictionary::{Dictionary, Key, put_plain},
+    hybrid,
+    shred::Live,
+};
 
-/// With a larger dictionary the column does not repeat enough, and goes on with plain values.
-const DICTIONARY_BYTES: usize = 1 << 20;
 /// A longer string is no bound that a query could prune by.
 const BOUND_BYTES: usize = 64;
 
@@ -45,62 +42,6 @@ pub(super) fn push_for(data_type: &DataType) -> Option<Push> {
         DataType::Decimal128(..) => Values::push_integers::<Decimal128Type>,
         _ => return None,
     })
-}
-
-/// The distinct values of a row group, as far as they fit.
-#[derive(Default)]
-struct Dictionary {
-    /// Every value, in the plain encoding.
-    page: Vec<u8>,
-    /// For each value: where it starts in `page`, and its length.
-    entries: Vec<(u32, u32)>,
-    indices: HashTable<u16>,
-    hasher: RandomState,
-}
-
-impl Dictionary {
-    #[inline(always)]
-    fn get(&self, index: u16) -> &[u8] {
-        let (start, len) = self.entries[usize::from(index)];
-        &self.page[start as usize..][..len as usize]
-    }
-
-    /// The index of `value`, which is added if it is new. `None` if there is no room for that.
-    #[inline(always)]
-    fn index(&mut self, value: &[u8], has_length: bool) -> Option<u16> {
-        let hash = self.hash(value);
-        self.indices
-            .find(hash, |&index| self.get(index) == value)
-            .copied()
-            .or_else(|| self.add(hash, value, has_length))
-    }
-
-    #[inline(always)]
-    fn hash(&self, value: &[u8]) -> u64 {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(value);
-        hasher.finish()
-    }
-
-    #[inline(never)]
-    fn add(&mut self, hash: u64, value: &[u8], has_length: bool) -> Option<u16> {
-        let index =
-            u16::try_from(self.entries.len()).ok().filter(|_| self.page.len() + value.len() <= DICTIONARY_BYTES)?;
-        put_plain(&mut self.page, value, has_length);
-        self.entries.push(((self.page.len() - value.len()) as u32, value.len() as u32));
-        let mut indices = mem::take(&mut self.indices);
-        indices.insert_unique(hash, index, |&index| self.hash(self.get(index)));
-        self.indices = indices;
-        Some(index)
-    }
-}
-
-#[inline(always)]
-fn put_plain(out: &mut Vec<u8>, value: &[u8], has_length: bool) {
-    if has_length {
-        out.extend_from_slice(&(value.len() as u32).to_le_bytes());
-    }
-    out.extend_from_slice(value);
 }
 
 /// The values of the open page: indices into the dictionary until that is full, then plain values.
@@ -143,19 +84,24 @@ impl Values {
     }
 
     pub fn dictionary_bytes(&self) -> usize {
-        self.dictionary.page.len()
+        self.dictionary.bytes()
     }
 
     /// The dictionary's page and its number of values, if any page refers to it.
     pub fn take_dictionary(&mut self) -> Option<(Vec<u8>, usize)> {
-        let Dictionary { page, entries, .. } = mem::take(&mut self.dictionary);
-        self.has_indexed_page.then_some((page, entries.len()))
+        self.has_indexed_page.then(|| mem::take(&mut self.dictionary).into_page())
     }
 
     #[inline(always)]
-    fn push(&mut self, value: &[u8], has_length: bool) {
+    fn push_number(&mut self, value: &[u8]) {
+        self.push(value, value, false);
+    }
+
+    /// `padded` begins with `value`.
+    #[inline(always)]
+    fn push(&mut self, value: &[u8], padded: &[u8], has_length: bool) {
         if !self.is_plain {
-            match self.dictionary.index(value, has_length) {
+            match self.dictionary.index(Key::new(padded, value.len()), value, has_length) {
                 Some(index) => return self.indices.push(index),
                 None => self.leave_dictionary(has_length),
             }
@@ -167,14 +113,17 @@ impl Values {
     #[cold]
     fn leave_dictionary(&mut self, has_length: bool) {
         self.is_plain = true;
-        self.indices.drain(..).for_each(|index| put_plain(&mut self.plain, self.dictionary.get(index), has_length));
+        let values = self.dictionary.values();
+        self.indices.drain(..).for_each(|index| put_plain(&mut self.plain, values[usize::from(index)], has_length));
     }
 
     fn push_bytes<T: ByteArrayType<Offset = i32>>(&mut self, array: &GenericByteArray<T>, live: &[Live]) {
         let (offsets, data) = (array.value_offsets(), array.value_data());
-        let values =
-            || live.iter().map(|it| it.index as usize).map(|at| &data[offsets[at] as usize..offsets[at + 1] as usize]);
-        values().for_each(|value| self.push(value, true));
+        let range = |it: &Live| offsets[it.index as usize] as usize..offsets[it.index as usize + 1] as usize;
+        for range in live.iter().map(range) {
+            self.push(&data[range.clone()], &data[range.start..], true);
+        }
+        let values = || live.iter().map(|it| &data[range(it)]);
         if let Some(bounds) = &mut self.bounds
             && let Some((min, max)) = values().min().zip(values().max())
         {
@@ -188,9 +137,9 @@ impl Values {
         let all = array.as_primitive::<T>().values();
         let values = || live.iter().map(|it| all[it.index as usize].into());
         match self.physical {
-            Physical::INT32 => values().for_each(|value| self.push(&(value as i32).to_le_bytes(), false)),
-            Physical::INT64 => values().for_each(|value| self.push(&(value as i64).to_le_bytes(), false)),
-            _ => values().for_each(|value| self.push(&value.to_be_bytes()[size_of::<i128>() - self.length..], false)),
+            Physical::INT32 => values().for_each(|value| self.push_number(&(value as i32).to_le_bytes())),
+            Physical::INT64 => values().for_each(|value| self.push_number(&(value as i64).to_le_bytes())),
+            _ => values().for_each(|value| self.push_number(&value.to_be_bytes()[size_of::<i128>() - self.length..])),
         }
         if let Some(bounds) = &mut self.bounds {
             bounds.integers = values().fold(bounds.integers, |bounds, value| Some(widen(bounds, value, value)));
@@ -199,7 +148,7 @@ impl Values {
 
     fn push_floats(&mut self, array: &dyn Array, live: &[Live]) {
         let all = array.as_primitive::<Float64Type>().values();
-        live.iter().for_each(|it| self.push(&all[it.index as usize].to_le_bytes(), false));
+        live.iter().for_each(|it| self.push_number(&all[it.index as usize].to_le_bytes()));
     }
 
     fn push_booleans(&mut self, array: &dyn Array, live: &[Live]) {
@@ -210,7 +159,7 @@ impl Values {
     /// Moves the values of the open page to its end.
     pub fn drain_into(&mut self, page: &mut Vec<u8>) -> Encoding {
         if !self.indices.is_empty() {
-            let width = hybrid::width(self.dictionary.entries.len() - 1).max(1);
+            let width = hybrid::width(self.dictionary.len() - 1).max(1);
             page.push(width as u8);
             hybrid::encode(&self.indices, width, page);
             self.indices.clear();
