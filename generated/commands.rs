@@ -81,8 +81,15 @@ pub fn xmltoarrow() -> Command {
             "A table for each name of the root's children",
             "xmltoarrow -i data -o out --dataset-name shop --xsd-file shop.xsd --xml-level 1",
         ),
+        ("The same with no XSD", "xmltoarrow -i data -o out --dataset-name shop --xml-level 1"),
+        ("Print an XSD for some samples", "xmltoarrow infer data/*.xml > shop.xsd"),
+        ("One flat table", "xmltoarrow -i data -o out --dataset-name shop --flatten books.json --table-name books"),
     ];
-    describe(Command::dynamic("xmltoarrow"), "Load XML files into tables, by their XSD or DTD", &examples)
+    describe(
+        Command::dynamic("xmltoarrow").with_flat_tables(),
+        "Load XML files into tables, by an XSD, a DTD or neither",
+        &examples,
+    )
 }
 
 /// `marcxml`: MARC 21 records, as one long table.

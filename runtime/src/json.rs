@@ -28,6 +28,15 @@ impl Record {
     }
 }
 
+#[cfg(feature = "flat")]
+impl Value {
+    pub(crate) fn to_json(&self) -> String {
+        let mut json = Json { out: String::new(), quoting: 0 };
+        json.value(self);
+        json.out
+    }
+}
+
 struct Json {
     out: String,
     quoting: usize,

@@ -24,6 +24,7 @@
 //! | none | typed and dynamic records |
 //! | `arrow` (default) | Arrow schemas and batches |
 //! | `dynamic` | plans from an XSD or a DTD at run time |
+//! | `flat` | inference, flat tables by path, and raw nodes |
 //! | `pipeline` | files to tables: checksums, the ledger, Parquet, hooks and the report |
 //! | `cli` | the whole command line |
 //! | `zstd` | the zstd codec, which compiles C |
@@ -35,12 +36,20 @@ mod columns;
 #[cfg(feature = "arrow")]
 mod convert;
 mod error;
+#[cfg(feature = "flat")]
+pub mod flatten;
 #[cfg(feature = "pipeline")]
 pub mod hooks;
+#[cfg(feature = "flat")]
+pub mod infer;
 mod json;
+#[cfg(feature = "flat")]
+mod nodes;
 mod options;
 #[cfg(feature = "pipeline")]
 mod output;
+#[cfg(feature = "flat")]
+mod path;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
 pub mod prelude;
@@ -64,6 +73,8 @@ pub use xsdgen_plan as plan;
 #[cfg(feature = "arrow")]
 pub use {arrow_array, arrow_buffer, arrow_schema};
 pub use {chrono, serde};
+#[cfg(feature = "flat")]
+pub use {nodes::Nodes, path::PathError};
 
 /// What this project's own crates share. It is no part of the API, and changes without notice.
 #[doc(hidden)]
@@ -81,6 +92,9 @@ pub mod internal {
     pub use crate::{
         scalar::parse,
         walk::{Element, Sink, Walker, admit},
-        xml::{Attribute, Chunk, Cursor, Matcher, Place, Plain, QName, Scope, Span, Splitter, Tally, Token},
+        xml::{
+            Attribute, Chunk, Cursor, Matcher, Outline, Place, Plain, QName, Scope, Span, Splitter, Tally, Token, XML,
+            XSI, is_name, normalize_line_ends,
+        },
     };
 }

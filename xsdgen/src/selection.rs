@@ -21,6 +21,7 @@ enum Mode {
         table_name: String,
     },
     Level(usize),
+    Documents,
 }
 
 /// A selection that does not contradict itself.
@@ -46,6 +47,24 @@ impl Selection {
     /// Every element `level` levels below the root, with a table for each name.
     pub fn level(level: usize) -> Self {
         Self { mode: Mode::Level(level), root: None }
+    }
+
+    /// The roots themselves, with a table for each.
+    #[doc(hidden)]
+    pub fn documents() -> Self {
+        Self { mode: Mode::Documents, root: None }
+    }
+
+    /// The tag and the table, if the records are chosen by tag.
+    #[doc(hidden)]
+    pub fn chosen_tag(&self) -> Option<(&str, &str)> {
+        if let Mode::Tag { tag, table_name } = &self.mode { Some((tag, table_name)) } else { None }
+    }
+
+    /// The level and the root, if the records are chosen by them; E1 if the selection contradicts itself.
+    #[doc(hidden)]
+    pub fn chosen_level(&self) -> Result<Option<(usize, Option<&str>)>, Error> {
+        Ok(if let Records::Level { level, .. } = self.records()? { Some((level, self.root.as_deref())) } else { None })
     }
 
     /// Counts levels from this global element only.
@@ -81,6 +100,7 @@ impl Selection {
         let root = self.root.as_deref().map(Roots::Named);
         match &self.mode {
             Mode::Default => Ok(Records::Level { level: 1, roots: root.unwrap_or(Roots::Unreferenced) }),
+            Mode::Documents => Ok(Records::Level { level: 0, roots: root.unwrap_or(Roots::Unreferenced) }),
             Mode::Tag { .. } if root.is_some() => refuse(ROOT_WITHOUT_LEVEL),
             Mode::Tag { tag, table_name } => Ok(Records::Tag { tag, table_name }),
             Mode::Level(0) => refuse("--xml-level must be 1 or more; to load the root itself, use --xml-tag"),

@@ -24,6 +24,9 @@ pub enum Error {
     /// Something else was refused before any input was loaded.
     #[error(transparent)]
     Refused(HookError),
+    /// The work is done, but for some input that was rejected.
+    #[error(transparent)]
+    Incomplete(HookError),
     /// Something else failed.
     #[error(transparent)]
     Failed(HookError),
@@ -40,13 +43,14 @@ impl Error {
         Self::Failed(reason.into())
     }
 
-    /// 2 for a refusal, 1 for a failure, 130 after Ctrl-C, and 0 for the help or the version.
+    /// 2 for a refusal, 1 for a failure, 3 for rejected input, 130 after Ctrl-C, and 0 for the help or the version.
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::Usage(usage) if !usage.use_stderr() => 0,
             Self::Pipeline(pipeline::Error::Interrupted) => 130,
             Self::Pipeline(error) if !error.is_refusal() => 1,
             Self::Failed(_) => 1,
+            Self::Incomplete(_) => 3,
             Self::Usage(_)
             | Self::Schema(_)
             | Self::Table(_)

@@ -80,7 +80,7 @@ impl ColumnFlags {
         let mut layout = LayoutOptions::default();
         layout.max_recursion_depth = self.max_recursion_depth.get();
         layout.max_columns = self.max_columns.get();
-        TableOptions { layout, select: self.select.clone(), source_columns: self.source_columns }
+        TableOptions { layout, select: self.select.clone(), source_columns: self.source_columns, inferred: false }
     }
 }
 

@@ -16,6 +16,7 @@ mod error;
 mod flags;
 mod invocation;
 mod layers;
+mod modes;
 
 use std::env;
 use std::ffi::OsString;

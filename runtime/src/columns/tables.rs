@@ -27,6 +27,8 @@ pub struct TableOptions {
     pub select: Vec<String>,
     /// Adds columns for each row's file, line, position and root.
     pub source_columns: bool,
+    /// Says that the plan was inferred from the input, so that a later load may add columns.
+    pub inferred: bool,
 }
 
 /// A name that the tables do not have.
@@ -235,6 +237,10 @@ impl Converter for Tables {
         let tally = chunk
             .read_records(self.matcher(), self.options(), |span, cursor| self.read(&mut rows, span, cursor, source));
         Converted { batches: Box::new(self.finish(rows).into_iter()), tally }
+    }
+
+    fn is_inferred(&self) -> bool {
+        self.0.options.inferred
     }
 
     fn notices(&self) -> Vec<String> {

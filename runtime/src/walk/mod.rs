@@ -396,14 +396,14 @@ impl<S: Sink> Reading<'_, S> {
 
 /// Whether the white space around a value of this type is part of it.
 #[inline(always)]
-fn keeps_blanks(cursor: &Cursor<'_>, scalar: &Scalar) -> bool {
+pub(crate) fn keeps_blanks(cursor: &Cursor<'_>, scalar: &Scalar) -> bool {
     cursor.options().text == TextMode::Exact && matches!(scalar.kind, Kind::String | Kind::Markup) && !scalar.list
 }
 
 /// `text` without the white space that is no part of the value. Form feed, which `trim_ascii` also
 /// removes, is not a character of XML.
 #[inline(always)]
-fn significant<'t>(cursor: &Cursor<'_>, scalar: &Scalar, text: &'t str) -> &'t str {
+pub(crate) fn significant<'t>(cursor: &Cursor<'_>, scalar: &Scalar, text: &'t str) -> &'t str {
     if keeps_blanks(cursor, scalar) { text } else { text.trim_ascii() }
 }
 

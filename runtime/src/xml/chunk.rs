@@ -34,6 +34,23 @@ pub(super) enum Piece {
     PassedOver {
         path: String,
     },
+    /// The outline, if the matcher asks for it.
+    Start(Arc<Scope>),
+    Text,
+    End,
+}
+
+/// One step through a whole document.
+#[derive(Debug)]
+pub enum Outline<'c> {
+    /// A whole record.
+    Record(&'c Span),
+    /// An element starts outside any record.
+    Start(&'c Scope),
+    /// Such an element has text that is more than white space.
+    Text,
+    /// Such an element ends.
+    End,
 }
 
 /// Whole records of one file, in order.
@@ -99,9 +116,35 @@ impl Chunk {
                     tally.rejected.push(self.reject(span, None, Fault::new(path, Reason::Undeclared)));
                 }
                 Piece::Undeclared { path, .. } | Piece::PassedOver { path } => tally.add_skipped([(path.clone(), 1)]),
+                Piece::Start(_) | Piece::Text | Piece::End => {}
             }
         }
         tally
+    }
+
+    /// The records and, after [`Matcher::with_outline`], what stands around them.
+    pub fn outline(&self) -> impl Iterator<Item = Outline<'_>> {
+        self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Record(span) => Some(Outline::Record(span)),
+            Piece::Start(scope) => Some(Outline::Start(scope)),
+            Piece::Text => Some(Outline::Text),
+            Piece::End => Some(Outline::End),
+            Piece::Undeclared { .. } | Piece::PassedOver { .. } => None,
+        })
+    }
+
+    /// Calls `read` for each kept child of `scope`, which is around the record of `record`.
+    pub fn read_kept(
+        &self,
+        scope: &Scope,
+        record: &mut Cursor<'_>,
+        mut read: impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        for kept in &scope.kept {
+            let skipped = self.read_element(&kept.bytes, kept.line, scope, record.options, &mut read)?;
+            skipped.into_iter().for_each(|(path, count)| record.count_skipped(&scope.path(&path), count));
+        }
+        Ok(())
     }
 
     /// Drops the records of every other kind.
@@ -115,22 +158,33 @@ impl Chunk {
         Rejected { table: table.map(str::to_owned), line: span.line, ordinal: span.ordinal, raw, fault }
     }
 
-    fn read_record(
+    /// Calls `read` for one record, and gives the counts of what it skipped.
+    pub fn read_record(
         &self,
         span: &Span,
         options: &ReadOptions,
         read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<BTreeMap<String, u64>, Fault> {
+        self.read_element(&self.bytes[span.range.clone()], span.line, &span.scope, options, read)
+    }
+
+    fn read_element(
+        &self,
+        bytes: &[u8],
+        line: u64,
+        scope: &Scope,
+        options: &ReadOptions,
+        read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
+    ) -> Result<BTreeMap<String, u64>, Fault> {
         let whole = |reason| Fault::new("", reason);
-        let text = span.scope.entities.expand(self.characters(span).map_err(whole)?).map_err(whole)?;
-        let mut cursor = Cursor::enter(&text, &span.scope, options)?;
+        let text = scope.entities.expand(self.characters(bytes, line).map_err(whole)?).map_err(whole)?;
+        let mut cursor = Cursor::enter(&text, scope, options)?;
         read(&mut cursor)?;
         Ok(cursor.skipped)
     }
 
-    fn characters(&self, span: &Span) -> Result<&str, Reason> {
-        let bytes = &self.bytes[span.range.clone()];
-        let line_of = |at| span.line + scan::line_ends(&bytes[..at]);
+    fn characters<'b>(&self, bytes: &'b [u8], line: u64) -> Result<&'b str, Reason> {
+        let line_of = |at| line + scan::line_ends(&bytes[..at]);
         let text = simdutf8::compat::from_utf8(bytes)
             .map_err(|error| Reason::BadByte { encoding: self.encoding, line: line_of(error.valid_up_to()) })?;
         match scan::first_illegal(text) {

@@ -15,7 +15,8 @@ use super::{
 };
 use crate::{Fault, ReadOptions, Reason, error::excerpt, scalar};
 
-const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
+/// The namespace of `xsi:nil` and `xsi:type`.
+pub const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
 const CLOSED_EARLY: &str = "an entity closes the record";
 
 /// What a [`Cursor`] meets. Comments and processing instructions are passed over.
@@ -39,6 +40,7 @@ pub(super) struct Binding<'a> {
 }
 
 /// A place in one record, which is known to hold only legal characters.
+#[derive(Clone)]
 pub struct Cursor<'a> {
     pub(super) text: &'a str,
     pub(super) at: usize,
@@ -65,7 +67,7 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     /// A cursor just inside the start tag with which `text` begins.
-    pub(super) fn enter(text: &'a str, scope: &'a Scope, options: &'a ReadOptions) -> Result<Self, Fault> {
+    pub fn enter(text: &'a str, scope: &'a Scope, options: &'a ReadOptions) -> Result<Self, Fault> {
         Self::new(text, scope, options).into_element()
     }
 
@@ -150,7 +152,13 @@ impl<'a> Cursor<'a> {
     /// The local name in the `xsi:type` of the last start tag.
     #[inline]
     pub fn xsi_type(&self) -> Option<&str> {
-        self.xsi_type.as_deref()
+        self.qualified_xsi_type().map(|name| name.local)
+    }
+
+    /// The same with its prefix.
+    #[inline]
+    pub fn qualified_xsi_type(&self) -> Option<QName<'_>> {
+        self.xsi_type.as_deref().map(QName::new)
     }
 
     /// The URI that `prefix` stands for here; empty if it is not declared.
@@ -307,7 +315,7 @@ impl<'a> Cursor<'a> {
             let is_xsi = self.attribute_namespace(*name) == XSI;
             match (is_xsi, name.local, value.trim_ascii()) {
                 (true, "nil", value) => self.nil = scalar::boolean(value) == Some(true),
-                (true, "type", value) if !value.is_empty() => self.xsi_type = Some(QName::new(value).local.to_owned()),
+                (true, "type", value) if !value.is_empty() => self.xsi_type = Some(value.to_owned()),
                 _ => {}
             }
             !is_xsi

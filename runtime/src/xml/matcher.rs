@@ -16,6 +16,10 @@ pub enum Place {
     Level(usize),
     /// Below exactly these elements, the root first.
     Under(Vec<Name>),
+    /// This many levels below the root, whatever their names.
+    Depth(usize),
+    /// Below the root, and short enough to be held whole, whatever their names and depth.
+    Small,
 }
 
 /// Tells records from the elements around them.
@@ -27,6 +31,10 @@ pub struct Matcher {
     /// The roots that a document without records may have. With none, it may have any.
     roots: Vec<Name>,
     pub(super) entities: Arc<Entities>,
+    /// The local names down to each element that the records after it can refer to.
+    kept: Vec<Vec<String>>,
+    /// Whether chunks also tell what stands around the records.
+    pub(super) outlines: bool,
 }
 
 /// What an element outside any record is.
@@ -36,13 +44,17 @@ pub(super) enum Match {
     Undeclared,
     /// It has a record's local name, in a namespace that the schema does not know.
     ForeignNamespace,
+    /// It is a record unless it is long.
+    IfSmall,
+    /// The records after it can refer to it.
+    Kept,
     Surrounding,
 }
 
 impl Matcher {
     /// Matches each of `kinds`, an element with the name of its table, at `place`.
     pub fn new(place: Place, kinds: Vec<(Name, String)>) -> Self {
-        Self { place, kinds, roots: Vec::new(), entities: Arc::default() }
+        Self { place, kinds, roots: Vec::new(), entities: Arc::default(), kept: Vec::new(), outlines: false }
     }
 
     /// Matches the records of `plan`. Their kinds are the places of its tables.
@@ -61,6 +73,16 @@ impl Matcher {
     /// Makes a DTD's entities known in every document: each name with its replacement text.
     pub fn with_entities<'t>(self, entities: impl Iterator<Item = (&'t str, &'t str)>) -> Self {
         Self { entities: Arc::new(Entities::new(entities)), ..self }
+    }
+
+    /// Keeps the elements at these paths of local names, for [`Chunk::read_kept`](super::Chunk::read_kept).
+    pub fn with_kept(self, kept: Vec<Vec<String>>) -> Self {
+        Self { kept, ..self }
+    }
+
+    /// Has [`Chunk::outline`](super::Chunk::outline) give the elements around the records too.
+    pub fn with_outline(self) -> Self {
+        Self { outlines: true, ..self }
     }
 
     /// The table of a kind of record.
@@ -85,7 +107,13 @@ impl Matcher {
 
     /// What the child of `parent` with this name is. An empty `namespace` matches any.
     pub(super) fn classify(&self, parent: &Scope, local: &str, namespace: &str) -> Match {
+        if self.kept.iter().any(|path| parent.is_above(local, path)) {
+            return Match::Kept;
+        }
         let in_place = match &self.place {
+            Place::Depth(level) if *level == parent.depth => return Match::Record(0),
+            Place::Small if parent.depth > 0 => return Match::IfSmall,
+            Place::Depth(_) | Place::Small => false,
             Place::Anywhere => true,
             Place::Level(level) => *level == parent.depth,
             Place::Under(path) => path.len() == parent.depth && path.iter().rev().zip(parent.elements()).all(is_named),

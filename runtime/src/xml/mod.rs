@@ -8,6 +8,7 @@ mod input;
 mod markup;
 mod matcher;
 mod predict;
+mod reread;
 mod scan;
 mod scope;
 mod split;
@@ -17,11 +18,12 @@ mod window;
 
 #[cfg(feature = "pipeline")]
 pub(crate) use chunk::count_skipped;
-pub use chunk::{Chunk, Span, Tally};
-pub use cursor::{Cursor, Token};
+pub use chunk::{Chunk, Outline, Span, Tally};
+pub use cursor::{Cursor, Token, XSI};
 pub use matcher::{Matcher, Place};
 pub use predict::Plain;
 pub(crate) use predict::{Ahead, Extent, Literal, Probe};
-pub use scope::Scope;
+pub use scope::{Scope, XML};
 pub use split::Splitter;
+pub use syntax::{is_name, normalize_line_ends};
 pub use tag::{Attribute, QName};

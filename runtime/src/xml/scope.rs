@@ -12,10 +12,11 @@ const MAX_BINDINGS: usize = 1024;
 /// The most bytes in a namespace's URI, which is copied or compared wherever its prefix is used.
 const MAX_URI_BYTES: usize = 1024;
 
-const XML: &str = "http://www.w3.org/XML/1998/namespace";
+/// The namespace of `xml:lang`, whose prefix needs no declaration.
+pub const XML: &str = "http://www.w3.org/XML/1998/namespace";
 
 /// An open element outside any record, or the document itself.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Scope {
     parent: Option<Arc<Scope>>,
     /// What stands inside the brackets of its start tag; empty for the document.
@@ -29,12 +30,33 @@ pub struct Scope {
     /// The number of elements from the root down to this one.
     pub(super) depth: usize,
     pub(super) entities: Arc<Entities>,
+    /// The children before its first record that the matcher keeps.
+    pub(super) kept: Vec<Kept>,
+}
+
+/// A copy of an element that stands before some records.
+#[derive(Debug, Clone)]
+pub(super) struct Kept {
+    pub bytes: Box<[u8]>,
+    pub line: u64,
+    /// The bytes of this and the earlier ones of its parent.
+    pub total: usize,
 }
 
 impl Scope {
     pub(super) fn document(entities: Arc<Entities>) -> Arc<Self> {
         let (tag, bindings) = (String::new(), Vec::new());
-        Arc::new(Self { parent: None, tag, name_len: 0, bindings, binding_count: 0, tag_bytes: 0, depth: 0, entities })
+        Arc::new(Self {
+            parent: None,
+            tag,
+            name_len: 0,
+            bindings,
+            binding_count: 0,
+            tag_bytes: 0,
+            depth: 0,
+            entities,
+            kept: Vec::new(),
+        })
     }
 
     /// The child whose start tag holds `tag`, which begins with a name of `name_len` bytes.
@@ -49,6 +71,7 @@ impl Scope {
             binding_count: self.binding_count,
             depth: self.depth + 1,
             entities: Arc::clone(&self.entities),
+            kept: Vec::new(),
         };
         let declarations = child.all_attributes().filter_map(|(name, uri)| Some((name.declares()?.to_owned(), uri)));
         child.bindings = declarations.collect();
@@ -104,8 +127,24 @@ impl Scope {
         }
     }
 
+    /// The namespace of the element's own name; empty for none.
+    pub fn own_namespace(&self) -> &str {
+        self.namespace(self.name().prefix()).unwrap_or_default()
+    }
+
+    /// The namespace of one of its attributes; empty for none.
+    pub fn attribute_namespace(&self, name: QName<'_>) -> &str {
+        self.namespace(name.prefix()).filter(|_| name.is_prefixed()).unwrap_or_default()
+    }
+
+    /// Whether `path` is the local names from the root down to a child named `local`.
+    pub(super) fn is_above(&self, local: &str, path: &[String]) -> bool {
+        let names = iter::once(local).chain(self.elements().map(|scope| scope.name().local));
+        path.len() == self.depth + 1 && names.eq(path.iter().rev())
+    }
+
     /// The local names from the root down to `step`, which is below this element.
-    pub(super) fn path(&self, step: &str) -> String {
+    pub fn path(&self, step: &str) -> String {
         let steps = iter::once(step).chain(self.elements().map(|scope| scope.name().local));
         let mut steps: Vec<_> = steps.map(excerpt).collect();
         steps.reverse();

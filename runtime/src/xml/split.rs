@@ -3,6 +3,8 @@
 //! Between records every token is read. Inside one, only the record's own name is searched for. That
 //! one step gives threads inside a file, bounded memory, and recovery from an ill-formed record.
 
+mod around;
+
 use std::{io::Read, mem, ops::Range, sync::Arc};
 
 use memchr::memmem::Finder;
@@ -111,7 +113,7 @@ impl<R: Read> Splitter<R> {
                 [] => self.finish()?,
                 [b'<', b'/', ..] => self.end_tag()?,
                 [b'<', b'!' | b'?', ..] => self.declaration()?,
-                [b'<', ..] => self.start_tag()?,
+                [b'<', ..] => self.start_tag(false)?,
                 _ => self.text()?,
             }
             self.done |= self.records >= self.limit;
@@ -142,7 +144,8 @@ impl<R: Read> Splitter<R> {
         Span { range, line: self.window.line(), kind: 0, ordinal: self.records, scope: Arc::clone(&self.scope) }
     }
 
-    fn start_tag(&mut self) -> Result<(), FileError> {
+    /// `is_long` says that the element is known to be too long for [`Match::IfSmall`].
+    fn start_tag(&mut self, is_long: bool) -> Result<(), FileError> {
         let end = self.window.tag_end(self.at)?;
         let tag = &self.window.bytes()[self.at + 1..end];
         let (content, empty) = match tag {
@@ -161,14 +164,17 @@ impl<R: Read> Splitter<R> {
         let namespace = namespace.filter(|_| !self.options.ignore_namespaces).unwrap_or_default();
         let expanded = || Name { local: excerpt(name.local).into(), namespace: excerpt(namespace).into() };
 
-        let matched = self.matcher.classify(&self.scope, name.local, namespace);
+        let matched =
+            if is_long { Match::Surrounding } else { self.matcher.classify(&self.scope, name.local, namespace) };
         let suspect = match matched {
-            Match::Record(_) | Match::Undeclared => {
+            Match::Record(_) | Match::Undeclared | Match::IfSmall | Match::Kept => {
                 if self.finder.needle() != name.full.as_bytes() {
                     self.finder = Finder::new(name.full).into_owned();
                 }
                 return match matched {
                     Match::Record(kind) => self.record(kind, end, empty),
+                    Match::IfSmall => self.record_if_small(end, empty),
+                    Match::Kept => self.keep(self.scope.path(name.local), end, empty),
                     _ => self.undeclared(self.scope.path(name.local), end, empty),
                 };
             }
@@ -227,10 +233,12 @@ impl<R: Read> Splitter<R> {
         }
         self.open.push(Open { line: self.window.line(), records_before: self.records, suspect });
         self.scope = Arc::new(scope);
+        self.outline(|scope| Piece::Start(Arc::clone(scope)));
         Ok(())
     }
 
     fn leave(&mut self) {
+        self.outline(|_| Piece::End);
         let left = self.open.pop().filter(|open| open.records_before == self.records);
         self.pieces.extend(left.and_then(|open| open.suspect).map(|path| Piece::PassedOver { path }));
         if let Some(parent) = self.scope.parent() {
@@ -349,6 +357,7 @@ impl<R: Read> Splitter<R> {
                 format!("text outside the root element, {:?}; is this XML, plain or gzipped?", excerpt(&found));
             return Err(self.window.ill_formed(detail));
         }
+        self.outline(|_| Piece::Text);
         if self.matcher.holds_only_records(&self.scope) {
             let span = self.span(range);
             self.pieces.push(Piece::Undeclared { path: self.scope.path("#text"), span });

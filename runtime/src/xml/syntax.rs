@@ -24,7 +24,8 @@ fn continues_name(c: char) -> bool {
     starts_name(c) || matches!(c, '-' | '.' | '0'..='9' | '\u{B7}' | '\u{300}'..='\u{36F}' | '\u{203F}'..='\u{2040}')
 }
 
-pub(super) fn is_name(text: &str) -> bool {
+/// Whether `text` can be the name of an element.
+pub fn is_name(text: &str) -> bool {
     text.starts_with(starts_name) && text.chars().all(continues_name)
 }
 
@@ -61,7 +62,7 @@ pub(super) fn character(name: &str) -> Option<char> {
 }
 
 /// CR LF and a lone CR both mean LF.
-pub(super) fn normalize_line_ends(text: &str) -> Cow<'_, str> {
+pub fn normalize_line_ends(text: &str) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 

@@ -211,6 +211,23 @@ impl<R: Read> Window<R> {
         Ok(from)
     }
 
+    /// The same, if the element has at most `most` bytes. Damage counts as no end, and is met again later.
+    pub fn near_element_end(
+        &mut self,
+        name: &Finder<'_>,
+        from: usize,
+        most: usize,
+    ) -> Result<Option<usize>, FileError> {
+        let most = most.min(self.max_record_bytes);
+        let limit = mem::replace(&mut self.max_record_bytes, most);
+        let end = self.element_end(name, from);
+        self.max_record_bytes = limit;
+        match end {
+            Err(FileError::Limit { .. } | FileError::Truncated { .. }) => Ok(None),
+            end => Ok(Some(end?).filter(|end| end - self.start <= most)),
+        }
+    }
+
     /// The first `<!` or `<?` in `range`.
     fn opaque_start(&self, range: Range<usize>) -> Option<usize> {
         let bytes = &self.bytes()[range.clone()];

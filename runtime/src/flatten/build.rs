@@ -1,0 +1,157 @@
+//! From a configuration, with an XSD or with the input, to a flat table.
+
+use std::{collections::BTreeSet, io::Read, sync::Arc};
+
+use arrow_schema::{FieldRef, Schema as ArrowSchema};
+use xsdgen::{Schema, Selection};
+use xsdgen_plan::{Name, UniqueNames};
+
+use super::{Config, Error, Flatten, Options, Shared, structure::Structure, tree::Tree, unfold::Unfolder};
+use crate::{
+    columns::SourceColumns,
+    convert::OutputTable,
+    infer::{self, Around, Sharing, Survey, suggestion},
+    path::Path,
+    xml::Matcher,
+};
+
+/// The levels below the row that are ever unrolled, and those that are tried if that is too wide.
+const DEEPEST: usize = 64;
+const DEEPEST_IF_WIDE: usize = 24;
+
+impl Flatten {
+    /// The table `table`, typed by `schema`.
+    pub fn with_schema(config: &Config, table: &str, schema: &Schema, options: &Options) -> Result<Self, Error> {
+        let config = adjusted(config, options);
+        let from_root = if config.row.is_anywhere { Vec::from_iter(config.wanted()) } else { vec![&config.row] };
+        let roots: BTreeSet<_> = from_root.iter().map(|path| &path.steps[0].local).collect();
+        let mut selections: Vec<_> = roots.into_iter().map(|root| Selection::documents().under(root)).collect();
+        selections.extend(selections.is_empty().then(Selection::documents));
+        let mut plans = selections.iter().map(|selection| schema.plan(selection)).collect::<Result<Vec<_>, _>>()?;
+        if options.rich_types {
+            plans = plans.into_iter().map(|plan| plan.with_rich_types()).collect();
+        }
+        let structure = Structure::declared(&plans);
+        let needed = config.paths().filter(|(key, _)| !matches!(*key, "exclude_paths" | "column_mappings"));
+        for (key, path) in [("row_xpath", &config.row)].into_iter().chain(needed) {
+            structure.find(path).map_err(|nearest| Error::NotFound { key, path: path.to_string(), nearest })?;
+        }
+        let mut options = options.clone();
+        options.entities.splice(..0, plans[0].entities.iter().map(|(name, text)| (name.to_string(), text.to_string())));
+        Self::new(config, table, &structure, &options)
+    }
+
+    /// The table `table`, of strings, for all that `samples` hold. What cannot be read is passed over.
+    pub fn infer(
+        config: &Config,
+        table: &str,
+        samples: impl IntoIterator<Item = impl Read>,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let config = adjusted(config, options);
+        let limit = config.keys.infer_schema_rows.filter(|&rows| rows > 0).into_iter().chain(options.limit).min();
+        let reading = infer::Options { read: options.read.clone(), entities: options.entities.clone(), limit };
+        let rules = config.clone();
+        let sharing = Sharing::ByPath(Box::new(move |names| is_opaque(&rules, names)));
+        let mut survey = Survey::new(matcher(&config, table), Around::Everything, sharing, &reading);
+        survey.read_all(samples)?;
+        let structure = Structure::inferred(&survey.outline);
+        if let Err(nearest) = structure.find(&config.row) {
+            let target = format!("element at row_xpath '{}'", config.row);
+            return Err(infer::Error::NotFound { target, nearest, cause: survey.first_fault }.into());
+        }
+        Self::new(config, table, &structure, options)
+    }
+
+    fn new(config: Config, table: &str, structure: &Structure, options: &Options) -> Result<Self, Error> {
+        let mut warnings: Vec<_> = config.paths().filter_map(|(key, path)| unmatched(structure, key, path)).collect();
+        let tree = widest_tree(&config, structure, options, &mut warnings)?;
+        if tree.columns.is_empty() {
+            return Err(Error::NoColumns);
+        }
+        let (fields, origins) = fields(&config, &tree, options.source_columns);
+        let is_unused = |(path, name): &&(Path, String)| {
+            structure.find(path).is_ok() && !fields.iter().any(|field| field.name().starts_with(name))
+        };
+        let unused = config.rename.iter().filter(is_unused);
+        warnings.extend(unused.map(|(path, _)| format!("column_mappings '{path}' is not a column")));
+
+        let roots = tree.document.children.iter().filter(|root| root.group.is_some());
+        let roots = roots.map(|root| Name { local: root.local.clone().into(), ..Name::default() }).collect();
+        let entities = options.entities.iter().map(|(name, text)| (&**name, &**text));
+        let schema = Arc::new(ArrowSchema::new(fields));
+        Ok(Self(Arc::new(Shared {
+            matcher: matcher(&config, table).with_roots(roots).with_kept(tree.kept.clone()).with_entities(entities),
+            tables: [OutputTable { name: table.to_owned(), schema, keeps_name: true, keeps_columns: true }],
+            read: options.read.clone(),
+            has_root_column: options.source_columns,
+            is_inferred: structure.is_inferred,
+            config,
+            tree,
+            origins,
+            warnings,
+        })))
+    }
+}
+
+fn adjusted(config: &Config, options: &Options) -> Config {
+    if options.read.ignore_namespaces { config.clone().without_namespaces() } else { config.clone() }
+}
+
+fn matcher(config: &Config, table: &str) -> Matcher {
+    Matcher::new(config.row.place(), vec![(config.row.last().name(), table.to_owned())])
+}
+
+/// Whether nothing needs to be known of what is inside the element at `names`: it is excluded or
+/// captured, and no path goes on below it.
+fn is_opaque(config: &Config, names: &[&Name]) -> bool {
+    let passes =
+        |path: &&Path| path.steps.iter().zip(names).all(|(step, it)| step.matches(false, &it.local, &it.namespace));
+    let ends_here = |path: &Path| path.steps.len() == names.len();
+    let goes_on = |path: &Path| path.steps.len() > names.len();
+    config.exclude.iter().chain(&config.capture).filter(passes).any(ends_here)
+        && !config.paths().map(|(_, path)| path).chain([&config.row]).filter(passes).any(goes_on)
+}
+
+fn unmatched(structure: &Structure, key: &str, path: &Path) -> Option<String> {
+    let (nearest, source) = (structure.find(path).err()?, if structure.is_inferred { "input" } else { "schema" });
+    Some(format!("{key} '{path}' matches nothing in the {source}{}", suggestion(&nearest)))
+}
+
+/// The tree of the greatest depth that fits.
+fn widest_tree(
+    config: &Config,
+    structure: &Structure,
+    options: &Options,
+    warnings: &mut Vec<String>,
+) -> Result<Tree, Error> {
+    let asked = config.keys.max_depth.unwrap_or(DEEPEST).min(DEEPEST);
+    let mut depth = asked;
+    loop {
+        match Unfolder::tree(config, structure, &options.layout, depth) {
+            Err(Error::TooWide { .. }) if depth > 1 => depth = (depth - 1).min(DEEPEST_IF_WIDE),
+            tree => {
+                warnings.extend((depth < asked).then(|| {
+                    let columns = options.layout.max_columns;
+                    format!("subtrees at level {depth} below the row are captured whole, to stay within --max-columns {columns}")
+                }));
+                return tree;
+            }
+        }
+    }
+}
+
+/// The table's fields and, for each that says where a row came from, the place of its source column.
+fn fields(config: &Config, tree: &Tree, source_columns: bool) -> (Vec<FieldRef>, Vec<usize>) {
+    let mut fields: Vec<_> = tree.order.iter().map(|&column| Arc::clone(&tree.columns[column].field)).collect();
+    let (sources, mut names, mut origins) = (SourceColumns::fields(&fields), UniqueNames::default(), Vec::new());
+    for (name, origin) in config.keys.file_metadata.columns.iter().map(|metadata| metadata.column()) {
+        fields.push(Arc::new(sources[origin].as_ref().clone().with_name(names.claim(name))));
+        origins.push(origin);
+    }
+    if source_columns {
+        origins.extend(0..sources.len());
+        fields.extend(sources);
+    }
+    (fields, origins)
+}

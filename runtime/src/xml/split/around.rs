@@ -1,0 +1,46 @@
+//! What the splitter does with the elements around the records, for a matcher that asks for them.
+
+use std::{io::Read, sync::Arc};
+
+use super::Splitter;
+use crate::{
+    FileError,
+    xml::{Scope, chunk::Piece, scope::Kept},
+};
+
+/// The longest element that counts as small. The search for its end is lost on each longer one.
+const SMALL_BYTES: usize = 256 << 10;
+
+impl<R: Read> Splitter<R> {
+    pub(super) fn outline(&mut self, piece: impl FnOnce(&Arc<Scope>) -> Piece) {
+        if self.matcher.outlines {
+            self.pieces.push(piece(&self.scope));
+        }
+    }
+
+    /// Takes the element whose start tag ends at `tag_end` as a record, or enters it if it is long.
+    pub(super) fn record_if_small(&mut self, tag_end: usize, empty: bool) -> Result<(), FileError> {
+        let end =
+            if empty { Some(tag_end) } else { self.window.near_element_end(&self.finder, tag_end, SMALL_BYTES)? };
+        match end {
+            Some(end) => self.record(0, end, true),
+            None => self.start_tag(true),
+        }
+    }
+
+    /// Copies the element at `path` into its parent's scope. After a record of that parent it is too late.
+    pub(super) fn keep(&mut self, path: String, tag_end: usize, empty: bool) -> Result<(), FileError> {
+        let span = self.element(tag_end, empty)?;
+        if self.open.last().is_some_and(|parent| parent.records_before < self.records) {
+            self.pieces.push(Piece::PassedOver { path });
+            return Ok(());
+        }
+        let total = self.scope.kept.last().map_or(0, |earlier| earlier.total) + span.range.len();
+        self.window.check_size(total)?;
+        let kept = Kept { bytes: self.window.bytes()[span.range].into(), line: span.line, total };
+        // With the span gone, nothing else holds the scope, so it is not copied.
+        drop(span.scope);
+        Arc::make_mut(&mut self.scope).kept.push(kept);
+        Ok(())
+    }
+}
