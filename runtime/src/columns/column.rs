@@ -22,9 +22,12 @@ pub struct Column {
     /// For each value, ascending, which of the parent's values or items it belongs to.
     pub(super) rows: Vec<u32>,
     pub(super) data: Data,
+    /// Whether it is the list of a repeated child, which is filled an item at a time.
+    pub(super) repeated: bool,
 }
 
 #[derive(Debug)]
+#[repr(u8)]
 pub(super) enum Data {
     /// A place holder among a struct's fields, for one that has no column.
     Absent,
@@ -62,7 +65,7 @@ impl Column {
             DataType::Struct(inner) => Data::Struct(fields(inner)),
             _ => Data::Integers(Vec::new()),
         };
-        Self { field: Arc::clone(field), rows: Vec::new(), data }
+        Self { field: Arc::clone(field), rows: Vec::new(), data, repeated: false }
     }
 
     /// Sets the string at `row`, which comes after any that is set.
@@ -76,14 +79,14 @@ impl Column {
         self.push_with(row, |bytes| bytes.extend_from_slice(value));
     }
 
-    /// Sets the string at `row` to what `append` adds.
+    /// Sets the string at `row` to what `append` adds, and says whether this is a column of strings.
     #[inline(always)]
-    pub(super) fn push_with(&mut self, row: u32, append: impl FnOnce(&mut Vec<u8>)) {
-        if let Data::Bytes { ends, bytes } = &mut self.data {
-            append(bytes);
-            ends.push(bytes.len() as i32);
-            self.rows.push(row);
-        }
+    pub(super) fn push_with(&mut self, row: u32, append: impl FnOnce(&mut Vec<u8>)) -> bool {
+        let Data::Bytes { ends, bytes } = &mut self.data else { return false };
+        append(bytes);
+        ends.push(bytes.len() as i32);
+        self.rows.push(row);
+        true
     }
 
     /// Sets the value at `row`, which comes after any that is set. It must be of the column's type,
@@ -186,6 +189,9 @@ impl Column {
         let nulls = (self.field.is_nullable() && self.rows.len() < len).then(|| NullBuffer::new(bits(&self.rows, len)));
         let rows = &self.rows;
         let array: ArrayRef = match (&mut self.data, self.field.data_type()) {
+            (Data::Bytes { .. }, DataType::Utf8) if rows.is_empty() && nulls.is_some() => {
+                Arc::new(StringArray::new_null(len))
+            }
             (Data::Bytes { ends, bytes }, data_type) => {
                 // The next batch is likely as large as this one.
                 let room = Vec::with_capacity(bytes.len() + bytes.len() / 8);
@@ -302,15 +308,17 @@ fn spread<T, N: ArrowNativeType>(values: &mut Vec<T>, rows: &[u32], len: usize, 
 
 /// Drains `ends` into the offsets of `len` rows, where a row that is not in `rows` is empty.
 fn offsets(ends: &mut Vec<i32>, rows: &[u32], len: usize) -> OffsetBuffer<i32> {
+    if rows.is_empty() {
+        return OffsetBuffer::new_zeroed(len);
+    }
     let mut offsets = vec![0; len + 1];
     if rows.len() == len {
         offsets[1..].copy_from_slice(ends);
-    } else if !rows.is_empty() {
-        rows.iter().zip(&*ends).for_each(|(&row, &end)| offsets[row as usize + 1] = end);
-        offsets.iter_mut().fold(0, |before, offset| {
-            *offset = before.max(*offset);
-            *offset
-        });
+    } else {
+        let untils = rows[1..].iter().map(|&row| row as usize).chain([len]);
+        for ((&row, until), &end) in rows.iter().zip(untils).zip(&*ends) {
+            offsets[row as usize + 1..=until].fill(end);
+        }
     }
     ends.clear();
     OffsetBuffer::new(offsets.into())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field as ArrowField, FieldRef};
-use xsdgen_plan::{Content, Field, Plan, Shape};
+use xsdgen_plan::{Content, Plan, Shape};
 
 use super::column::{Column, Data, push_fields};
 use crate::{
@@ -12,9 +12,8 @@ use crate::{
     xml::{Cursor, Plain},
 };
 
-/// One row of `columns`, which has an entry for each of `fields`.
+/// One row of `columns`, which has an entry for each field of its struct.
 pub(super) struct Row<'c> {
-    fields: &'c [Field],
     columns: &'c mut [Column],
     row: u32,
 }
@@ -30,6 +29,7 @@ pub(super) fn columns(plan: &Plan, id: usize, layout: &[xsdgen_plan::Column<'_>]
             }
             _ => Column::new(field),
         };
+        all[laid_out.index].repeated = laid_out.field.repeated;
     }
     all
 }
@@ -46,7 +46,7 @@ pub(super) fn read(
     if cursor.xsi_type().is_some() && walker.owner(element).position(xsdgen_plan::Source::Extension).is_some() {
         return read_extended(columns, row, walker, cursor, element);
     }
-    walker.read(cursor, element, &mut Row { fields: &walker.owner(element).fields, columns, row })
+    walker.read(cursor, element, &mut Row { columns, row })
 }
 
 /// The fields in `#extension` have no columns to go to, so the element is read whole first.
@@ -77,7 +77,7 @@ impl Row<'_> {
     #[inline(always)]
     fn place(&mut self, index: usize) -> (&mut Column, u32) {
         let column = &mut self.columns[index];
-        if self.fields[index].repeated { column.next_item(self.row) } else { (column, self.row) }
+        if column.repeated { column.next_item(self.row) } else { (column, self.row) }
     }
 }
 
@@ -100,9 +100,9 @@ impl Sink for Row<'_> {
     }
 
     #[inline(always)]
-    fn put_plain(&mut self, index: usize, plain: Plain<'_>) {
+    fn put_plain(&mut self, index: usize, plain: Plain<'_>) -> bool {
         let (column, row) = self.place(index);
-        column.push_with(row, |bytes| plain.append_to(bytes));
+        column.push_with(row, |bytes| plain.append_to(bytes))
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ pub(super) struct Type {
     pub attributes: Names,
     pub children: Names,
     /// Several only where subtypes differ in their content.
-    pub texts: Vec<Expected>,
+    texts: Vec<Expected>,
     pub xsi_type: Option<usize>,
     pub any_attribute: Option<usize>,
     pub any: Option<usize>,
@@ -29,7 +29,7 @@ pub(super) struct Names {
     entries: Vec<(Box<str>, usize)>,
     /// Whether a local name is all it takes: none repeats, and there is no wildcard or subtype.
     by_local_name: bool,
-    /// Those that the fast lane may take.
+    /// Those that the fast lane may take: a few, as it tries them one by one.
     expected: Vec<Expected>,
 }
 
@@ -38,6 +38,8 @@ pub(super) struct Names {
 pub(super) struct Expected {
     name: Literal,
     pub index: usize,
+    /// Its bit among the fields that were seen.
+    bit: u64,
     pub lane: Lane,
     pub repeated: bool,
     pub required: bool,
@@ -59,7 +61,14 @@ impl Expected {
             Shape::Scalar(_) => Lane::Parsed,
             &Shape::Struct(id) => Lane::Struct(id),
         };
-        Self { name: Literal::new(&field.xml.local), index, lane, repeated: field.repeated, required: field.required }
+        Self {
+            name: Literal::new(&field.xml.local),
+            index,
+            bit: 1u64.unbounded_shl(index as u32),
+            lane,
+            repeated: field.repeated,
+            required: field.required,
+        }
     }
 }
 
@@ -81,24 +90,24 @@ impl Names {
         Self {
             entries: fields().map(|(index, field)| (Box::from(&*field.xml.local), index)).collect(),
             by_local_name,
-            expected: fields().filter(|(_, field)| is_predictable(field)).map(Expected::new).collect(),
+            expected: fields()
+                .filter(|&(index, field)| index < Seen::NEAR && is_predictable(field))
+                .map(Expected::new)
+                .collect(),
         }
     }
 
     /// The field whose name stands at `probe`, and the end of that name. `next` is tried first.
     #[inline(always)]
-    pub fn predict(&self, probe: Probe<'_>, next: &mut usize) -> Option<(&Expected, usize)> {
-        for _ in 0..self.expected.len() {
-            if *next >= self.expected.len() {
-                *next = 0;
-            }
-            let expected = &self.expected[*next];
-            if let Some(end) = probe.name_end(&expected.name) {
-                return Some((expected, end));
-            }
-            *next += 1;
-        }
-        None
+    pub fn predict<'n>(&'n self, probe: Probe<'_>, next: &mut usize) -> Option<(&'n Expected, usize)> {
+        let fits = |expected: &'n Expected| Some((expected, probe.name_end(&expected.name)?));
+        self.expected.get(*next).and_then(fits).or_else(|| {
+            let (before, from) = self.expected.split_at((*next).min(self.expected.len()));
+            let (at, found) =
+                (before.len()..).zip(from).chain((0..).zip(before)).find_map(|(at, it)| Some((at, fits(it)?)))?;
+            *next = at;
+            Some(found)
+        })
     }
 
     fn find(&self, local: &str) -> Option<usize> {
@@ -125,6 +134,16 @@ impl Type {
             order: owner.position(Source::Order),
             required: fields.iter().filter(|field| field.required).count(),
         }
+    }
+
+    /// The `#text` of an element with this `xsi:type`.
+    #[inline(always)]
+    pub fn text(&self, xsi_type: Option<&str>) -> Option<&Expected> {
+        let applies = |text: &&Expected| self.owner.fields[text.index].applies_to(xsi_type);
+        self.texts
+            .first()
+            .filter(|_| self.xsi_type.is_none())
+            .or_else(|| self.xsi_type.and_then(|_| self.texts.iter().find(applies)))
     }
 
     /// The field that is declared for an attribute of the last start tag.
@@ -199,18 +218,29 @@ struct RarelySeen {
 }
 
 impl Seen {
+    /// The number of fields that have a bit.
+    const NEAR: usize = u64::BITS as usize;
+
     #[inline(always)]
-    pub fn contains(&self, index: usize) -> bool {
+    pub fn has(&self, expected: &Expected) -> bool {
+        self.first & expected.bit != 0
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, expected: &Expected) {
+        self.first |= expected.bit;
+    }
+
+    fn contains(&self, index: usize) -> bool {
         match index {
-            ..64 => self.first >> index & 1 == 1,
+            ..Self::NEAR => self.first >> index & 1 == 1,
             _ => self.rare.as_ref().is_some_and(|rare| rare.far.contains(&index)),
         }
     }
 
     /// Notes an occurrence, and says whether it is the first.
-    #[inline(always)]
     pub fn insert(&mut self, index: usize) -> bool {
-        if index >= 64 {
+        if index >= Self::NEAR {
             return self.rare().far.insert(index);
         }
         let is_first = !self.contains(index);

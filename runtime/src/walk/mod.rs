@@ -18,7 +18,7 @@ use crate::{
     xml::{Attribute, Cursor, Extent, Plain, QName, Token},
 };
 
-/// Arrow's offsets are 32 bits wide, and the other records of a chunk need some room too.
+/// Arrow's offsets are 32 bits wide, and the fast lane and the other records of a chunk need room too.
 pub(crate) const MAX_VALUE_BYTES: usize = 3 << 29;
 
 /// A plan's structs, ready to read by.
@@ -69,15 +69,28 @@ impl Walker {
     }
 
     /// Reads the element that has just started into `sink`, and says whether it is not null.
+    #[inline(always)]
     pub fn read<S: Sink>(&self, cursor: &mut Cursor<'_>, element: Element<'_>, sink: &mut S) -> Result<bool, Fault> {
+        match cursor.take_xsi_type() {
+            None => self.read_as(cursor, element, sink, None),
+            Some(name) => self.read_as(cursor, element, sink, Some(QName::new(&name).local)),
+        }
+    }
+
+    fn read_as<S: Sink>(
+        &self,
+        cursor: &mut Cursor<'_>,
+        element: Element<'_>,
+        sink: &mut S,
+        xsi_type: Option<&str>,
+    ) -> Result<bool, Fault> {
         let ty = &self.types[element.id];
         let (name, start) = (cursor.innermost(), cursor.tag_start);
-        let xsi_type = ty.xsi_type.and_then(|_| cursor.xsi_type()).map(str::to_owned);
         let mut reading = Reading {
             walker: self,
             ty,
             fields: &ty.owner.fields,
-            xsi_type: xsi_type.as_deref(),
+            xsi_type,
             nillable: element.field.nillable,
             sink,
             seen: Seen::default(),
@@ -85,7 +98,7 @@ impl Walker {
             passed_over: false,
             required: 0,
         };
-        reading.content(cursor, &element.field.default)?;
+        reading.content(cursor, element.field)?;
         if !reading.is_set && element.nullable && !(reading.passed_over && self.has_value(cursor, start, element)) {
             return Ok(false);
         }
@@ -124,8 +137,8 @@ struct Reading<'r, S> {
 
 impl<S: Sink> Reading<'_, S> {
     #[inline(always)]
-    fn content(&mut self, cursor: &mut Cursor<'_>, default: &str) -> Result<(), Fault> {
-        if let (Some(index), Some(name)) = (self.ty.xsi_type, self.xsi_type) {
+    fn content(&mut self, cursor: &mut Cursor<'_>, declaration: &Field) -> Result<(), Fault> {
+        if let (Some(name), Some(index)) = (self.xsi_type, self.ty.xsi_type) {
             self.put_special(index, name);
         }
         if !cursor.is_in_tag() {
@@ -137,22 +150,22 @@ impl<S: Sink> Reading<'_, S> {
         if cursor.is_nil() {
             return nil_content(cursor);
         }
-        match self.ty.texts.iter().find(|text| self.fields[text.index].applies_to(self.xsi_type)) {
-            Some(text) => self.own_text(cursor, text, default),
+        match self.ty.text(self.xsi_type) {
+            Some(text) => self.own_text(cursor, text, declaration),
             None => self.children(cursor),
         }
     }
 
     /// Reads the rest of the element into `#text`.
     #[inline(always)]
-    fn own_text(&mut self, cursor: &mut Cursor<'_>, text: &Expected, default: &str) -> Result<(), Fault> {
+    fn own_text(&mut self, cursor: &mut Cursor<'_>, text: &Expected, declaration: &Field) -> Result<(), Fault> {
         if !self.sink.wants(text.index) {
             return self.pass_over(cursor);
         }
         let name = cursor.innermost();
         self.is_set |= match cursor.plain_text() {
             Some(plain) if self.put_plain(cursor, text, plain) => true,
-            plain => self.text(cursor, name, plain, text.index, true, default)?,
+            plain => self.text(cursor, name, plain, text.index, true, &declaration.default)?,
         };
         Ok(())
     }
@@ -414,15 +427,10 @@ fn trim<'t>(cursor: &Cursor<'_>, text: &'t str) -> &'t str {
 /// Checks a value against the limits on its size.
 #[inline(always)]
 pub fn admit(cursor: &Cursor<'_>, text: &str) -> Result<(), Reason> {
-    admit_len(cursor, text.len())
-}
-
-#[inline(always)]
-fn admit_len(cursor: &Cursor<'_>, len: usize) -> Result<(), Reason> {
-    if let Some(limit) = cursor.options().max_field_bytes.filter(|&limit| len > limit) {
+    if let Some(limit) = cursor.options().max_field_bytes.filter(|&limit| text.len() > limit) {
         return Err(Reason::Limit { what: "bytes in a value (--max-field-bytes)", limit });
     }
-    admit_bytes(cursor, len)
+    admit_bytes(cursor, text.len())
 }
 
 /// Checks that a record's values, with `len` more bytes, still fit into Arrow arrays.

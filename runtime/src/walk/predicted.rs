@@ -6,7 +6,7 @@
 use xsdgen_plan::Shape;
 
 use super::{
-    Element, Reading, Sink, admit_len,
+    Element, Reading, Sink,
     lookup::{Expected, Lane},
 };
 use crate::{
@@ -25,7 +25,7 @@ impl<S: Sink> Reading<'_, S> {
                 Ahead::Name(probe) => self.ty.attributes.predict(probe, &mut next),
                 Ahead::Surprise => None,
             };
-            let (expected, name_end) = found.filter(|(it, _)| !self.seen.contains(it.index)).ok_or(read)?;
+            let (expected, name_end) = found.filter(|(it, _)| !self.seen.has(it)).ok_or(read)?;
             let (plain, end) = cursor.value(name_end).ok_or(read)?;
             if !self.put_plain(cursor, expected, plain) {
                 return Err(read);
@@ -45,8 +45,7 @@ impl<S: Sink> Reading<'_, S> {
                 Ahead::Name(probe) => self.ty.children.predict(probe, next),
                 Ahead::Surprise => None,
             };
-            let Some((expected, name_end)) = found.filter(|(it, _)| it.repeated || !self.seen.contains(it.index))
-            else {
+            let Some((expected, name_end)) = found.filter(|(it, _)| it.repeated || !self.seen.has(it)) else {
                 return Ok(false);
             };
             let Expected { index, repeated, required, .. } = *expected;
@@ -59,7 +58,7 @@ impl<S: Sink> Reading<'_, S> {
                 if self.sink.nested(index, self.walker, cursor, element)? || repeated {
                     self.note(expected);
                 } else {
-                    self.seen.insert(index);
+                    self.seen.add(expected);
                     self.mark_null(index);
                 }
             } else {
@@ -78,14 +77,18 @@ impl<S: Sink> Reading<'_, S> {
     #[inline(always)]
     pub(super) fn put_plain(&mut self, cursor: &Cursor<'_>, expected: &Expected, plain: Plain<'_>) -> bool {
         let (index, is_text) = (expected.index, matches!(expected.lane, Lane::Text));
-        let blanks_count = is_text && cursor.options().text == TextMode::Exact;
-        if !(plain.is_value(blanks_count) && self.sink.wants(index) && admit_len(cursor, plain.len()).is_ok()) {
+        let is_value = plain.is_trimmed() || (is_text && plain.len() > 0 && cursor.options().text == TextMode::Exact);
+        if !is_value || plain.len() > cursor.longest_plain {
             return false;
         }
         if is_text {
-            self.sink.put_plain(index, plain);
-            return true;
+            return self.sink.put_plain(index, plain);
         }
+        self.sink.wants(index) && self.put_parsed(index, plain)
+    }
+
+    #[inline(never)]
+    fn put_parsed(&mut self, index: usize, plain: Plain<'_>) -> bool {
         let Shape::Scalar(scalar) = &self.fields[index].shape else { return false };
         scalar::parse(scalar, plain.as_str()).map(|value| self.sink.put(index, value)).is_ok()
     }
@@ -94,6 +97,7 @@ impl<S: Sink> Reading<'_, S> {
     #[inline(always)]
     fn note(&mut self, expected: &Expected) {
         self.is_set = true;
-        self.required += usize::from(self.seen.insert(expected.index) & expected.required);
+        self.required += usize::from(expected.required & !self.seen.has(expected));
+        self.seen.add(expected);
     }
 }

@@ -17,10 +17,10 @@ pub trait Sink {
     /// Stores a string.
     fn put_text(&mut self, index: usize, text: &str);
 
-    /// Stores a string that stands in the record just as it is.
+    /// Stores a string that stands in the record just as it is, and says whether it is wanted.
     #[inline(always)]
-    fn put_plain(&mut self, index: usize, plain: Plain<'_>) {
-        self.put_text(index, plain.as_str());
+    fn put_plain(&mut self, index: usize, plain: Plain<'_>) -> bool {
+        self.wants(index).then(|| self.put_text(index, plain.as_str())).is_some()
     }
 
     /// Has `walker` read a struct. It stores that, null or not, and says whether it is not null.

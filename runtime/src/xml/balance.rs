@@ -33,7 +33,7 @@ impl Cursor<'_> {
                 brackets &= brackets - 1;
                 let passed = match bytes.get(at + 1) {
                     Some(b'/') if self.open.len() <= depth => false,
-                    Some(b'/') => self.open.pop_if(|name| name.closed_at(bytes, at).is_some()).is_some(),
+                    Some(b'/') => self.innermost().closed_at(bytes, at).and_then(|_| self.open.pop()).is_some(),
                     _ => self.pass_start_tag(at).is_some(),
                 };
                 if !passed {

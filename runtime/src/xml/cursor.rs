@@ -17,6 +17,8 @@ use crate::{Fault, ReadOptions, Reason, error::excerpt, scalar};
 
 /// The namespace of `xsi:nil` and `xsi:type`.
 pub const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
+/// In a longer record, the sum of the values' sizes needs watching.
+const FAST_RECORD_BYTES: usize = 256 << 20;
 const CLOSED_EARLY: &str = "an entity closes the record";
 
 /// What a [`Cursor`] meets. Comments and processing instructions are passed over.
@@ -49,6 +51,8 @@ pub struct Cursor<'a> {
     /// The names of the open elements, with their prefixes.
     pub(super) open: Vec<Extent>,
     pub(super) depth_limit: usize,
+    /// The longest value that the fast lane may take. It does not add to `value_bytes`.
+    pub(crate) longest_plain: usize,
     /// The prefix, with its colon, that the next tag is expected to have.
     pub(super) prefix: Extent,
     /// Whether the fast lane has stopped inside the last start tag.
@@ -84,6 +88,11 @@ impl<'a> Cursor<'a> {
             tag_start: 0,
             open: Vec::with_capacity(16),
             depth_limit: options.depth_limit(),
+            longest_plain: if text.len() > FAST_RECORD_BYTES {
+                0
+            } else {
+                options.max_field_bytes.unwrap_or(usize::MAX)
+            },
             prefix: Extent::default(),
             in_tag: false,
             empty: false,
@@ -159,6 +168,11 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn qualified_xsi_type(&self) -> Option<QName<'_>> {
         self.xsi_type.as_deref().map(QName::new)
+    }
+
+    #[inline(always)]
+    pub(crate) fn take_xsi_type(&mut self) -> Option<String> {
+        self.xsi_type.take()
     }
 
     /// The URI that `prefix` stands for here; empty if it is not declared.
@@ -343,7 +357,9 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub(super) fn close(&mut self) {
         self.open.pop();
-        while self.bindings.pop_if(|binding| binding.depth >= self.open.len()).is_some() {}
+        if self.bindings.last().is_some_and(|binding| binding.depth >= self.open.len()) {
+            self.bindings.retain(|binding| binding.depth < self.open.len());
+        }
     }
 
     /// Counts content at `step` below the open elements as skipped, or refuses it if strict.

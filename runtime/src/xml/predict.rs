@@ -78,8 +78,8 @@ impl<'a> Probe<'a> {
     pub fn name_end(&self, name: &Literal) -> Option<usize> {
         let end = self.at + name.whole.len();
         let found = self.head.equal_bits(name.head) & name.mask == name.mask
-            && matches!(self.bytes.get(end), Some(b'>' | b' ' | b'/' | b'='))
-            && (name.whole.len() <= WIDTH || self.bytes[self.at..end] == *name.whole);
+            && (name.whole.len() <= WIDTH || self.bytes.get(self.at..end) == Some(&name.whole))
+            && matches!(self.bytes.get(end), Some(b'>' | b' ' | b'/' | b'='));
         found.then_some(end)
     }
 }
@@ -103,17 +103,23 @@ impl<'a> Plain<'a> {
         self.extent.len
     }
 
-    /// Whether it is not empty and, unless `blanks_count`, has no white space at either end.
+    /// Whether it is not empty, and has no white space at either end.
     #[inline(always)]
-    pub(crate) fn is_value(self, blanks_count: bool) -> bool {
-        let is_solid = |at: usize| self.record.as_bytes().get(at).is_some_and(|&byte| byte > b' ');
-        self.extent.len > 0 && (blanks_count || (is_solid(self.extent.start) && is_solid(self.extent.end() - 1)))
+    pub(crate) fn is_trimmed(self) -> bool {
+        let bytes = &self.padded()[..self.extent.len];
+        bytes.first().zip(bytes.last()).is_some_and(|(&first, &last)| first.min(last) > b' ')
+    }
+
+    /// The bytes, and the rest of the record after them.
+    #[inline(always)]
+    fn padded(self) -> &'a [u8] {
+        &self.record.as_bytes()[self.extent.start..]
     }
 
     /// Appends the bytes. Most values are short, and a copy of a fixed length takes no branch.
     #[inline(always)]
     pub fn append_to(self, out: &mut Vec<u8>) {
-        let (rest, len) = (&self.record.as_bytes()[self.extent.start..], self.extent.len);
+        let (rest, len) = (self.padded(), self.extent.len);
         match rest.first_chunk::<{ 2 * WIDTH }>() {
             Some(padded) if len <= padded.len() => {
                 let end = out.len() + len;

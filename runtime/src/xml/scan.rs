@@ -56,11 +56,8 @@ pub(super) fn low_bits(len: usize) -> u32 {
 /// Whether the `len` bytes at `first` are at `second` too.
 #[inline(always)]
 pub(super) fn same(bytes: &[u8], first: usize, second: usize, len: usize) -> bool {
-    let differences = |at| !Block::at(bytes, first + at).equal_bits(Block::at(bytes, second + at));
-    match len {
-        ..=WIDTH => differences(0) & low_bits(len) == 0,
-        _ => (0..len).step_by(WIDTH).all(|at| differences(at) & low_bits(len - at) == 0),
-    }
+    let head = !Block::at(bytes, first).equal_bits(Block::at(bytes, second)) & low_bits(len) == 0;
+    head && (len <= WIDTH || bytes.get(first..first + len) == bytes.get(second..second + len))
 }
 
 /// The first place from `at` on where `stops` holds. It must hold for NUL.
@@ -125,15 +122,14 @@ pub(super) fn plain_value_end(bytes: &[u8], at: usize, quote: u8) -> usize {
 
 /// The first character that XML forbids, with its place: a control, U+FFFE or U+FFFF.
 pub(super) fn first_illegal(text: &str) -> Option<(usize, char)> {
-    const STRIDE: usize = 16 * WIDTH;
-    let suspects = |block: &[u8; WIDTH]| {
-        let block = Block(u8x16::from_array(*block));
-        (block.within(0, 0x1F) & !(block.is(b'\n') | block.is(b'\t') | block.is(b'\r'))) | block.is(0xEF)
-    };
+    const STRIDE: usize = 1024;
     let is_suspect = |stride: &[u8]| {
-        let (blocks, tail) = stride.as_chunks();
-        let last = if tail.is_empty() { Some(u8x16::splat(0)) } else { stride.last_chunk().map(suspects) };
-        last.is_none_or(|last| blocks.iter().fold(last, |found, block| found | suspects(block)).to_bitmask() != 0)
+        // Folds like these become a few vector instructions. The first settles most text: it maps
+        // a line feed to 255, and only the other controls to less than 31.
+        let extremes = |(low, high): (u8, u8), &byte: &u8| (low.min((byte ^ b'\n').wrapping_sub(1)), high.max(byte));
+        let is_odd = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t') & (byte != b'\r') | (byte == 0xEF);
+        !matches!(stride.iter().fold((u8::MAX, 0), extremes), (31.., ..0xEF))
+            && stride.iter().fold(false, |found, &byte| found | is_odd(byte))
     };
     let strides = text.as_bytes().chunks(STRIDE).enumerate().filter(|(_, stride)| is_suspect(stride));
     let places = strides.flat_map(|(index, stride)| index * STRIDE..index * STRIDE + stride.len());

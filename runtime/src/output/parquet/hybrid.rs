@@ -3,13 +3,44 @@
 /// Values are packed, and runs are looked for, in groups of this many.
 const GROUP: usize = 8;
 
+/// A level or an index.
+pub(super) trait Packed: Copy + Default + Eq + Into<u64> {
+    /// The low `width` bits of each value, the first lowest.
+    fn pack(group: &[Self; GROUP], width: u32) -> u128;
+}
+
+impl Packed for u8 {
+    #[inline(always)]
+    fn pack(group: &[Self; GROUP], width: u32) -> u128 {
+        let pairs = join(u64::from_le_bytes(*group), 0x00FF_00FF_00FF_00FF, 8 - width);
+        join(join(pairs, 0x0000_FFFF_0000_FFFF, 16 - 2 * width), 0xFFFF_FFFF, 32 - 4 * width).into()
+    }
+}
+
+impl Packed for u16 {
+    #[inline(always)]
+    fn pack(group: &[Self; GROUP], width: u32) -> u128 {
+        let half = |values: &[Self]| {
+            let lanes = values.iter().rev().fold(0, |lanes, &value| lanes << 16 | u64::from(value));
+            u128::from(join(join(lanes, 0x0000_FFFF_0000_FFFF, 16 - width), 0xFFFF_FFFF, 32 - 2 * width))
+        };
+        half(&group[..4]) | half(&group[4..]) << (4 * width)
+    }
+}
+
+/// Closes the `gap` between each lane in `low` and the lane above it.
+#[inline(always)]
+fn join(lanes: u64, low: u64, gap: u32) -> u64 {
+    lanes & low | (lanes & !low) >> gap
+}
+
 /// The bits that `max` takes.
 pub(super) fn width(max: usize) -> u32 {
     usize::BITS - max.leading_zeros()
 }
 
 /// Appends `values`, each of at most `width` bits, which is at most 16.
-pub(super) fn encode<T: Copy + Default + Eq + Into<u64>>(values: &[T], width: u32, out: &mut Vec<u8>) {
+pub(super) fn encode<T: Packed>(values: &[T], width: u32, out: &mut Vec<u8>) {
     let (groups, tail) = values.as_chunks::<GROUP>();
     // A run must save more than the two headers that it costs.
     let shortest_run = 4usize.div_ceil(width.max(1) as usize).max(2);
@@ -36,7 +67,7 @@ fn repeat(value: u64, count: usize, width: u32, out: &mut Vec<u8>) {
     out.extend_from_slice(&value.to_le_bytes()[..width.div_ceil(8) as usize]);
 }
 
-fn pack<T: Copy + Into<u64>>(groups: &[[T; GROUP]], width: u32, out: &mut Vec<u8>) {
+fn pack<T: Packed>(groups: &[[T; GROUP]], width: u32, out: &mut Vec<u8>) {
     if !groups.is_empty() {
         varint(groups.len() << 1 | 1, out);
         pack_bits(groups, width, out);
@@ -44,13 +75,12 @@ fn pack<T: Copy + Into<u64>>(groups: &[[T; GROUP]], width: u32, out: &mut Vec<u8
 }
 
 /// Appends the groups' values with no header, the first in the lowest bits.
-pub(super) fn pack_bits<T: Copy + Into<u64>>(groups: &[[T; GROUP]], width: u32, out: &mut Vec<u8>) {
-    let half = |values: &[T]| u128::from(values.iter().rev().fold(0, |bits, &value| bits << width | value.into()));
+pub(super) fn pack_bits<T: Packed>(groups: &[[T; GROUP]], width: u32, out: &mut Vec<u8>) {
     // Each group is stored as 16 bytes, of which the next overwrites all but its own `width`.
     let (start, len) = (out.len(), groups.len() * width as usize);
     out.resize(start + len + size_of::<u128>(), 0);
     for (index, group) in groups.iter().enumerate() {
-        let bits = half(&group[..4]) | half(&group[4..]) << (4 * width);
+        let bits = T::pack(group, width);
         out[start + index * width as usize..][..size_of::<u128>()].copy_from_slice(&bits.to_le_bytes());
     }
     out.truncate(start + len);

@@ -3,7 +3,7 @@
 //! The levels are worked out once for each struct and list, on the way down, and shared by all that
 //! is below. A subtree that a whole batch lacks just passes its parent's levels on.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use arrow_array::{Array, ArrayRef, RecordBatch, cast::AsArray};
 use arrow_schema::{DataType, Field, Fields};
@@ -106,9 +106,11 @@ impl Node {
             Some(nulls) => {
                 // Without a branch, which the data would make unpredictable.
                 let (mut live, mut kept) = (parent.live.to_vec(), 0);
+                let (bits, offset) = (nulls.validity(), nulls.offset());
                 for &value in parent.live {
                     live[kept] = value;
-                    kept += usize::from(nulls.is_valid(value.index as usize));
+                    let bit = offset + value.index as usize;
+                    kept += usize::from(bits[bit / 8] >> (bit % 8) & 1);
                 }
                 live.truncate(kept);
                 Cow::Owned(live)
@@ -153,17 +155,25 @@ fn write_items(item: &mut Node, values: &dyn Array, offsets: &[i32], parent: Lev
     let (mut definition, mut repetition) = (vec![defined; slots], vec![lists; slots]);
     let mut live = Vec::with_capacity(slots);
 
-    let (mut lists_left, mut slot) = (parent.live.iter().peekable(), 0);
-    for (at, (&parent_definition, &parent_repetition)) in (0..).zip(parent.definition.iter().zip(parent.repetition)) {
-        let items = lists_left.next_if(|list| list.slot == at).map_or(0..0, range);
-        repetition[slot] = parent_repetition;
-        if items.is_empty() {
-            definition[slot] = parent_definition;
+    // The parent's slots before `from` are done, and have moved by `added`.
+    let (mut from, mut added) = (0, 0);
+    let copy = |levels: &mut [u8], parent: &[u8], slots: Range<usize>, added| {
+        levels[slots.start + added..slots.end + added].copy_from_slice(&parent[slots]);
+    };
+    for (list, items) in
+        parent.live.iter().map(|list| (list.slot as usize, range(list))).filter(|(_, items)| !items.is_empty())
+    {
+        if from < list {
+            copy(&mut definition, parent.definition, from..list, added);
+            copy(&mut repetition, parent.repetition, from..list, added);
         }
-        let first = slot as u32;
-        slot += items.len().max(1);
+        repetition[list + added] = parent.repetition[list];
+        let first = (list + added) as u32;
+        (from, added) = (list + 1, added + items.len() - 1);
         live.extend(items.clone().map(|index| Live { slot: first + (index - items.start), index }));
     }
+    copy(&mut definition, parent.definition, from..parent.definition.len(), added);
+    copy(&mut repetition, parent.repetition, from..parent.definition.len(), added);
     item.write(values, Levels { definition: &definition, repetition: &repetition, live: &live, defined, lists })
 }
 
