@@ -80,6 +80,8 @@ pub use {nodes::Nodes, path::PathError};
 #[doc(hidden)]
 pub mod internal {
     #[cfg(feature = "pipeline")]
+    pub use crate::output::ParquetWriter;
+    #[cfg(feature = "pipeline")]
     pub use crate::pipeline::{
         scan::{Found, Scan, ScanError, Stored},
         storage::Storage,

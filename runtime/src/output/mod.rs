@@ -15,6 +15,7 @@ use arrow_schema::SchemaRef;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::names::{rename_batch, rename_schema, retype};
+pub use self::parquet::Writer as ParquetWriter;
 pub(crate) use self::read::{copy_rows, read_column};
 
 /// The format of written parts.

@@ -33,45 +33,47 @@ const ROW_GROUP_BYTES: usize = 32 << 20;
 const ROW_GROUP_ROWS: usize = 1 << 20;
 const BUFFER_BYTES: usize = 256 << 10;
 
-pub(super) enum Writer {
+/// Writes one Parquet file.
+pub struct Writer(Encoder);
+
+enum Encoder {
     Direct(Direct<BufWriter<Arc<File>>>),
     /// For a transform's table with a type that no plan gives.
     General(ArrowWriter<Arc<File>>),
 }
 
 impl Writer {
-    pub(super) fn new(file: Arc<File>, schema: SchemaRef, codec: Codec) -> io::Result<Self> {
-        Ok(
-            match Direct::new(BufWriter::with_capacity(BUFFER_BYTES, file.clone()), &schema, codec)
-                .map_err(unwrap_io)?
-            {
-                Some(direct) => Self::Direct(direct),
-                None => Self::General(ArrowWriter::try_new(file, schema, Some(properties(codec))).map_err(unwrap_io)?),
-            },
-        )
+    /// Starts a file of `schema`.
+    pub fn new(file: Arc<File>, schema: SchemaRef, codec: Codec) -> io::Result<Self> {
+        let sink = BufWriter::with_capacity(BUFFER_BYTES, Arc::clone(&file));
+        Ok(Self(match Direct::new(sink, &schema, codec).map_err(unwrap_io)? {
+            Some(direct) => Encoder::Direct(direct),
+            None => Encoder::General(ArrowWriter::try_new(file, schema, Some(properties(codec))).map_err(unwrap_io)?),
+        }))
     }
 
-    pub(super) fn write(&mut self, batches: &[RecordBatch]) -> io::Result<()> {
-        let write = |batch| match self {
-            Self::Direct(writer) => writer.write(batch),
-            Self::General(writer) => writer.write(batch),
+    /// Adds rows, with the columns shared out over the current pool.
+    pub fn write(&mut self, batches: &[RecordBatch]) -> io::Result<()> {
+        let write = |batch| match &mut self.0 {
+            Encoder::Direct(writer) => writer.write(batch),
+            Encoder::General(writer) => writer.write(batch),
         };
         batches.iter().try_for_each(write).map_err(unwrap_io)
     }
 
     /// The bytes written, and an estimate of those still held.
     pub(super) fn bytes(&self) -> u64 {
-        match self {
-            Self::Direct(writer) => (writer.file.bytes_written() + writer.held) as u64,
-            Self::General(writer) => (writer.bytes_written() + writer.in_progress_size()) as u64,
+        match &self.0 {
+            Encoder::Direct(writer) => (writer.file.bytes_written() + writer.held) as u64,
+            Encoder::General(writer) => (writer.bytes_written() + writer.in_progress_size()) as u64,
         }
     }
 
     /// Hands every byte to the file. The caller syncs it.
-    pub(super) fn finish(self) -> io::Result<()> {
-        match self {
-            Self::Direct(writer) => writer.finish().map_err(unwrap_io)?.flush(),
-            Self::General(writer) => writer.close().map(drop).map_err(unwrap_io),
+    pub fn finish(self) -> io::Result<()> {
+        match self.0 {
+            Encoder::Direct(writer) => writer.finish().map_err(unwrap_io)?.flush(),
+            Encoder::General(writer) => writer.close().map(drop).map_err(unwrap_io),
         }
     }
 }
@@ -95,7 +97,7 @@ fn unwrap_io(error: parquet::errors::ParquetError) -> io::Error {
 }
 
 /// Writes pages of its own making.
-pub(super) struct Direct<W: Write> {
+struct Direct<W: Write> {
     file: SerializedFileWriter<W>,
     columns: Columns,
     /// The rows and the encoded bytes of the row group that is not yet written.
