@@ -19,6 +19,7 @@ impl Record {
     }
 
     /// The value of `#extension`: the fields that a subtype added, if any is set.
+    #[cfg(feature = "arrow")]
     pub(crate) fn extension(&self) -> Option<String> {
         self.is_extended().then(|| Json::of(self, true, 0))
     }

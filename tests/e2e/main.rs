@@ -1,6 +1,7 @@
 //! End-to-end tests: the real commands and the public API, each test in a fresh folder.
 
 mod after_load;
+mod agreement;
 mod checksums;
 mod current;
 mod flags;

@@ -10,8 +10,6 @@ const ALLOWANCE: usize = 1 << 20;
 const GROWTH: usize = 10;
 /// How deep entities may refer to each other. One that refers to itself ends here.
 const MAX_NESTING: usize = 32;
-/// What could close an attribute's value or form `]]>` with the text around it, and how else to say it.
-const DELIMITERS: [(char, &str); 4] = [('"', "&quot;"), ('\'', "&apos;"), ('>', "&gt;"), (']', "&#93;")];
 
 /// The general entities that a document knows.
 #[derive(Debug, Default)]
@@ -67,6 +65,7 @@ impl Entities {
     }
 
     fn declare(&mut self, name: &str, text: Option<String>) {
+        let text = text.map(|text| if text.contains('<') { text } else { without_delimiters(text) });
         self.may_be_long |=
             text.as_ref().is_some_and(|text| text.len() > 64 || declared_references(text).next().is_some());
         // The first declaration of a name binds.
@@ -141,17 +140,18 @@ impl<'e> Expansion<'e> {
                 return Err(Reason::Limit { what: "bytes of entity expansion in this record", limit: self.limit });
             }
             self.out.push_str(&xml[done..at]);
-            if text.contains(DELIMITERS.map(|(delimiter, _)| delimiter)) && !text.contains('<') {
-                let escaped = DELIMITERS.iter().fold(text.to_owned(), |text, &(from, to)| text.replace(from, to));
-                self.push(&escaped, nesting + 1)?;
-            } else {
-                self.push(text, nesting + 1)?;
-            }
+            self.push(text, nesting + 1)?;
             done = at + name.len() + 2;
         }
         self.out.push_str(&xml[done..]);
         Ok(())
     }
+}
+
+/// `text`, which has no markup, spelt so that it cannot close an attribute's value or help to form `]]>`.
+fn without_delimiters(text: String) -> String {
+    let escapes = [('"', "&quot;"), ('\'', "&apos;"), ('>', "&gt;"), (']', "&#93;")];
+    escapes.into_iter().fold(text, |text, (from, to)| text.replace(from, to))
 }
 
 /// The place and name of each reference in `xml` that needs a declaration.

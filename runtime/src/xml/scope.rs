@@ -1,6 +1,10 @@
 //! What surrounds a record: its ancestors, their namespaces, and the document's entities.
 
-use std::{borrow::Cow, iter, sync::Arc};
+use std::{
+    borrow::Cow,
+    iter,
+    sync::{Arc, OnceLock},
+};
 
 use quick_xml::events::attributes::Attributes;
 
@@ -22,6 +26,8 @@ pub struct Scope {
     /// What stands inside the brackets of its start tag; empty for the document.
     tag: String,
     name_len: usize,
+    /// Read once, as every record inside may ask for them.
+    attributes: OnceLock<Vec<(String, String)>>,
     bindings: Vec<(String, String)>,
     /// The number of declarations here and above.
     binding_count: usize,
@@ -50,6 +56,7 @@ impl Scope {
             parent: None,
             tag,
             name_len: 0,
+            attributes: OnceLock::new(),
             bindings,
             binding_count: 0,
             tag_bytes: 0,
@@ -67,6 +74,7 @@ impl Scope {
             tag_bytes: self.tag_bytes + tag.len(),
             tag,
             name_len,
+            attributes: OnceLock::new(),
             bindings: Vec::new(),
             binding_count: self.binding_count,
             depth: self.depth + 1,
@@ -101,7 +109,9 @@ impl Scope {
 
     /// The element's attributes, without its namespace declarations.
     pub fn attributes(&self) -> impl Iterator<Item = (QName<'_>, String)> {
-        self.all_attributes().filter(|(name, _)| name.declares().is_none())
+        let own = self.all_attributes().filter(|(name, _)| name.declares().is_none());
+        let read = self.attributes.get_or_init(|| own.map(|(name, value)| (name.full.to_owned(), value)).collect());
+        read.iter().map(|(name, value)| (QName::new(name), value.clone()))
     }
 
     /// No record depends on these being well-formed, so a value that is not stays as it is written.

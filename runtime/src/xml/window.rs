@@ -25,6 +25,7 @@ pub(super) struct Window<R> {
     /// The line at `counted`.
     line: u64,
     counted: usize,
+    read_bytes: usize,
     max_record_bytes: usize,
     max_source_bytes: u64,
 }
@@ -40,6 +41,8 @@ impl<R: Read> Window<R> {
             start: 0,
             line: 1,
             counted: 0,
+            // A buffer that is much longer than its chunk is not reused.
+            read_bytes: (options.chunk_bytes / 2).clamp(64, READ_BYTES),
             max_record_bytes: options.max_record_bytes,
             max_source_bytes: options.max_source_bytes.unwrap_or(u64::MAX),
         }
@@ -93,7 +96,7 @@ impl<R: Read> Window<R> {
     pub fn fill(&mut self) -> Result<bool, FileError> {
         // A search looks a few bytes past what it finds; the exact size is checked once it is known.
         self.check_size((self.filled - self.start).saturating_sub(LONGEST_OPENER))?;
-        let end = self.filled + READ_BYTES;
+        let end = self.filled + self.read_bytes;
         if end > self.buffer.capacity() {
             let more = self.buffer.try_reserve_exact(end + end / 4 - self.buffer.len());
             more.map_err(|_| self.out_of_memory())?;
