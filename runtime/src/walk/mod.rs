@@ -2,6 +2,9 @@
 //!
 //! Trimming, nil, defaults, required fields and content that has no place are decided by the
 //! [`Walker`], which hands each value to a [`Sink`]: Arrow columns, or a dynamic [`Record`].
+//!
+//! It recurses once for each level. A debug build gives every inlined function stack space of its
+//! own, so the large ones are inlined only without debug assertions.
 
 mod lookup;
 mod predicted;
@@ -157,7 +160,7 @@ impl<S: Sink> Reading<'_, S> {
     }
 
     /// Reads the rest of the element into `#text`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn own_text(&mut self, cursor: &mut Cursor<'_>, text: &Expected, declaration: &Field) -> Result<(), Fault> {
         if !self.sink.wants(text.index) {
             return self.pass_over(cursor);

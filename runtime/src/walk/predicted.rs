@@ -16,7 +16,7 @@ use crate::{
 
 impl<S: Sink> Reading<'_, S> {
     /// Reads attributes out of the start tag. After a surprise, it gives the number that it has read.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn predicted_attributes(&mut self, cursor: &mut Cursor<'_>) -> Result<(), usize> {
         let (mut read, mut next) = (0, 0);
         loop {
@@ -74,7 +74,7 @@ impl<S: Sink> Reading<'_, S> {
     }
 
     /// Stores a value, and says whether it was one for the fast lane.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn put_plain(&mut self, cursor: &Cursor<'_>, expected: &Expected, plain: Plain<'_>) -> bool {
         let (index, is_text) = (expected.index, matches!(expected.lane, Lane::Text));
         let is_value = plain.is_trimmed() || (is_text && plain.len() > 0 && cursor.options().text == TextMode::Exact);

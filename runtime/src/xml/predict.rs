@@ -142,7 +142,7 @@ pub(crate) enum Ahead<'a> {
 
 impl<'a> Cursor<'a> {
     /// Passes white space, and looks at the tag after it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn child_ahead(&mut self) -> Ahead<'a> {
         let bytes = self.text.as_bytes();
         if self.leave_if_empty() {
@@ -165,7 +165,7 @@ impl<'a> Cursor<'a> {
 
     /// The content and the end of the child ahead, whose name ends at `name_end`, if it has no
     /// attribute and holds only plain text.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn simple_child(&self, name_end: usize) -> Option<(Plain<'a>, usize)> {
         let bytes = self.text.as_bytes();
         if bytes.get(name_end) != Some(&b'>') || self.open.len() >= self.depth_limit {
@@ -238,7 +238,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads to the end of the element if all that is left in it is plain text.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn plain_text(&mut self) -> Option<Plain<'a>> {
         let start = self.at;
         if self.leave_if_empty() {
