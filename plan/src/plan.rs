@@ -67,7 +67,8 @@ impl Struct {
 
     /// Whether a table keeps `field` inside `#extension`, and not in a column of its own.
     pub fn packs(&self, field: &Field) -> bool {
-        !field.subtypes.is_empty() && self.position(Source::Extension).is_some()
+        // Only `#order` can follow it, and this is asked for every field.
+        !field.subtypes.is_empty() && self.fields.iter().rev().take(2).any(|last| last.source == Source::Extension)
     }
 }
 

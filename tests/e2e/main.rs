@@ -14,5 +14,6 @@ mod marcxml;
 mod presets;
 #[cfg(unix)]
 mod processes;
+mod schemas;
 mod support;
 mod transforms;

@@ -8,20 +8,6 @@ use crate::model::Model;
 use crate::{Error, Selection, dtd, map, xsd};
 
 /// An XSD or a DTD, with the files that it draws on.
-///
-/// ```
-/// use xsdgen::{Schema, Selection};
-///
-/// let xsd = r#"
-///     <xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema">
-///       <xs:element name="book">
-///         <xs:complexType><xs:attribute name="isbn" type="xs:string"/></xs:complexType>
-///       </xs:element>
-///     </xs:schema>"#;
-/// let plan = Schema::parse("books.xsd", xsd)?.plan(&Selection::tag("book", "books"))?;
-/// assert_eq!(plan.structs[0].fields[0].name, "_isbn");
-/// # Ok::<(), xsdgen::Error>(())
-/// ```
 #[derive(Debug)]
 pub struct Schema {
     model: Model,

@@ -167,9 +167,13 @@ impl Type {
             return self.children.find(name.local);
         }
         let namespace = cursor.namespace(name.prefix());
-        // Where namespaces are ignored, the record's own stands for whichever the schema has.
-        let is_ignored = || cursor.options().ignore_namespaces && namespace == cursor.record_namespace();
-        let accepts = |declared: &Name| !self.has(self.any, xsi_type) || declared.accepts(namespace) || is_ignored();
+        // The record's own namespace stands for one that the schema or the document leaves out or, where namespaces
+        // are ignored, for any. An element from elsewhere is what a wildcard is for.
+        let is_meant = |declared: &Name| match namespace == cursor.record_namespace() {
+            true => declared.accepts(namespace) || cursor.options().ignore_namespaces,
+            false => declared.accepts(namespace) && !declared.namespace.is_empty() && !namespace.is_empty(),
+        };
+        let accepts = |declared: &Name| !self.has(self.any, xsi_type) || is_meant(declared);
         self.choose(&self.children, name.local, namespace, xsi_type, accepts)
     }
 

@@ -10,6 +10,9 @@ use super::{Mapper, STEP};
 use crate::Error;
 use crate::model::{Count, Element, Group, Id, Model, Occurs, Particle, Term, Type};
 
+/// A child is copied, hashed and sorted on its way up through the groups.
+const CHILD_COST: usize = 4 * size_of::<Child>();
+
 /// What a content model allows, with its structure forgotten.
 #[derive(Clone, Default)]
 pub(super) struct Children<'m> {
@@ -89,7 +92,7 @@ impl<'m> Children<'m> {
 
     /// What it costs to make, in bytes.
     pub fn size(&self) -> usize {
-        STEP + self.named.iter().map(|child| (1 + child.others.len()) * 4 * size_of::<Child>()).sum::<usize>()
+        STEP + self.named.iter().map(|child| (1 + child.others.len()) * CHILD_COST).sum::<usize>()
     }
 }
 
@@ -147,7 +150,7 @@ impl<'m> Mapper<'m> {
         if !elements.get(head).is_some_and(|head| head.blocks_substitution) {
             named.extend(self.substitutes.below(head, elements).into_iter().map(Child::once));
         }
-        self.spend(head, STEP * named.len())?;
+        self.spend(head, CHILD_COST * named.len())?;
         named.retain(|child| !elements.get(child.element).is_some_and(|element| element.is_abstract));
         if named.len() > 1 {
             named.iter_mut().for_each(|child| child.occurs.required = false);

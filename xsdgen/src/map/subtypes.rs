@@ -50,7 +50,7 @@ impl Mapper<'_> {
             all.interleaved |= added.interleaved;
             for new in &added.list {
                 let places = namesakes.entry((new.field.source, &new.field.xml)).or_default();
-                self.spend(id, STEP + subtype.len() + places.len())?;
+                self.spend(id, STEP + subtype.len() + size_of_val(&places[..]))?;
                 if let Some(&place) = places.iter().find(|&&place| all.list[place].holds(new)) {
                     all.list[place].share(new, subtype);
                 } else {

@@ -56,12 +56,14 @@ impl Loader {
         // It is read last, so a schema's own copy of these attributes holds.
         let built_in = self.model.sources.add(Path::new("xml.xsd"), include_str!("xml.xsd"));
         self.steps.extend([built_in, main].map(|source| Step::Read { source, namespace: String::new() }));
+        let mut redefinitions = Vec::new();
         while let Some(step) = self.steps.pop() {
             match step {
                 Step::Read { source, namespace } => self.read(source, namespace)?,
-                Step::Redefine(all) => all.into_iter().for_each(|apply| apply(&mut self.model)),
+                Step::Redefine(all) => redefinitions.extend(all),
             }
         }
+        redefinitions.into_iter().for_each(|apply| apply(&mut self.model));
         self.admit_embedded_schemas();
         self.demote_schema_elements();
         self.model.check()
@@ -80,7 +82,7 @@ impl Loader {
             return Ok(());
         }
         let (links, redefinitions) = reader.read()?;
-        // A redefinition waits for the files that have its original, and for their own redefinitions.
+        // Redefinitions apply after those of the files that they draw on.
         self.steps.push(Step::Redefine(redefinitions));
         let linked: Vec<_> = links.into_iter().map(|link| self.follow(source, link)).collect::<Result<_, _>>()?;
         self.steps.extend(linked.into_iter().flatten().rev());
