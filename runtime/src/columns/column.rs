@@ -15,6 +15,9 @@ use xsdgen_plan::Source;
 
 use crate::{Record, Value};
 
+/// The most bytes that are set aside for the next batch, as one huge record says nothing about it.
+const MAX_ROOM: usize = 4 << 20;
+
 /// The values of one Arrow field. Its type must be one that a plan can give.
 #[derive(Debug)]
 pub struct Column {
@@ -194,7 +197,7 @@ impl Column {
             }
             (Data::Bytes { ends, bytes }, data_type) => {
                 // The next batch is likely as large as this one.
-                let room = Vec::with_capacity(bytes.len() + bytes.len() / 8);
+                let room = Vec::with_capacity(MAX_ROOM.min(bytes.len() + bytes.len() / 8));
                 let (offsets, values) = (offsets(ends, rows, len), Buffer::from_vec(mem::replace(bytes, room)));
                 match data_type {
                     DataType::Utf8 => Arc::new(StringArray::new(offsets, values, nulls)),
