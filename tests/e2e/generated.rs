@@ -150,6 +150,16 @@ fn structs_stay_recursive_past_the_depth_of_the_table() {
 }
 
 #[test]
+fn the_deepest_record_allowed_fits_an_ordinary_stack() {
+    let nested =
+        |levels| format!(r#"<row id="0">{}{}</row>"#, r#"<next id="1">"#.repeat(levels), "</next>".repeat(levels));
+    let read = |levels| recursion::records(nested(levels).as_bytes()).next().unwrap();
+    let root = read(255).unwrap();
+    assert_eq!(std::iter::successors(Some(&root), |node| node.next.as_deref()).count(), 256);
+    assert!(read(256).unwrap_err().to_string().contains("--max-depth"));
+}
+
+#[test]
 fn structs_reach_subtypes_substitutes_and_wildcards() {
     let row = json!({
         "#attributes": {"batch": "7"}, "shape": {"#type": "Circle", "_colour": "red", "radius": 1.5},
