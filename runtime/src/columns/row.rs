@@ -8,7 +8,7 @@ use xsdgen_plan::{Content, Plan, Shape};
 use super::column::{Column, Data, push_fields};
 use crate::{
     Fault, Value,
-    walk::{Element, Sink, Walker, admit_bytes},
+    walk::{Element, Sink, Walker, text::admit_bytes},
     xml::{Cursor, Plain},
 };
 

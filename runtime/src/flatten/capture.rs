@@ -7,7 +7,7 @@ use xsdgen_plan::{Kind, Scalar};
 use super::{exclude::Exclusions, tree::Take};
 use crate::{
     Fault,
-    walk::{keeps_blanks, significant},
+    walk::text::{keeps_blanks, significant},
     xml::{Cursor, QName, Token, normalize_line_ends},
 };
 

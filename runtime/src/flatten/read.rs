@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Fault, Reason,
-    walk::significant,
+    walk::text::significant,
     xml::{Chunk, Cursor, QName, Scope, Span, Token},
 };
 

@@ -9,7 +9,7 @@ use super::{
     compound::{Compound, Entries},
     leaf,
 };
-use crate::{Value, columns::Column, error::excerpt, typed::Tagged, walk::MAX_VALUE_BYTES};
+use crate::{Value, columns::Column, error::excerpt, typed::Tagged, walk::text::MAX_VALUE_BYTES};
 
 /// Why a row does not fit its table, and where.
 #[derive(Debug, thiserror::Error)]
