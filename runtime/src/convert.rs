@@ -6,7 +6,7 @@ use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 
 use crate::{
-    ReadOptions,
+    ReadOptions, Tables,
     xml::{Chunk, Matcher, Tally},
 };
 
@@ -61,6 +61,11 @@ pub trait Converter: Send + Sync {
 
     /// Converts the records of `chunk`.
     fn convert(&self, chunk: &Chunk, source: &Source) -> Converted;
+
+    /// The converter itself, if it is a plan's tables as they are.
+    fn as_tables(&self) -> Option<&Tables> {
+        None
+    }
 
     /// Whether its rows number the records across files, from [`Source::last_id`] on.
     fn numbers_records(&self) -> bool {

@@ -133,7 +133,17 @@ impl Command {
 
     /// Hands records to `transforms` before they are written.
     pub fn transforms(self, transforms: Transforms) -> Self {
-        self.converter(move |invocation| Ok(Box::new(transforms.apply(invocation.tables(&invocation.plan()?)?)?)))
+        let (usual, is_compiled) = (self.converter, self.plan.is_some());
+        let converter: MakeConverter = Box::new(move |invocation| {
+            let tables = match usual(invocation)?.as_tables() {
+                Some(tables) => tables.clone(),
+                // The transforms take the place of what the command would make of its plan's records.
+                None if is_compiled => invocation.tables(&invocation.plan()?)?,
+                None => return Err(Error::refused("E5 invalid hook: --flatten and --node-path take no transform")),
+            };
+            Ok(Box::new(transforms.apply(tables)?))
+        });
+        Self { converter, ..self }
     }
 
     /// Adds a change to the pipeline, such as hooks that depend on flags, before it runs.

@@ -243,6 +243,10 @@ impl Converter for Tables {
         self.0.options.inferred
     }
 
+    fn as_tables(&self) -> Option<&Tables> {
+        Some(self)
+    }
+
     fn notices(&self) -> Vec<String> {
         self.0.notices.clone()
     }

@@ -142,6 +142,10 @@ impl Converter for Transformed {
         Converted { batches: Box::new(batches.into_iter()), tally }
     }
 
+    fn is_inferred(&self) -> bool {
+        self.tables.is_inferred()
+    }
+
     fn notices(&self) -> Vec<String> {
         self.tables.notices()
     }

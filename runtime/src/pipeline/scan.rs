@@ -161,11 +161,10 @@ impl Pass<'_> {
 
     fn convert(&self, input: &Input, position: Position, reader: &mut Reader<'_>) -> Result<u64, Stop<Error>> {
         let converter = self.scan.converter();
-        let name = &converter.tables()[self.table].name;
         let job = Job {
             converter,
             source: &input.source(self.scan.settings(), position),
-            only: converter.matcher().tables().position(|kind| kind == name),
+            only: converter.as_tables().map(|_| self.table),
             limit: position.limit,
             threads: &rayon::current_num_threads,
         };
