@@ -1,0 +1,109 @@
+"""The whole pipeline as a function."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _hooks, _native
+from ._errors import SettingsError, warn, warn_of_skipped
+from ._files import Places
+from ._settings import COMMANDS_ONLY, Setting, StrPath, refuse, to_flags
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_TIMES = ("started", "finished")
+
+
+@dataclass(frozen=True)
+class FileReport:
+    """What one loaded file gave. `records` includes the rejected ones."""
+
+    name: str
+    records: int
+    rejected_records: int
+    rows: int
+    parts: int
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a load did. The fields are the keys of `report.txt`, and `str` gives that text."""
+
+    status: Literal["completed", "completed with errors", "error"]
+    ingested_files: list[str]
+    skipped_files: list[str]
+    rejected_files: list[str]
+    pruned_files: list[str]
+    rejected_records: int
+    load_errors: list[str]
+    pipeline_load_info_errs: str | None
+    tables: dict[str, int]
+    skipped_content: dict[str, int]
+    warnings: list[str]
+    files: list[FileReport]
+    started: datetime
+    finished: datetime
+
+    def __str__(self) -> str:
+        return _native.report_text(json.dumps(asdict(self), default=datetime.isoformat))
+
+
+def load(
+    source: StrPath | Iterable[StrPath],
+    output_dir: StrPath,
+    *,
+    preset: str | None = None,
+    xsd_file: StrPath | None = None,
+    select: str | Iterable[str] | None = None,
+    transforms: Mapping[str, _hooks.Transform] | None = None,
+    output_schemas: Mapping[str, pa.Schema] | None = None,
+    preprocessors: _hooks.Preprocessors | None = None,
+    **settings: Setting,
+) -> Report:
+    """Loads XML files into tables under `output_dir`, as the commands do, and returns the report.
+
+    A rejected record or file raises nothing: it is in the report, in `_rejected` and in a warning.
+
+    Args:
+        source: A file, a folder, or a list of those, on this machine.
+        output_dir: The folder for the tables, the report and the ledger.
+        preset: "pubmed", "uniprot", "uniref50", "uniref90", "uniref100" or "marcxml".
+        xsd_file: An XSD or a DTD. Without a preset, `dataset_name` is needed too.
+        select: Only these fields, such as `MedlineCitation.PMID`.
+        transforms: What `TABLE_TRANSFORMS` would be in the module that `transforms_module` names.
+        output_schemas: The same for `OUTPUT_SCHEMAS`.
+        preprocessors: The same for `FILE_PREPROCESSORS`.
+        settings: The flags of the commands, such as `xml_level=1` or `compression="zstd"`.
+    """
+    hooks = _hooks.take(settings, transforms, output_schemas, preprocessors)
+    flags = to_flags(loading(source, output_dir, {"xsd_file": xsd_file, "select": select, **settings}))
+    return announce(_native.load_files(preset, flags, hooks, warn, None))
+
+
+def loading(
+    source: StrPath | Iterable[StrPath], output_dir: StrPath, settings: Mapping[str, Setting]
+) -> dict[str, Setting]:
+    """All the settings of a load."""
+    refuse("load", settings, COMMANDS_ONLY)
+    inputs, output = Places(source), Places(output_dir)
+    if inputs.remote or inputs.file_object or not output.local:
+        raise SettingsError("load takes paths of a local or mounted file system; read takes URLs and file objects too")
+    return {"input_dir": inputs.local, "output_dir": output.local, **settings}
+
+
+def announce(report_json: str) -> Report:
+    """The engine's report, after a warning of each thing in it that a command would have printed."""
+    fields: dict[str, Any] = json.loads(report_json)
+    fields["files"] = [FileReport(**file) for file in fields["files"]]
+    fields.update({key: datetime.fromisoformat(fields[key]) for key in _TIMES})
+    report = Report(**fields)
+    for path in report.skipped_content:
+        warn_of_skipped(path)
+    for text in dict.fromkeys(report.warnings + report.load_errors):
+        warn(text)
+    return report

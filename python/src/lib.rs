@@ -1,0 +1,30 @@
+//! `xmltoarrow._native`: the engine, for the Python package around it.
+//!
+//! Settings arrive as the flags of a command, so that one parser checks them for Python and the shell.
+
+mod commands;
+mod errors;
+mod exit;
+mod hooks;
+mod load;
+mod storage;
+mod stream;
+mod tables;
+mod values;
+mod worker;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        commands::{hook_modules, run_command, run_xsdgen},
+        exit::end_streams,
+        hooks::verify,
+        load::{check_load, load_files, merge_reports, report_text},
+        stream::Stream,
+        tables::{Tables, schema_files},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
