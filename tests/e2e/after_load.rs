@@ -108,3 +108,15 @@ fn a_file_that_could_not_be_taken_is_still_followed() {
     sandbox.load("-i in/day --verify off").exits(0);
     assert_eq!(sandbox.ids(), [22]);
 }
+
+#[test]
+fn a_shard_may_find_that_the_other_has_taken_every_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a", document([1]));
+    sandbox.load("-i in -g *.typo --after-load delete --shard 1/2").exits(2);
+    for shard in ["2/2", "1/2"] {
+        sandbox.load(&format!("-i in -g * --after-load delete --shard {shard}")).exits(0);
+        assert_eq!(sandbox.names("in"), [""; 0]);
+    }
+    assert_eq!(sandbox.ids(), [1]);
+}

@@ -165,7 +165,7 @@ impl Pipeline {
     pub fn run(&self) -> Result<Report, Error> {
         let (tables, target) = self.prepare()?;
         let pool = self.pool()?;
-        self.settings.inputs()?;
+        self.inputs()?;
         let store = Store::open(&self.settings, &target, &self.watch)?;
         pool.install(|| run::Run::execute(self, store, tables))
     }
@@ -173,7 +173,7 @@ impl Pipeline {
     /// What [`run`](Self::run) would do. Nothing is written.
     pub fn preview(&self) -> Result<Preview, Error> {
         let (_, target) = self.prepare()?;
-        let inputs = self.settings.inputs()?;
+        let inputs = self.inputs()?;
         let (target, holdings) = store::inspect(&self.settings, &target)?;
         let schedule =
             self.pool()?.install(|| Schedule::new(&inputs, &holdings, target, &self.settings, &self.watch))?;
@@ -182,6 +182,16 @@ impl Pipeline {
             skip: schedule.skips.iter().map(|skip| skip.input.name.clone()).collect(),
             prune: schedule.gone.iter().filter(|_| self.settings.prune).map(|entry| entry.name.clone()).collect(),
         })
+    }
+
+    /// A shard that starts late may find that the others have taken every file away.
+    fn inputs(&self) -> Result<Vec<Input>, Error> {
+        let Settings { shard, after_load, output_dir, dataset_name, .. } = &self.settings;
+        let may_be_late = shard.is_some() && *after_load != AfterLoad::None;
+        match self.settings.inputs() {
+            Err(Error::NoInput { .. }) if may_be_late && output_dir.join(dataset_name).is_dir() => Ok(Vec::new()),
+            found => found,
+        }
     }
 
     /// Refuses what can be refused without looking at a file.

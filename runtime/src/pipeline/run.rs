@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicUsize;
 use std::{fs, process};
 
 use chrono::Utc;
+use rayon::prelude::*;
 
 use super::after_load::Departure;
 use super::bookkeeping::{self, LOAD_INFO, REJECTED};
@@ -38,7 +39,7 @@ type Loaded<'a> = (&'a Input, Entry);
 impl<'a> Run<'a> {
     pub(super) fn execute(pipeline: &'a Pipeline, store: Store<'a>, tables: Vec<Table>) -> Result<Report, Error> {
         // The files may have changed while the run waited for the folder.
-        let inputs = pipeline.settings.inputs()?;
+        let inputs = pipeline.inputs()?;
         let started = Utc::now();
         let shard = pipeline.settings.shard.map_or(String::new(), |shard| format!("-{}", shard.label()));
         let job = pipeline.job.as_deref().unwrap_or_default();
@@ -46,7 +47,7 @@ impl<'a> Run<'a> {
         let rows = tables.iter().map(|table| (table.name.clone(), 0)).collect();
         let mut report = Report { started, tables: rows, ..Report::default() };
 
-        let first_stem = stem(inputs[0].base_name());
+        let first_stem = stem(inputs.first().map_or(pipeline.settings.dataset_name.as_ref(), Input::base_name));
         let run = Self {
             pipeline,
             store,
@@ -69,11 +70,9 @@ impl<'a> Run<'a> {
         self.pipeline.converter.notices().into_iter().for_each(|notice| report.warn(watch, notice));
         self.warn_of(&holdings, &schedule, report);
 
+        let updated: Vec<_> = schedule.skips.iter().filter(|skip| skip.is_updated).collect();
+        updated.par_iter().try_for_each(|skip| watch.check().and_then(|()| self.store.update(&skip.entry)))?;
         for skip in &schedule.skips {
-            watch.check()?;
-            if skip.is_updated {
-                self.store.commit(&skip.entry)?;
-            }
             match self.pipeline.job.as_ref().is_some_and(|job| skip.entry.run.ends_with(job)) {
                 true => report.append(self.report_again(&skip.entry)),
                 false => report.skipped_files.push(skip.input.name.clone()),
@@ -158,7 +157,7 @@ impl<'a> Run<'a> {
             return Ok(());
         }
         watch.check()?;
-        let mark = |state| self.store.commit(&Entry { state, replaces: Vec::new(), ..entry.clone() });
+        let mark = |state| self.store.update(&Entry { state, replaces: Vec::new(), ..entry.clone() });
         let departure = Departure::new(input, settings);
         if departure.is_ok() {
             mark(State::Kept)?;

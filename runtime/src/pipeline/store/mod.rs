@@ -172,7 +172,7 @@ impl<'a> Store<'a> {
         disk::apply(parts.iter().map(|part| Step::Remove(self.staged(part))))
     }
 
-    /// Adds `entry` with its staged parts, or updates the entry of its id, and removes those it replaces.
+    /// Adds `entry` with its staged parts, and removes those that it replaces.
     pub(super) fn commit(&self, entry: &Entry) -> Result<(), Error> {
         match self.settings.limit {
             Some(_) => self.publish(&entry.parts),
@@ -180,9 +180,20 @@ impl<'a> Store<'a> {
         }
     }
 
+    /// Changes the entry of the same id, whose parts stay. That takes no journal, unless it replaces others.
+    pub(super) fn update(&self, entry: &Entry) -> Result<(), Error> {
+        if !entry.replaces.is_empty() || self.settings.limit.is_some() {
+            return self.commit(entry);
+        }
+        let path = Entry::file(&self.folders.ledger, &entry.id);
+        disk::apply(Step::replace(&self.folders.staging, path.clone(), disk::to_json(entry, &path)?))
+    }
+
     /// Makes a committed entry outlast a power cut, as it must before its file is taken away.
     pub(super) fn sync(&self, entry: &Entry) -> Result<(), Error> {
-        let parents = [&self.folders.dataset, &self.folders.ledger].map(|folder| Step::Sync(folder.clone()));
+        let Folders { dataset, ledger, staging, .. } = &self.folders;
+        // With `staging` too, its journal cannot come back and undo a later change to it.
+        let parents = [dataset, ledger, staging].map(|folder| Step::Sync(folder.clone()));
         disk::apply(commit::sync_tables(&self.folders, &entry.parts).chain(parents))
     }
 
