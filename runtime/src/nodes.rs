@@ -8,7 +8,7 @@ use crate::{
     BatchReader, PathError, ReadOptions, Value,
     columns::{Column, SourceColumns, batch},
     convert::{Converted, Converter, OutputTable, Source},
-    path::Path,
+    path::{Path, absence},
     walk::admit,
     xml::{Chunk, Matcher},
 };
@@ -39,6 +39,9 @@ impl Nodes {
     pub fn new(path: &str, table: &str, read: ReadOptions) -> Result<Self, PathError> {
         let path = Path::to_element(path, false)?;
         let matcher = Matcher::new(path.place(), vec![(path.last().name(), table.to_owned())]);
+        // With no schema to check it by, this count is all that shows a misspelt path.
+        let below: Vec<_> = path.steps[1..].iter().map(|step| &*step.local).collect();
+        let matcher = matcher.counting_absence(absence(&path.steps[0].local, &below.join("/")));
         let schema = Arc::new(Schema::new(COLUMNS.map(|(name, data_type)| Field::new(name, data_type, true)).to_vec()));
         let tables = [OutputTable { name: table.to_owned(), schema, keeps_name: true, keeps_columns: false }];
         Ok(Self { matcher: matcher.with_roots(vec![path.steps[0].name()]), read, tables })

@@ -125,6 +125,11 @@ impl Path {
     }
 }
 
+/// What the report calls an element at `parent` that gives no row, as it has nothing at `below`.
+pub(crate) fn absence(parent: &str, below: &str) -> String {
+    format!("{parent} (no {below})")
+}
+
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)

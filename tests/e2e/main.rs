@@ -5,12 +5,15 @@ mod agreement;
 mod checksums;
 mod current;
 mod flags;
+mod flatten;
 mod formats;
 mod generated;
 mod hooks;
+mod infer;
 mod inputs;
 mod ledger;
 mod marcxml;
+mod nodes;
 mod presets;
 #[cfg(unix)]
 mod processes;

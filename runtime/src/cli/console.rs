@@ -37,7 +37,7 @@ impl Console {
             Event::Bytes(count) => return self.bar.inc(count),
             Event::Records(count) => return self.count(count),
             Event::Waiting(folder) => format!("waiting for another run in {} to finish", folder.display()),
-            Event::Skipped(path) => format!("warning: {path} is not in the schema, and is skipped"),
+            Event::Skipped(path) => format!("warning: {path} has no place in the tables, and is skipped"),
             Event::Warning(text) => format!("warning: {text}"),
             Event::Fault(text) => format!("error: {text}"),
         };

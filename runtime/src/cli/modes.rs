@@ -16,7 +16,7 @@ use crate::convert::Converter;
 use crate::flatten::{self, Config, Flatten};
 use crate::infer::{self, Inference};
 use crate::pipeline::{Input, Settings};
-use crate::{MixedContent, Nodes, ReadOptions, TableOptions, Tables, TextMode};
+use crate::{FileError, MixedContent, Nodes, ReadOptions, Reason, TableOptions, Tables, TextMode};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Records", about = None, long_about = None)]
@@ -38,7 +38,7 @@ struct InferFlags {
     /// A DTD whose general entities the samples use.
     #[arg(long, value_name = "FILE")]
     entities: Vec<PathBuf>,
-    /// Pass over a record with more levels of elements than this.
+    /// Refuse a sample with more levels of elements than this.
     #[arg(long, value_name = "N", default_value_t = ReadOptions::default().max_depth)]
     max_depth: usize,
 }
@@ -93,7 +93,9 @@ fn flat_table(invocation: &Invocation, path: &Path) -> Result<Flatten, Error> {
         limit: invocation.settings().limit,
     };
     if let Some(xsd) = invocation.xsd_file() {
-        return Flatten::with_schema(&config, table, &Schema::read(xsd)?, &options).map_err(refused);
+        // With an XSD a first pass only narrows the table, so input that cannot be read twice does without.
+        let (schema, samples) = (Schema::read(xsd)?, Samples::of(invocation).unwrap_or_default());
+        return Flatten::with_schema(&config, table, &schema, samples.files(), &options).map_err(refused);
     }
     refuse_any("--flatten without --xsd-file", &type_flags(invocation))?;
     let samples = Samples::of(invocation)?;
@@ -153,6 +155,7 @@ fn entities(matches: &ArgMatches) -> Result<Vec<(String, String)>, Error> {
 }
 
 /// The input of a load, for a first pass.
+#[derive(Default)]
 struct Samples {
     inputs: Vec<Input>,
     /// The place of the one that is being read.
@@ -199,7 +202,7 @@ fn print_xsd(matches: &ArgMatches) -> Result<(), Error> {
     for input in inputs.map_err(|error| Error::refused(error.to_string().replace("--input-dir: ", "")))? {
         let refused = |error: &dyn std::fmt::Display| Error::refused(format!("{}: {error}", input.name()));
         match inference.read(open(&input).map_err(|error| refused(&error))?) {
-            Err(fault @ infer::Error::Faulty { .. }) => {
+            Err(ref fault @ infer::Error::Faulty { ref first, .. }) if !is_past_limit(first) => {
                 say(format_args!("warning: {}: {fault}", input.name()));
                 faulty += 1;
             }
@@ -209,6 +212,13 @@ fn print_xsd(matches: &ArgMatches) -> Result<(), Error> {
     print(inference.to_xsd().map_err(Error::refused)?.as_bytes())?;
     let lacking = format!("the schema lacks what could not be read in {faulty} of the samples");
     if faulty == 0 { Ok(()) } else { Err(Error::Incomplete(lacking.into())) }
+}
+
+fn is_past_limit(fault: &crate::Error) -> bool {
+    match fault {
+        crate::Error::Record(rejected) => matches!(rejected.fault.reason(), Reason::Limit { .. }),
+        crate::Error::File(damage) => matches!(damage, FileError::Limit { .. }),
+    }
 }
 
 fn open(input: &Input) -> io::Result<Box<dyn Read>> {

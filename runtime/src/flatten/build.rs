@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, io::Read, sync::Arc};
 
 use arrow_schema::{FieldRef, Schema as ArrowSchema};
 use xsdgen::{Schema, Selection};
-use xsdgen_plan::{Name, UniqueNames};
+use xsdgen_plan::{Name, Plan, UniqueNames};
 
 use super::{Config, Error, Flatten, Options, Shared, structure::Structure, tree::Tree, unfold::Unfolder};
 use crate::{
@@ -12,30 +12,37 @@ use crate::{
     convert::OutputTable,
     infer::{self, Around, Sharing, Survey, suggestion},
     path::Path,
-    xml::Matcher,
+    xml::{Matcher, Splitter},
 };
 
 /// The levels below the row that are ever unrolled, and those that are tried if that is too wide.
 const DEEPEST: usize = 64;
 const DEEPEST_IF_WIDE: usize = 24;
+/// The most paths of rows that are looked for.
+const MAX_ROW_PATHS: usize = 1000;
 
 impl Flatten {
     /// The table `table`, typed by `schema`.
-    pub fn with_schema(config: &Config, table: &str, schema: &Schema, options: &Options) -> Result<Self, Error> {
-        let config = adjusted(config, options);
-        let from_root = if config.row.is_anywhere { Vec::from_iter(config.wanted()) } else { vec![&config.row] };
-        let roots: BTreeSet<_> = from_root.iter().map(|path| &path.steps[0].local).collect();
-        let mut selections: Vec<_> = roots.into_iter().map(|root| Selection::documents().under(root)).collect();
-        selections.extend(selections.is_empty().then(Selection::documents));
-        let mut plans = selections.iter().map(|selection| schema.plan(selection)).collect::<Result<Vec<_>, _>>()?;
-        if options.rich_types {
-            plans = plans.into_iter().map(|plan| plan.with_rich_types()).collect();
-        }
+    ///
+    /// `samples` are read only if the rows are `//b` and there are no `include_paths`, to find the paths that
+    /// rows have. If they show none, the table gets columns for every path that the schema allows rows at.
+    pub fn with_schema(
+        config: &Config,
+        table: &str,
+        schema: &Schema,
+        samples: impl IntoIterator<Item = impl Read>,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let mut config = adjusted(config, options);
+        let is_open = config.row.is_anywhere && config.include.is_empty();
+        let located = if is_open { row_paths(&config, samples, options) } else { Vec::new() };
+        let plans = plans(&config, &located, schema, options)?;
         let structure = Structure::declared(&plans);
         let needed = config.paths().filter(|(key, _)| !matches!(*key, "exclude_paths" | "column_mappings"));
         for (key, path) in [("row_xpath", &config.row)].into_iter().chain(needed) {
             structure.find(path).map_err(|nearest| Error::NotFound { key, path: path.to_string(), nearest })?;
         }
+        config.include.extend(located.into_iter().filter(|path| structure.find(path).is_ok()));
         let mut options = options.clone();
         options.entities.splice(..0, plans[0].entities.iter().map(|(name, text)| (name.to_string(), text.to_string())));
         Self::new(config, table, &structure, &options)
@@ -49,7 +56,7 @@ impl Flatten {
         options: &Options,
     ) -> Result<Self, Error> {
         let config = adjusted(config, options);
-        let limit = config.keys.infer_schema_rows.filter(|&rows| rows > 0).into_iter().chain(options.limit).min();
+        let limit = sample_size(&config, options);
         let reading = infer::Options { read: options.read.clone(), entities: options.entities.clone(), limit };
         let rules = config.clone();
         let sharing = Sharing::ByPath(Box::new(move |names| is_opaque(&rules, names)));
@@ -100,6 +107,43 @@ fn adjusted(config: &Config, options: &Options) -> Config {
 
 fn matcher(config: &Config, table: &str) -> Matcher {
     Matcher::new(config.row.place(), vec![(config.row.last().name(), table.to_owned())])
+}
+
+fn sample_size(config: &Config, options: &Options) -> Option<u64> {
+    config.keys.infer_schema_rows.filter(|&rows| rows > 0).into_iter().chain(options.limit).min()
+}
+
+/// The paths at which `samples` have rows. No record is parsed, and damage is left for the load to find.
+fn row_paths(config: &Config, samples: impl IntoIterator<Item = impl Read>, options: &Options) -> Vec<Path> {
+    let entities = options.entities.iter().map(|(name, text)| (&**name, &**text));
+    let matcher = matcher(config, "").with_entities(entities);
+    let (mut paths, mut left) = (Vec::new(), sample_size(config, options).unwrap_or(u64::MAX));
+    for splitter in samples.into_iter().flat_map(|sample| Splitter::new(sample, &matcher, &options.read)) {
+        for chunk in splitter.limit(left).flatten() {
+            for span in chunk.spans() {
+                let path = format!("/{}", span.scope.path(&config.row.last().local));
+                paths.extend((paths.len() < MAX_ROW_PATHS && !paths.contains(&path)).then_some(path));
+                left -= 1;
+            }
+        }
+    }
+    paths.iter().flat_map(|path| Path::absolute(path)).collect()
+}
+
+/// The plans of the roots that the configuration or the rows' paths name, or else of the schema's likely roots.
+fn plans(config: &Config, located: &[Path], schema: &Schema, options: &Options) -> Result<Vec<Plan>, Error> {
+    fn roots<'p>(paths: impl IntoIterator<Item = &'p Path>) -> BTreeSet<&'p String> {
+        paths.into_iter().map(|path| &path.steps[0].local).collect()
+    }
+    let plan = |root: &&String| schema.plan(&Selection::documents().under(*root));
+    let named = if config.row.is_anywhere { roots(config.wanted()) } else { roots([&config.row]) };
+    let mut plans = named.iter().map(plan).collect::<Result<Vec<_>, _>>()?;
+    // A stray file among the input is no reason to refuse the others.
+    plans.extend(roots(located).difference(&named).flat_map(plan));
+    if plans.is_empty() {
+        plans.push(schema.plan(&Selection::documents())?);
+    }
+    Ok(if options.rich_types { plans.into_iter().map(Plan::with_rich_types).collect() } else { plans })
 }
 
 /// Whether nothing needs to be known of what is inside the element at `names`: it is excluded or

@@ -44,7 +44,7 @@ use crate::{
     convert::{Converted, Converter, OutputTable, Source},
     infer::{self, suggestion},
     path::Path,
-    xml::{Chunk, Matcher, Outline},
+    xml::{Chunk, Matcher},
 };
 
 /// What the configuration does not say. Each field is the flag of the same name.
@@ -61,7 +61,7 @@ pub struct Options {
     pub rich_types: bool,
     /// Adds columns for each row's file, line, position and root.
     pub source_columns: bool,
-    /// Without an XSD: looks at no more records than this, whatever `infer_schema_rows` allows.
+    /// A first pass looks at no more records than this, whatever `infer_schema_rows` allows.
     pub limit: Option<u64>,
 }
 
@@ -169,8 +169,7 @@ impl Flatten {
 
     /// Cuts what is excluded out of the rejected records, and drops those that are excluded whole.
     fn redact(&self, chunk: &Chunk, rejected: &mut Vec<Rejected>) {
-        let mut spans =
-            chunk.outline().filter_map(|step| if let Outline::Record(span) = step { Some(span) } else { None });
+        let mut spans = chunk.spans();
         rejected.retain_mut(|record| {
             let Some(span) = spans.find(|span| span.ordinal == record.ordinal) else { return true };
             let excluded = self.0.tree.document.excluded.within(&span.scope);

@@ -6,6 +6,7 @@ use xsdgen_plan::{Field, Kind, Name, Plan, Scalar, Shape, Source};
 
 use crate::{
     columns::nearest,
+    error::excerpt,
     infer::Outline,
     path::{Path, Step},
 };
@@ -126,11 +127,11 @@ impl Structure {
     pub fn find(&self, path: &Path) -> Result<(), Vec<String>> {
         if path.is_anywhere {
             let elements = || self.contents.iter().flatten().filter(|item| !item.is_attribute);
-            let names = elements().take(MAX_CANDIDATES).map(|item| format!("//{}", item.name.local));
+            let names = elements().take(MAX_CANDIDATES).map(|item| item.path("/"));
             return if elements().any(|item| item.is(path.last())) {
                 Ok(())
             } else {
-                Err(nearest(&path.to_string(), names))
+                Err(nearest(&excerpt(&path.to_string()), names))
             };
         }
         let (mut items, mut reached) = (Vec::from_iter(self.roots()), String::new());
@@ -138,7 +139,7 @@ impl Structure {
             let found: Vec<_> = items.iter().filter(|item| item.is(step)).collect();
             if found.is_empty() {
                 let known = self.paths(&reached, items).into_iter().chain(self.paths("", Vec::from_iter(self.roots())));
-                return Err(nearest(&path.to_string(), known));
+                return Err(nearest(&excerpt(&path.to_string()), known));
             }
             if found.iter().any(|item| item.is_open) {
                 break;
@@ -172,7 +173,7 @@ impl Item {
     }
 
     fn path(&self, above: &str) -> String {
-        format!("{above}/{}{}", if self.is_attribute { "@" } else { "" }, self.name.local)
+        format!("{above}/{}{}", if self.is_attribute { "@" } else { "" }, excerpt(&self.name.local))
     }
 }
 

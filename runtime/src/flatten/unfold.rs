@@ -13,7 +13,10 @@ use super::{
     structure::Structure,
     tree::{Column, Group, Node, Take, Tree},
 };
-use crate::{columns::scalar_type, path::MAX_STEPS};
+use crate::{
+    columns::scalar_type,
+    path::{MAX_STEPS, absence},
+};
 
 /// A recursive or much-shared type has more paths than could ever be walked.
 const MAX_NODES: usize = 500_000;
@@ -85,7 +88,8 @@ impl<'a> Unfolder<'a> {
         unfold: fn(&mut Self, &mut Node, &Branch<'a>, Context) -> Result<(), Error>,
     ) -> Result<(), Error> {
         for below in branch.below(self.structure) {
-            self.nodes += 1 + below.items.len();
+            // A long path counts as several, since it is copied.
+            self.nodes += 1 + below.items.len() + context.name.len() / 128;
             if self.nodes > MAX_NODES {
                 return Err(Error::TooWide { what: "paths", limit: MAX_NODES });
             }
@@ -249,7 +253,7 @@ impl<'a> Unfolder<'a> {
         let mut group = Group { parent: context.group, ..Group::default() };
         if let Some(parent) = context.group.filter(|_| depth > context.top) {
             let (owner, below) = context.locals[context.top - 1..].split_at(context.group_depth - context.top + 1);
-            group.when_absent = format!("{} (no {})", owner.join("/"), below.join("/"));
+            group.when_absent = absence(&owner.join("/"), &below.join("/"));
             self.tree.groups[parent].children.push(id);
         }
         self.tree.groups.push(group);

@@ -11,6 +11,9 @@ use super::{
 };
 use crate::xml::{XML, is_name};
 
+/// The most children whose orders are spelt out; three have six.
+const MAX_PERMUTED: usize = 3;
+
 /// The attributes of a tag. One with an empty value is left out.
 type Attributes<'a> = [(&'a str, &'a str)];
 
@@ -126,6 +129,11 @@ impl<'t, 'o> Writer<'t, 'o> {
         let is_free = runs.iter().any(|run| run.len() > 1) && runs.iter().flatten().all(|child| !child.repeats);
         self.within(if is_free { "all" } else { "sequence" }, &[], |writer| {
             for run in runs {
+                let is_few = (2..=MAX_PERMUTED).contains(&run.len()) && run.iter().all(|child| !child.repeats);
+                if is_few && !is_free && writer.types.dialect == Dialect::Standard {
+                    writer.in_any_order(run);
+                    continue;
+                }
                 // Whatever is in a repeating choice becomes a list, which only the loader can do without.
                 let stands_alone = |child: &&Member<'_>| {
                     run.len() == 1 || is_free || (writer.types.dialect == Dialect::Load && !child.repeats)
@@ -136,6 +144,22 @@ impl<'t, 'o> Writer<'t, 'o> {
                     writer.element(child, &[("minOccurs", least), ("maxOccurs", most)]);
                 }
                 writer.choice(&alternating);
+            }
+        });
+    }
+
+    /// Spells out each order of `children`, since `xs:all` cannot stand beside an element that repeats.
+    fn in_any_order(&mut self, children: &[&Member<'_>]) {
+        let least = ("minOccurs", when(children.iter().all(|child| !child.required), "0"));
+        if let [last] = children {
+            return self.element(last, &[least]);
+        }
+        self.within("choice", &[least], |writer| {
+            for (at, first) in children.iter().enumerate() {
+                writer.within("sequence", &[], |writer| {
+                    writer.element(first, &[]);
+                    writer.in_any_order(&[&children[..at], &children[at + 1..]].concat());
+                });
             }
         });
     }

@@ -122,6 +122,11 @@ impl Chunk {
         tally
     }
 
+    /// Where each record is.
+    pub fn spans(&self) -> impl Iterator<Item = &Span> {
+        self.pieces.iter().filter_map(|piece| if let Piece::Record(span) = piece { Some(span) } else { None })
+    }
+
     /// The records and, after [`Matcher::with_outline`], what stands around them.
     pub fn outline(&self) -> impl Iterator<Item = Outline<'_>> {
         self.pieces.iter().filter_map(|piece| match piece {

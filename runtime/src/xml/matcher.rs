@@ -35,6 +35,8 @@ pub struct Matcher {
     kept: Vec<Vec<String>>,
     /// Whether chunks also tell what stands around the records.
     pub(super) outlines: bool,
+    /// What the report calls a document without a record, if it is to count those.
+    pub(super) when_absent: Option<String>,
 }
 
 /// What an element outside any record is.
@@ -54,7 +56,15 @@ pub(super) enum Match {
 impl Matcher {
     /// Matches each of `kinds`, an element with the name of its table, at `place`.
     pub fn new(place: Place, kinds: Vec<(Name, String)>) -> Self {
-        Self { place, kinds, roots: Vec::new(), entities: Arc::default(), kept: Vec::new(), outlines: false }
+        Self {
+            place,
+            kinds,
+            roots: Vec::new(),
+            entities: Arc::default(),
+            kept: Vec::new(),
+            outlines: false,
+            when_absent: None,
+        }
     }
 
     /// Matches the records of `plan`. Their kinds are the places of its tables.
@@ -85,6 +95,11 @@ impl Matcher {
         Self { outlines: true, ..self }
     }
 
+    /// Counts each document that has no record as skipped, under `path`.
+    pub fn counting_absence(self, path: String) -> Self {
+        Self { when_absent: Some(path), ..self }
+    }
+
     /// The table of a kind of record.
     pub fn table(&self, kind: usize) -> &str {
         &self.kinds[kind].1
@@ -107,9 +122,14 @@ impl Matcher {
 
     /// What the child of `parent` with this name is. An empty `namespace` matches any.
     pub(super) fn classify(&self, parent: &Scope, local: &str, namespace: &str) -> Match {
-        if self.kept.iter().any(|path| parent.is_above(local, path)) {
-            return Match::Kept;
+        match self.by_place(parent, local, namespace) {
+            record @ Match::Record(_) => record,
+            _ if self.kept.iter().any(|path| parent.is_above(local, path)) => Match::Kept,
+            other => other,
         }
+    }
+
+    fn by_place(&self, parent: &Scope, local: &str, namespace: &str) -> Match {
         let in_place = match &self.place {
             Place::Depth(level) if *level == parent.depth => return Match::Record(0),
             Place::Small if parent.depth > 0 => return Match::IfSmall,

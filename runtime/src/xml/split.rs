@@ -184,7 +184,7 @@ impl<R: Read> Splitter<R> {
                 if !mem::replace(&mut self.has_root, true) {
                     self.without_records = verdict;
                 }
-                suspect
+                suspect.or_else(|| self.matcher.when_absent.clone())
             }
             Match::ForeignNamespace => Some(self.scope.path(&expanded().to_string())),
             Match::Surrounding => None,

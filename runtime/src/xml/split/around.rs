@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The longest element that counts as small. The search for its end is lost on each longer one.
-const SMALL_BYTES: usize = 256 << 10;
+const SMALL_BYTES: usize = 64 << 10;
 
 impl<R: Read> Splitter<R> {
     pub(super) fn outline(&mut self, piece: impl FnOnce(&Arc<Scope>) -> Piece) {
