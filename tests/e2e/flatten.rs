@@ -1,7 +1,7 @@
 //! `--flatten`: one flat table, by paths.
 
 use serde_json::{Value, json};
-use xsdgen_runtime::flatten::{Flatten, Options};
+use xsdgen_runtime::flatten::{Config, Flatten, Options};
 
 use crate::support::{Done, Sandbox};
 
@@ -198,6 +198,7 @@ fn a_bad_configuration_or_flag_is_refused_by_name() {
     ] {
         flatten(SHOP, &config, flags).1.exits(2).says(said);
     }
+    assert!("{\"row_xpath\": \"//a\",}".parse::<Config>().unwrap_err().to_string().starts_with("not valid JSON"));
 }
 
 #[test]

@@ -201,7 +201,9 @@ impl FromStr for Config {
         if json.trim_start().starts_with('[') {
             return Err(Error::invalid("it must be one JSON object, not an array"));
         }
-        let keys: Keys = serde_json::from_str(json).map_err(Error::invalid)?;
+        let keys: Keys = serde_json::from_str(json).map_err(|error| {
+            Error::invalid(if error.is_data() { error.to_string() } else { format!("not valid JSON: {error}") })
+        })?;
         let row = keys.row_xpath.as_deref().ok_or_else(|| Error::invalid("row_xpath is missing"))?;
         Ok(Self {
             row: keys.resolve("row_xpath", Path::to_element(row, true))?,
