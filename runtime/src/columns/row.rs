@@ -43,7 +43,10 @@ pub(super) fn read(
     cursor: &mut Cursor<'_>,
     element: Element<'_>,
 ) -> Result<bool, Fault> {
-    if cursor.xsi_type().is_some() && walker.owner(element).position(xsdgen_plan::Source::Extension).is_some() {
+    if !cursor.is_in_tag()
+        && cursor.xsi_type().is_some()
+        && walker.owner(element).position(xsdgen_plan::Source::Extension).is_some()
+    {
         return read_extended(columns, row, walker, cursor, element);
     }
     walker.read(cursor, element, &mut Row { columns, row })

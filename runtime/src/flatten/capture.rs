@@ -33,7 +33,7 @@ impl Capture {
                 let (name, is_nil) = (cursor.name().local, cursor.is_nil());
                 let content = match scalar.kind {
                     Kind::Markup => without(excluded, cursor, |cursor| cursor.mixed_content())?.into(),
-                    _ => cursor.plain_text().map_or_else(|| cursor.text(), |plain| Ok(plain.as_str().into()))?,
+                    _ => cursor.plain_text().map_or_else(|| cursor.text(), |plain| Ok(plain.into()))?,
                 };
                 if is_nil && !content.trim_ascii().is_empty() {
                     cursor.lose(&format!("{name}/#text"))?;

@@ -12,10 +12,16 @@ impl<S: Sink> Reading<'_, S> {
     /// Reads the attributes of the last start tag, of which the first few are `read` already.
     #[inline(never)]
     pub(super) fn attributes(&mut self, cursor: &mut Cursor<'_>, read: usize) -> Result<(), Fault> {
+        if let (Some(name), Some(index)) = (self.xsi_type, self.ty.xsi_type) {
+            self.marks.set(index);
+            if self.sink.wants(index) {
+                self.sink.put_text(index, name);
+            }
+        }
         let mut others = Vec::new();
         for attribute @ Attribute { name, value } in cursor.attributes().iter().skip(read) {
             let found = self.ty.attribute(cursor, *name, self.xsi_type);
-            match found.filter(|&index| self.seen.insert(index)) {
+            match found.filter(|&index| self.marks.see(index)) {
                 Some(index) => self.attribute(cursor, index, value).map_err(|why| cursor.fault(&at(*name), why))?,
                 None => others.push(attribute.clone()),
             }
@@ -29,14 +35,13 @@ impl<S: Sink> Reading<'_, S> {
         if let Shape::Scalar(scalar) = &field.shape {
             let text = significant(cursor, scalar, value);
             if text.is_empty() && !(scalar.list || scalar.kind.is_text() || scalar.kind.is_binary()) {
-                self.mark_null(index);
                 return Ok(());
             }
             if self.sink.wants(index) {
                 self.put_scalar(cursor, index, scalar, text)?;
             }
         }
-        self.count(field);
+        self.marks.set(index);
         Ok(())
     }
 
@@ -46,7 +51,7 @@ impl<S: Sink> Reading<'_, S> {
         let Some(index) = self.special(self.ty.any_attribute) else {
             return others.iter().try_for_each(|attribute| self.foreign_attribute(cursor, attribute));
         };
-        self.is_set = true;
+        self.marks.set(index);
         if self.sink.wants(index) {
             let entry = |Attribute { name, value }: &Attribute<'_>| {
                 let (key, value) = (cursor.expanded_attribute(*name), trim(cursor, value).to_owned());
@@ -63,7 +68,7 @@ impl<S: Sink> Reading<'_, S> {
     /// An attribute in another namespace takes the field of its local name, if that is still free.
     fn foreign_attribute(&mut self, cursor: &mut Cursor<'_>, attribute: &Attribute<'_>) -> Result<(), Fault> {
         let step = at(attribute.name);
-        match self.ty.namesake(cursor, attribute.name, self.xsi_type).filter(|&index| self.seen.insert(index)) {
+        match self.ty.namesake(cursor, attribute.name, self.xsi_type).filter(|&index| self.marks.see(index)) {
             Some(index) => self.attribute(cursor, index, &attribute.value).map_err(|why| cursor.fault(&step, why)),
             None => cursor.lose(&step),
         }

@@ -2,7 +2,7 @@
 
 use xsdgen_plan::{Kind, Shape};
 
-use super::{Element, Reading, Sink, admit, attributes::lose_attributes, text::nil_content};
+use super::{Element, Reading, Sink, admit, attributes::lose_attributes, predicted, text::nil_content};
 use crate::{
     Fault, Value,
     xml::{Cursor, Token},
@@ -11,11 +11,15 @@ use crate::{
 impl<S: Sink> Reading<'_, S> {
     #[inline(always)]
     pub(super) fn children(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
-        let (mut next, mut lost_text) = (0, false);
-        while !(cursor.options().predict && self.predicted_children(cursor, &mut next)?)
-            && self.token(cursor, &mut lost_text)?
-        {}
-        Ok(())
+        let Self { walker, ty, nillable, .. } = *self;
+        let mut lost_text = false;
+        loop {
+            let is_closed = cursor.options().predict
+                && walker.predicted_children(ty, cursor, nillable, self.sink, &mut self.marks.near)?;
+            if is_closed || !self.token(cursor, &mut lost_text)? {
+                return Ok(());
+            }
+        }
     }
 
     /// Reads one child or one piece of stray text, and says whether the element goes on.
@@ -24,11 +28,10 @@ impl<S: Sink> Reading<'_, S> {
         match cursor.child()? {
             Token::End => return Ok(false),
             Token::Start(name) => {
-                match self.ty.child(cursor, name, self.xsi_type).map(|index| (index, self.seen.insert(index))) {
-                    Some((index, is_first)) if is_first || self.fields[index].repeated => {
-                        self.child(cursor, index, is_first)?
-                    }
-                    _ => self.other_child(cursor)?,
+                let found = self.ty.child(cursor, name, self.xsi_type);
+                match found.filter(|&index| self.marks.see(index) || self.fields[index].repeated) {
+                    Some(index) => self.child(cursor, index)?,
+                    None => self.other_child(cursor)?,
                 }
             }
             Token::Text(text) if *lost_text || text.trim_ascii().is_empty() => {}
@@ -40,16 +43,10 @@ impl<S: Sink> Reading<'_, S> {
         Ok(true)
     }
 
-    /// Whether an occurrence of a child is null when it has no value.
     #[inline(always)]
-    pub(super) fn is_nullable(&self, repeated: bool, required: bool) -> bool {
-        repeated || !required || self.nillable
-    }
-
-    #[inline(always)]
-    fn child(&mut self, cursor: &mut Cursor<'_>, index: usize, is_first: bool) -> Result<(), Fault> {
+    fn child(&mut self, cursor: &mut Cursor<'_>, index: usize) -> Result<(), Fault> {
         let field = &self.fields[index];
-        let nullable = self.is_nullable(field.repeated, field.required);
+        let nullable = field.repeated || !field.required || self.nillable;
         let is_set = match field.shape {
             _ if !self.sink.wants(index) => self.pass_over(cursor).map(|()| field.repeated || !nullable)?,
             Shape::Struct(id) => self.sink.nested(index, self.walker, cursor, Element { id, field, nullable })?,
@@ -60,8 +57,7 @@ impl<S: Sink> Reading<'_, S> {
                 let is_set = if cursor.is_nil() {
                     nil_content(cursor).map(|()| false)?
                 } else {
-                    let (name, plain) = (cursor.innermost(), cursor.plain_text());
-                    self.text(cursor, name, plain, index, nullable && scalar.kind != Kind::Marker, &field.default)?
+                    self.text(cursor, index, nullable && scalar.kind != Kind::Marker, &field.default)?
                 };
                 if !is_set {
                     self.sink.put(index, Value::Null);
@@ -69,10 +65,8 @@ impl<S: Sink> Reading<'_, S> {
                 is_set
             }
         };
-        if !is_set && !field.repeated {
-            self.mark_null(index);
-        } else if is_first {
-            self.count(field);
+        if is_set || field.repeated {
+            self.marks.set(index);
         }
         self.put_order(index);
         Ok(())
@@ -89,15 +83,15 @@ impl<S: Sink> Reading<'_, S> {
         } else {
             cursor.pass_over()?;
         }
-        self.is_set = true;
+        self.marks.set(index);
         self.put_order(index);
         Ok(())
     }
 
     #[inline(always)]
-    pub(super) fn put_order(&mut self, child: usize) {
+    fn put_order(&mut self, child: usize) {
         if let Some(order) = self.ty.order {
-            self.put_special(order, &self.fields[child].name);
+            predicted::put_order(self.ty, self.sink, &mut self.marks.near, order, child);
         }
     }
 }

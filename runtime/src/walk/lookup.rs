@@ -1,15 +1,18 @@
 //! Finds the field that an attribute or a child belongs to.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use xsdgen_plan::{Field, Kind, Name, Plan, Shape, Source, Struct};
 
-use crate::xml::{Cursor, Literal, Probe, QName};
+use super::marks;
+use crate::xml::{Cursor, Literal, QName};
 
 /// A struct of the plan, with its fields sorted by their source.
 #[derive(Debug)]
 pub(super) struct Type {
     pub owner: Arc<Struct>,
+    /// Those of `owner`, one step nearer.
+    pub fields: Box<[Field]>,
     pub attributes: Names,
     pub children: Names,
     /// Several only where subtypes differ in their content.
@@ -18,8 +21,8 @@ pub(super) struct Type {
     pub any_attribute: Option<usize>,
     pub any: Option<usize>,
     pub order: Option<usize>,
-    /// The number of required fields.
-    pub required: usize,
+    /// The bits of the required fields; all bits if one has none.
+    pub required: u64,
 }
 
 /// The attributes or the children of a struct, in the order in which they are expected.
@@ -36,13 +39,15 @@ pub(super) struct Names {
 /// What the fast lane needs to know of a field.
 #[derive(Debug)]
 pub(super) struct Expected {
-    name: Literal,
+    /// A child's local name, or an attribute's from the space before it to its `=`.
+    pub name: Literal,
     pub index: usize,
     /// Its bit among the fields that were seen.
-    bit: u64,
+    pub bit: u64,
     pub lane: Lane,
     pub repeated: bool,
-    pub required: bool,
+    /// Whether an occurrence with no value is null, even in a parent that is not nillable.
+    pub nullable: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -55,20 +60,18 @@ pub(super) enum Lane {
 }
 
 impl Expected {
-    fn new((index, field): (usize, &Field)) -> Self {
+    fn new((index, field): (usize, &Field)) -> Option<Self> {
         let lane = match &field.shape {
             Shape::Scalar(scalar) if matches!(scalar.kind, Kind::String | Kind::Markup) && !scalar.list => Lane::Text,
             Shape::Scalar(_) => Lane::Parsed,
             &Shape::Struct(id) => Lane::Struct(id),
         };
-        Self {
-            name: Literal::new(&field.xml.local),
-            index,
-            bit: 1u64.unbounded_shl(index as u32),
-            lane,
-            repeated: field.repeated,
-            required: field.required,
-        }
+        let name = match field.source {
+            Source::Attribute => Literal::new(&format!(" {}=", field.xml.local))?,
+            _ => Literal::new(&field.xml.local)?,
+        };
+        let Field { repeated, required, .. } = *field;
+        Some(Self { name, index, bit: marks::bit(index), lane, repeated, nullable: repeated || !required })
     }
 }
 
@@ -91,23 +94,25 @@ impl Names {
             entries: fields().map(|(index, field)| (Box::from(&*field.xml.local), index)).collect(),
             by_local_name,
             expected: fields()
-                .filter(|&(index, field)| index < Seen::NEAR && is_predictable(field))
-                .map(Expected::new)
+                .filter(|&(index, field)| marks::bit(index) != 0 && is_predictable(field))
+                .filter_map(Expected::new)
                 .collect(),
         }
     }
 
-    /// The field whose name stands at `probe`, and the end of that name. `next` is tried first.
+    /// The field whose name `fits`. They are tried in turn from `next`, which is left at the one found.
     #[inline(always)]
-    pub fn predict<'n>(&'n self, probe: Probe<'_>, next: &mut usize) -> Option<(&'n Expected, usize)> {
-        let fits = |expected: &'n Expected| Some((expected, probe.name_end(&expected.name)?));
-        self.expected.get(*next).and_then(fits).or_else(|| {
-            let (before, from) = self.expected.split_at((*next).min(self.expected.len()));
-            let (at, found) =
-                (before.len()..).zip(from).chain((0..).zip(before)).find_map(|(at, it)| Some((at, fits(it)?)))?;
-            *next = at;
-            Some(found)
-        })
+    pub fn predict(&self, next: &mut usize, fits: impl Fn(&Literal) -> bool) -> Option<&Expected> {
+        let mut left = self.expected.len();
+        loop {
+            match self.expected.get(*next) {
+                Some(expected) if fits(&expected.name) => return Some(expected),
+                _ if left == 0 => return None,
+                Some(_) => *next += 1,
+                None => *next = 0,
+            }
+            left -= 1;
+        }
     }
 
     fn find(&self, local: &str) -> Option<usize> {
@@ -120,30 +125,33 @@ impl Type {
         let fields = &owner.fields;
         Self {
             owner: Arc::new(owner.clone()),
+            fields: fields.to_vec().into(),
             attributes: Names::new(plan, owner, Source::Attribute, Source::AnyAttribute),
             children: Names::new(plan, owner, Source::Child, Source::Any),
             texts: fields
                 .iter()
                 .enumerate()
                 .filter(|(_, field)| field.source == Source::Text)
-                .map(Expected::new)
+                .filter_map(Expected::new)
                 .collect(),
             xsi_type: owner.position(Source::Type),
             any_attribute: owner.position(Source::AnyAttribute),
             any: owner.position(Source::Any),
             order: owner.position(Source::Order),
-            required: fields.iter().filter(|field| field.required).count(),
+            required: (0..fields.len())
+                .filter(|&index| fields[index].required)
+                .map(marks::bit)
+                .fold(0, |all, bit| if bit == 0 { u64::MAX } else { all | bit }),
         }
     }
 
     /// The `#text` of an element with this `xsi:type`.
     #[inline(always)]
     pub fn text(&self, xsi_type: Option<&str>) -> Option<&Expected> {
-        let applies = |text: &&Expected| self.owner.fields[text.index].applies_to(xsi_type);
-        self.texts
-            .first()
-            .filter(|_| self.xsi_type.is_none())
-            .or_else(|| self.xsi_type.and_then(|_| self.texts.iter().find(applies)))
+        match self.xsi_type {
+            None => self.texts.first(),
+            Some(_) => self.texts.iter().find(|text| self.fields[text.index].applies_to(xsi_type)),
+        }
     }
 
     /// The field that is declared for an attribute of the last start tag.
@@ -203,66 +211,5 @@ impl Type {
 
     fn has(&self, wildcard: Option<usize>, xsi_type: Option<&str>) -> bool {
         wildcard.is_some_and(|index| self.owner.fields[index].applies_to(xsi_type))
-    }
-}
-
-/// The fields of one element that have occurred.
-#[derive(Default)]
-pub(super) struct Seen {
-    first: u64,
-    rare: Option<Box<RarelySeen>>,
-}
-
-#[derive(Default)]
-struct RarelySeen {
-    /// The fields past those that have a bit.
-    far: BTreeSet<usize>,
-    /// The required ones that have occurred, but are null.
-    nulls: Vec<usize>,
-}
-
-impl Seen {
-    /// The number of fields that have a bit.
-    const NEAR: usize = u64::BITS as usize;
-
-    #[inline(always)]
-    pub fn has(&self, expected: &Expected) -> bool {
-        self.first & expected.bit != 0
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, expected: &Expected) {
-        self.first |= expected.bit;
-    }
-
-    fn contains(&self, index: usize) -> bool {
-        match index {
-            ..Self::NEAR => self.first >> index & 1 == 1,
-            _ => self.rare.as_ref().is_some_and(|rare| rare.far.contains(&index)),
-        }
-    }
-
-    /// Notes an occurrence, and says whether it is the first.
-    pub fn insert(&mut self, index: usize) -> bool {
-        if index >= Self::NEAR {
-            return self.rare().far.insert(index);
-        }
-        let is_first = !self.contains(index);
-        self.first |= 1 << index;
-        is_first
-    }
-
-    pub fn mark_null(&mut self, index: usize) {
-        self.rare().nulls.push(index);
-    }
-
-    /// Whether the field has occurred and is not null.
-    pub fn is_set(&self, index: usize) -> bool {
-        self.contains(index) && self.rare.as_ref().is_none_or(|rare| !rare.nulls.contains(&index))
-    }
-
-    #[cold]
-    fn rare(&mut self) -> &mut RarelySeen {
-        self.rare.get_or_insert_default()
     }
 }

@@ -9,6 +9,7 @@
 mod attributes;
 mod children;
 mod lookup;
+mod marks;
 mod predicted;
 mod sink;
 pub(crate) mod text;
@@ -18,13 +19,14 @@ use std::sync::Arc;
 use xsdgen_plan::{Field, Plan, Shape, Source, Struct};
 
 use self::{
-    lookup::{Seen, Type},
+    lookup::Type,
+    marks::{AllMarks, Marks},
     text::nil_content,
 };
 pub use self::{sink::Sink, text::admit};
 use crate::{
     Fault, Reason, Record,
-    xml::{Cursor, QName},
+    xml::{Cursor, Extent, QName},
 };
 
 /// A plan's structs, ready to read by.
@@ -77,52 +79,81 @@ impl Walker {
     /// Reads the element that has just started into `sink`, and says whether it is not null.
     #[inline(always)]
     pub fn read<S: Sink>(&self, cursor: &mut Cursor<'_>, element: Element<'_>, sink: &mut S) -> Result<bool, Fault> {
-        match cursor.take_xsi_type() {
-            None => self.read_as(cursor, element, sink, None),
-            Some(name) => self.read_as(cursor, element, sink, Some(QName::new(&name).local)),
+        if cursor.is_in_tag() {
+            return self.read_predicted(cursor, element, sink);
         }
+        self.read_from(Stage::Started, cursor.innermost(), Marks::default(), cursor, element, sink)
     }
 
-    fn read_as<S: Sink>(
+    /// Reads the element `name` from `stage` on, by the general path. It has `marks` so far.
+    #[inline(never)]
+    fn read_from<S: Sink>(
         &self,
+        stage: Stage,
+        name: Extent,
+        marks: Marks,
         cursor: &mut Cursor<'_>,
         element: Element<'_>,
         sink: &mut S,
-        xsi_type: Option<&str>,
     ) -> Result<bool, Fault> {
-        let ty = &self.types[element.id];
-        let (name, start) = (cursor.innermost(), cursor.tag_start);
+        let read = match stage {
+            Stage::Started => Some(0),
+            Stage::InTag(read) => cursor.reread_tag(name).map(|()| Some(read))?,
+            Stage::Content | Stage::Closed => None,
+        };
+        let (ty, xsi_type) = (&self.types[element.id], read.and_then(|_| cursor.take_xsi_type()));
         let mut reading = Reading {
             walker: self,
             ty,
-            fields: &ty.owner.fields,
-            xsi_type,
+            fields: &ty.fields,
+            xsi_type: xsi_type.as_deref().map(|name| QName::new(name).local),
             nillable: element.field.nillable,
             sink,
-            seen: Seen::default(),
-            is_set: false,
+            marks: marks.into(),
             passed_over: false,
-            required: 0,
         };
-        reading.content(cursor, element.field)?;
-        if !reading.is_set && element.nullable && !(reading.passed_over && self.has_value(cursor, start, element)) {
+        if let Some(read) = read {
+            reading.attributes(cursor, read)?;
+        }
+        match (stage, ty.text(reading.xsi_type)) {
+            (Stage::Closed, _) => {}
+            _ if read.is_some() && cursor.is_nil() => nil_content(cursor)?,
+            (_, Some(text)) => reading.own_text(cursor, text.index, &element.field.default)?,
+            (_, None) => reading.children(cursor)?,
+        }
+
+        let has_value = reading.marks.near.has_value();
+        if !has_value && element.nullable && !(reading.passed_over && self.has_value(cursor, name, element)) {
             return Ok(false);
         }
-        if reading.required < ty.required && !reading.nillable {
+        if !reading.marks.near.is_complete(ty.required) && !reading.nillable {
             reading.check_required(cursor, cursor.name_at(name).local)?;
         }
         Ok(true)
     }
 
-    /// Whether the element that began at `start` has a value in a field that was passed over. So a
+    /// Whether the element `name`, which has just ended, has a value in a field that was passed over. So a
     /// struct is null in the same rows, whichever of its fields are selected.
     #[inline(never)]
-    fn has_value(&self, cursor: &Cursor<'_>, start: usize, element: Element<'_>) -> bool {
-        cursor.revisit(start).and_then(|mut again| self.dynamic(&mut again, element)).map_or(true, |(_, is_set)| is_set)
+    fn has_value(&self, cursor: &Cursor<'_>, name: Extent, element: Element<'_>) -> bool {
+        cursor.revisit(name).and_then(|mut again| self.dynamic(&mut again, element)).map_or(true, |(_, is_set)| is_set)
     }
 }
 
-/// One element, while it is read.
+/// How far an element has been read.
+#[derive(Clone, Copy)]
+enum Stage {
+    /// The cursor has read its start tag.
+    Started,
+    /// The fast lane has stored this many of its attributes, and gone no further.
+    InTag(usize),
+    /// Its attributes are stored, and perhaps some of its children.
+    Content,
+    /// All of it is stored.
+    Closed,
+}
+
+/// One element, while the general path reads it.
 struct Reading<'r, S> {
     walker: &'r Walker,
     ty: &'r Type,
@@ -131,55 +162,16 @@ struct Reading<'r, S> {
     /// Whether all of the fields are nullable.
     nillable: bool,
     sink: &'r mut S,
-    /// The fields that have occurred, null or not.
-    seen: Seen,
-    /// Whether any field is known not to be null.
-    is_set: bool,
+    marks: AllMarks,
     /// Whether any content went unread.
     passed_over: bool,
-    /// How many required fields are not null.
-    required: usize,
 }
 
 impl<S: Sink> Reading<'_, S> {
     #[inline(always)]
-    fn content(&mut self, cursor: &mut Cursor<'_>, declaration: &Field) -> Result<(), Fault> {
-        if let (Some(name), Some(index)) = (self.xsi_type, self.ty.xsi_type) {
-            self.put_special(index, name);
-        }
-        if !cursor.is_in_tag() {
-            self.attributes(cursor, 0)?;
-        } else if let Err(read) = self.predicted_attributes(cursor) {
-            cursor.reread_tag()?;
-            self.attributes(cursor, read)?;
-        }
-        if cursor.is_nil() {
-            return nil_content(cursor);
-        }
-        match self.ty.text(self.xsi_type) {
-            Some(text) => self.own_text(cursor, text, declaration),
-            None => self.children(cursor),
-        }
-    }
-
-    #[inline(always)]
     fn pass_over(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
         self.passed_over = true;
         cursor.pass_over()
-    }
-
-    #[inline(always)]
-    fn mark_null(&mut self, index: usize) {
-        if self.fields[index].required {
-            self.seen.mark_null(index);
-        }
-    }
-
-    fn put_special(&mut self, index: usize, text: &str) {
-        self.is_set = true;
-        if self.sink.wants(index) {
-            self.sink.put_text(index, text);
-        }
     }
 
     /// A wildcard's field, unless it belongs to other subtypes.
@@ -187,16 +179,10 @@ impl<S: Sink> Reading<'_, S> {
         index.filter(|&index| self.fields[index].applies_to(self.xsi_type))
     }
 
-    #[inline(always)]
-    fn count(&mut self, field: &Field) {
-        self.is_set = true;
-        self.required += usize::from(field.required);
-    }
-
     #[inline(never)]
     fn check_required(&self, cursor: &Cursor<'_>, element: &str) -> Result<(), Fault> {
         let is_missing =
-            |&(index, field): &(usize, &Field)| field.required && self.sink.wants(index) && !self.seen.is_set(index);
+            |&(index, field): &(usize, &Field)| field.required && self.sink.wants(index) && !self.marks.is_set(index);
         let Some((_, field)) = self.fields.iter().enumerate().find(is_missing) else { return Ok(()) };
         let marker = if field.source == Source::Attribute { "@" } else { "" };
         Err(cursor.fault(&format!("{element}/{marker}{}", field.xml.local), Reason::Missing))

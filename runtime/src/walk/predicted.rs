@@ -1,103 +1,172 @@
-//! The walker's fast lane, for an attribute or a child that is just as the plan expects.
+//! The walker's fast lane, for elements that are just as the plan expects.
 //!
 //! It takes only values to which no rule applies: not empty, with nothing to trim or decode, and
-//! valid. It leaves anything else untouched for the general path, so it decides nothing itself.
+//! valid. At anything else the general path takes the element over, so the lane decides nothing itself.
 
 use xsdgen_plan::Shape;
 
 use super::{
-    Element, Reading, Sink,
-    lookup::{Expected, Lane},
+    Element, Sink, Stage, Walker,
+    lookup::{Expected, Lane, Type},
+    marks::Marks,
 };
 use crate::{
     Fault, TextMode, scalar,
-    xml::{Ahead, Cursor, Plain},
+    xml::{Cursor, Extent, Plain, Spot},
 };
 
-impl<S: Sink> Reading<'_, S> {
-    /// Reads attributes out of the start tag. After a surprise, it gives the number that it has read.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn predicted_attributes(&mut self, cursor: &mut Cursor<'_>) -> Result<(), usize> {
-        let (mut read, mut next) = (0, 0);
-        loop {
-            let found = match cursor.attribute_ahead() {
-                Ahead::End => return Ok(()),
-                Ahead::Name(probe) => self.ty.attributes.predict(probe, &mut next),
-                Ahead::Surprise => None,
-            };
-            let (expected, name_end) = found.filter(|(it, _)| !self.seen.has(it)).ok_or(read)?;
-            let (plain, end) = cursor.value(name_end).ok_or(read)?;
-            if !self.put_plain(cursor, expected, plain) {
-                return Err(read);
+impl Walker {
+    /// Reads the element inside whose start tag the cursor is, and says whether it is not null.
+    pub(super) fn read_predicted<S: Sink>(
+        &self,
+        cursor: &mut Cursor<'_>,
+        element: Element<'_>,
+        sink: &mut S,
+    ) -> Result<bool, Fault> {
+        let (ty, name, mut marks) = (&self.types[element.id], cursor.take_tag(), Marks::default());
+        let stage = match (attributes(ty, cursor, sink, &mut marks), ty.text(None)) {
+            (Err(read), _) => Stage::InTag(read),
+            (Ok((end, true)), None) => {
+                cursor.go_to(end);
+                Stage::Closed
             }
-            cursor.pass(end);
-            self.note(expected);
-            (read, next) = (read + 1, next + 1);
+            (Ok((content, false)), None) => {
+                cursor.open_element(name, content, false);
+                let is_closed = self.predicted_children(ty, cursor, element.field.nillable, sink, &mut marks)?;
+                if is_closed { Stage::Closed } else { Stage::Content }
+            }
+            (Ok((content, empty)), Some(text)) => match content.text_and_end(name) {
+                Some((end, plain)) if !empty && text.bit != 0 && put(ty, cursor, sink, text, plain) => {
+                    marks.set(text.bit);
+                    cursor.go_to(end);
+                    Stage::Closed
+                }
+                _ => {
+                    cursor.open_element(name, content, empty);
+                    Stage::Content
+                }
+            },
+        };
+        if matches!(stage, Stage::Closed) && marks.is_complete(ty.required) {
+            return Ok(true);
         }
+        self.read_from(stage, name, marks, cursor, element, sink)
     }
 
     /// Reads children up to a surprise, and says whether it has come to the element's end instead.
-    #[inline(always)]
-    pub(super) fn predicted_children(&mut self, cursor: &mut Cursor<'_>, next: &mut usize) -> Result<bool, Fault> {
-        loop {
-            let found = match cursor.child_ahead() {
-                Ahead::End => return Ok(true),
-                Ahead::Name(probe) => self.ty.children.predict(probe, next),
-                Ahead::Surprise => None,
-            };
-            let Some((expected, name_end)) = found.filter(|(it, _)| it.repeated || !self.seen.has(it)) else {
-                return Ok(false);
-            };
-            let Expected { index, repeated, required, .. } = *expected;
-            if let Lane::Struct(id) = expected.lane {
-                if !self.sink.wants(index) || !cursor.enter_tag(name_end) {
-                    return Ok(false);
-                }
-                let element =
-                    Element { id, field: &self.fields[index], nullable: self.is_nullable(repeated, required) };
-                if self.sink.nested(index, self.walker, cursor, element)? || repeated {
-                    self.note(expected);
-                } else {
-                    self.seen.add(expected);
-                    self.mark_null(index);
-                }
-            } else {
-                match cursor.simple_child(name_end) {
-                    Some((plain, end)) if self.put_plain(cursor, expected, plain) => cursor.pass(end),
-                    _ => return Ok(false),
-                }
-                self.note(expected);
-            }
-            self.put_order(index);
-            *next += usize::from(!repeated);
-        }
-    }
-
-    /// Stores a value, and says whether it was one for the fast lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn put_plain(&mut self, cursor: &Cursor<'_>, expected: &Expected, plain: Plain<'_>) -> bool {
-        let (index, is_text) = (expected.index, matches!(expected.lane, Lane::Text));
-        let is_value = plain.is_trimmed() || (is_text && plain.len() > 0 && cursor.options().text == TextMode::Exact);
-        if !is_value || plain.len() > cursor.longest_plain {
-            return false;
+    pub(super) fn predicted_children<S: Sink>(
+        &self,
+        ty: &Type,
+        cursor: &mut Cursor<'_>,
+        nillable: bool,
+        sink: &mut S,
+        marks: &mut Marks,
+    ) -> Result<bool, Fault> {
+        if !cursor.takes_children() {
+            return Ok(false);
         }
-        if is_text {
-            return self.sink.put_plain(index, plain);
+        let mut next = 0;
+        while let Some((tag, is_end)) = cursor.spot().next_tag() {
+            if is_end {
+                return Ok(tag
+                    .end_tag(cursor.innermost())
+                    .filter(|_| cursor.is_nested())
+                    .map(|end| cursor.close_element(end))
+                    .is_some());
+            }
+            let Some((child, name, after_name)) = child(ty, tag, cursor.prefix, &mut next) else { break };
+            if !child.repeated && marks.has_seen(child.bit) {
+                break;
+            }
+            let is_set = if let Lane::Struct(id) = child.lane {
+                if !sink.wants(child.index) {
+                    break;
+                }
+                cursor.enter_tag(name);
+                let (field, nullable) = (&ty.fields[child.index], child.nullable | nillable);
+                sink.nested(child.index, self, cursor, Element { id, field, nullable })? | child.repeated
+            } else {
+                let content = after_name.tag_end().filter(|&(_, empty)| !empty);
+                match content.and_then(|(content, _)| content.text_and_end(name)) {
+                    Some((end, plain)) if put(ty, cursor, sink, child, plain) => cursor.go_to(end),
+                    _ => break,
+                }
+                true
+            };
+            marks.see(child.bit, is_set);
+            if let Some(order) = ty.order {
+                put_order(ty, sink, marks, order, child.index);
+            }
+            next += usize::from(!child.repeated);
         }
-        self.sink.wants(index) && self.put_parsed(index, plain)
+        Ok(false)
     }
+}
 
-    #[inline(never)]
-    fn put_parsed(&mut self, index: usize, plain: Plain<'_>) -> bool {
-        let Shape::Scalar(scalar) = &self.fields[index].shape else { return false };
-        scalar::parse(scalar, plain.as_str()).map(|value| self.sink.put(index, value)).is_ok()
+/// Reads the attributes of the start tag, and gives its end and whether it closes itself. After a
+/// surprise, it gives the number of attributes that it has read.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn attributes<'a>(
+    ty: &Type,
+    cursor: &Cursor<'a>,
+    sink: &mut impl Sink,
+    marks: &mut Marks,
+) -> Result<(Spot<'a>, bool), usize> {
+    let (mut spot, mut next) = (cursor.spot(), 0);
+    loop {
+        if let Some(end) = spot.tag_end() {
+            return Ok(end);
+        }
+        let found = spot.probe().and_then(|probe| ty.attributes.predict(&mut next, |name| probe.starts_with(name)));
+        let Some(attribute) = found.filter(|attribute| !marks.has_seen(attribute.bit)) else { break };
+        match spot.after(attribute.name.len()).quoted() {
+            Some((end, plain)) if put(ty, cursor, sink, attribute, plain) => spot = end,
+            _ => break,
+        }
+        marks.set(attribute.bit);
+        next += 1;
     }
+    Err(marks.count_seen())
+}
 
-    /// Notes an occurrence that is not null.
-    #[inline(always)]
-    fn note(&mut self, expected: &Expected) {
-        self.is_set = true;
-        self.required += usize::from(expected.required & !self.seen.has(expected));
-        self.seen.add(expected);
+/// The child whose start tag is at `tag`: its field, its name, and the end of that name.
+#[inline(always)]
+fn child<'t, 'a>(
+    ty: &'t Type,
+    tag: Spot<'a>,
+    prefix: Extent,
+    next: &mut usize,
+) -> Option<(&'t Expected, Extent, Spot<'a>)> {
+    let local = tag.local_name(prefix)?;
+    let probe = local.probe()?;
+    let child = ty.children.predict(next, |name| probe.is_tag(name))?;
+    let end = local.after(child.name.len());
+    Some((child, tag.name_up_to(end), end))
+}
+
+/// Stores a value, and says whether it was one for the fast lane.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn put(ty: &Type, cursor: &Cursor<'_>, sink: &mut impl Sink, field: &Expected, plain: Plain<'_>) -> bool {
+    let is_exact = || plain.len() > 0 && cursor.options().text == TextMode::Exact;
+    plain.len() <= cursor.longest_plain
+        && match field.lane {
+            Lane::Text => (plain.is_trimmed() || is_exact()) && sink.put_plain(field.index, plain),
+            _ => plain.is_trimmed() && put_parsed(ty, sink, field.index, plain),
+        }
+}
+
+#[inline(never)]
+fn put_parsed(ty: &Type, sink: &mut impl Sink, index: usize, plain: Plain<'_>) -> bool {
+    let Shape::Scalar(scalar) = &ty.fields[index].shape else { return false };
+    sink.wants(index) && scalar::parse(scalar, plain.as_str()).map(|value| sink.put(index, value)).is_ok()
+}
+
+/// Adds the name of the field `child` to `#order`, which is the field `order`.
+#[inline(always)]
+pub(super) fn put_order(ty: &Type, sink: &mut impl Sink, marks: &mut Marks, order: usize, child: usize) {
+    marks.has_other_value = true;
+    if sink.wants(order) {
+        sink.put_text(order, &ty.fields[child].name);
     }
 }

@@ -2,52 +2,39 @@
 
 use std::borrow::Cow;
 
-use xsdgen_plan::{Field, Kind, Scalar, Shape};
+use xsdgen_plan::{Kind, Scalar, Shape};
 
-use super::{Reading, Sink, lookup::Expected};
-use crate::{
-    Fault, MixedContent, Reason, TextMode, scalar,
-    xml::{Cursor, Extent, Plain},
-};
+use super::{Reading, Sink};
+use crate::{Fault, MixedContent, Reason, TextMode, scalar, xml::Cursor};
 
 /// Arrow's offsets are 32 bits wide, and the fast lane and the other records of a chunk need room too.
 pub(crate) const MAX_VALUE_BYTES: usize = 3 << 29;
 
 impl<S: Sink> Reading<'_, S> {
-    /// Reads the rest of the element into `#text`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn own_text(
-        &mut self,
-        cursor: &mut Cursor<'_>,
-        text: &Expected,
-        declaration: &Field,
-    ) -> Result<(), Fault> {
-        if !self.sink.wants(text.index) {
+    /// Reads the rest of the element into `#text`, which is the field `index`.
+    pub(super) fn own_text(&mut self, cursor: &mut Cursor<'_>, index: usize, default: &str) -> Result<(), Fault> {
+        if !self.sink.wants(index) {
             return self.pass_over(cursor);
         }
-        let name = cursor.innermost();
-        self.is_set |= match cursor.plain_text() {
-            Some(plain) if self.put_plain(cursor, text, plain) => true,
-            plain => self.text(cursor, name, plain, text.index, true, &declaration.default)?,
-        };
+        if self.text(cursor, index, true, default)? {
+            self.marks.set(index);
+        }
         Ok(())
     }
 
-    /// Reads the element `name` as the value of the field `index`, and says whether that is not null.
-    /// `plain` is its content if the cursor could pass that in one step.
+    /// Reads the rest of the element as the value of the field `index`, and says whether that is not null.
     #[inline(never)]
     pub(super) fn text(
         &mut self,
         cursor: &mut Cursor<'_>,
-        name: Extent,
-        plain: Option<Plain<'_>>,
         index: usize,
         nullable: bool,
         default: &str,
     ) -> Result<bool, Fault> {
+        let name = cursor.innermost();
         let Shape::Scalar(scalar) = &self.fields[index].shape else { unreachable!("a struct has no text") };
-        let content = match plain {
-            Some(plain) => Cow::Borrowed(plain.as_str()),
+        let content = match cursor.plain_text() {
+            Some(plain) => Cow::Borrowed(plain),
             None if scalar.kind == Kind::Markup => cursor.mixed_content()?.into(),
             None => cursor.text()?,
         };

@@ -38,14 +38,14 @@ pub struct Cursor<'a> {
     pub(super) text: &'a str,
     pub(super) at: usize,
     /// Where the last start tag began.
-    pub(crate) tag_start: usize,
+    pub(super) tag_start: usize,
     /// The names of the open elements, with their prefixes.
     pub(super) open: Vec<Extent>,
     pub(super) depth_limit: usize,
     /// The longest value that the fast lane may take. It does not add to `value_bytes`.
     pub(crate) longest_plain: usize,
     /// The prefix, with its colon, that the next tag is expected to have.
-    pub(super) prefix: Extent,
+    pub(crate) prefix: Extent,
     /// Whether the fast lane has stopped inside the last start tag.
     pub(super) in_tag: bool,
     /// Whether the innermost element closed itself, so that its end is the next token.
@@ -66,10 +66,10 @@ impl<'a> Cursor<'a> {
         Self::new(text, scope, options).into_element()
     }
 
-    /// A cursor that reads again the element that has just ended, whose start tag was at `start`.
-    pub(crate) fn revisit(&self, start: usize) -> Result<Self, Fault> {
+    /// A cursor that reads again the element that has just ended, whose start tag had `name`.
+    pub(crate) fn revisit(&self, name: Extent) -> Result<Self, Fault> {
         let bindings = self.bindings.iter().map(|binding| Binding { depth: 0, ..binding.clone() }).collect();
-        Self { bindings, ..Self::new(&self.text[start..self.at], self.scope, self.options) }.into_element()
+        Self { bindings, ..Self::new(&self.text[name.start - 1..self.at], self.scope, self.options) }.into_element()
     }
 
     fn new(text: &'a str, scope: &'a Scope, options: &'a ReadOptions) -> Self {
@@ -179,6 +179,37 @@ impl<'a> Cursor<'a> {
             self.child()?;
         }
         Ok(())
+    }
+
+    /// Reads to the end of the element if all that is left in it is text that needs no decoding.
+    pub(crate) fn plain_text(&mut self) -> Option<&'a str> {
+        if self.leave_if_empty() {
+            return Some("");
+        }
+        let end = scan::plain_text_end(self.text.as_bytes(), self.at);
+        let text = self.text.get(self.at..end)?;
+        (self.options.predict && self.predicted_end(end)).then_some(text)
+    }
+
+    /// Closes the innermost element if its end tag is at `at`, spelt as usual. That of the record
+    /// itself must also end the text.
+    pub(super) fn predicted_end(&mut self, at: usize) -> bool {
+        let (bytes, name) = (self.text.as_bytes(), self.innermost());
+        let end = at + name.len + 3;
+        let is_it = |inside: &[u8]| name.len > 0 && *inside == bytes[name.start..name.end()];
+        let found = matches!(bytes.get(at..end), Some([b'<', b'/', inside @ .., b'>']) if is_it(inside))
+            && (self.is_nested() || end == bytes.len());
+        if found {
+            self.at = end;
+            self.close();
+        }
+        found
+    }
+
+    /// Whether the innermost element is not the record itself.
+    #[inline(always)]
+    pub(crate) fn is_nested(&self) -> bool {
+        self.open.len() > 1
     }
 
     #[inline(never)]

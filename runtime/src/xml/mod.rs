@@ -23,7 +23,7 @@ pub use chunk::{Chunk, Outline, Span, Tally};
 pub use cursor::{Cursor, Token};
 pub use matcher::{Matcher, Place};
 pub use predict::Plain;
-pub(crate) use predict::{Ahead, Extent, Literal, Probe};
+pub(crate) use predict::{Extent, Literal, Spot};
 pub use qualify::XSI;
 pub use scope::{Scope, XML};
 pub use split::Splitter;

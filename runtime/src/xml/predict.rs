@@ -1,12 +1,13 @@
 //! The cursor's fast lane: the bytes that the schema expects next are compared in place.
 //!
 //! A search for the end of a name makes the processor wait for its result. A comparison with a
-//! known name does not, as the next place follows from that name's length. Nothing here reports an
-//! error or moves the cursor on a miss, so the caller can always go on with [`Cursor::token`].
+//! known name does not, as the next place follows from that name's length. A [`Spot`] runs ahead of
+//! the cursor and reports no error, so after a miss the caller goes on with [`Cursor::token`]. It
+//! reads whole blocks only, and so also misses in a record's last few bytes.
 
 use super::{
     Cursor, QName,
-    scan::{self, Block, WIDTH},
+    scan::{self, Pair, WIDTH},
 };
 use crate::Fault;
 
@@ -32,166 +33,207 @@ impl Extent {
     pub(super) fn of(self, text: &str) -> &str {
         &text[self.start..self.end()]
     }
-
-    /// The end of the end tag for this name, if that is at `at` and is spelt as usual.
-    #[inline(always)]
-    pub(super) fn closed_at(self, bytes: &[u8], at: usize) -> Option<usize> {
-        let end = at + 2 + self.len;
-        let found = bytes.get(end) == Some(&b'>')
-            && bytes[at..].starts_with(b"</")
-            && scan::same(bytes, self.start, at + 2, self.len);
-        found.then_some(end + 1)
-    }
 }
 
 /// Bytes that are expected.
 #[derive(Debug)]
 pub(crate) struct Literal {
-    head: Block,
-    /// A bit for each byte of `head` that is part of the literal.
+    bytes: Pair,
+    /// A bit for each of them.
     mask: u32,
-    whole: Box<[u8]>,
+    len: u8,
 }
 
 impl Literal {
-    pub fn new(text: &str) -> Self {
-        Self { head: Block::at(text.as_bytes(), 0), mask: scan::low_bits(text.len()), whole: text.as_bytes().into() }
+    /// `None` if `text` is too long to be compared in one step.
+    pub fn new(text: &str) -> Option<Self> {
+        let mut bytes = [0; Pair::LEN];
+        bytes[..Pair::LEN - 1].get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+        Some(Self { bytes: Pair::new(&bytes), mask: (1 << text.len()) - 1, len: text.len() as u8 })
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        // The remainder changes nothing, but spares each index into a block its check.
+        usize::from(self.len) % Pair::LEN
     }
 }
 
 /// The text at one place, to compare with several literals.
 #[derive(Clone, Copy)]
-pub(crate) struct Probe<'a> {
-    bytes: &'a [u8],
-    at: usize,
-    head: Block,
-}
+pub(crate) struct Probe<'a>(&'a [u8; Pair::LEN]);
 
-impl<'a> Probe<'a> {
+impl Probe<'_> {
     #[inline(always)]
-    fn new(bytes: &'a [u8], at: usize) -> Self {
-        Self { bytes, at, head: Block::at(bytes, at) }
+    pub fn starts_with(self, literal: &Literal) -> bool {
+        Pair::new(self.0).different_bits(literal.bytes) & literal.mask == 0
     }
 
-    /// The end of `name`, if it stands here as a whole name.
+    /// Whether `name` stands here as the whole name of a tag.
     #[inline(always)]
-    pub fn name_end(&self, name: &Literal) -> Option<usize> {
-        let end = self.at + name.whole.len();
-        let found = self.head.equal_bits(name.head) & name.mask == name.mask
-            && (name.whole.len() <= WIDTH || self.bytes.get(self.at..end) == Some(&name.whole))
-            && matches!(self.bytes.get(end), Some(b'>' | b' ' | b'/' | b'='));
-        found.then_some(end)
+    pub fn is_tag(self, name: &Literal) -> bool {
+        self.starts_with(name) && matches!(self.0[name.len()], b'>' | b' ' | b'/')
     }
 }
 
 /// A text or an attribute's value that needs no decoding.
 #[derive(Debug, Clone, Copy)]
 pub struct Plain<'a> {
-    record: &'a str,
-    extent: Extent,
+    /// The value, and the rest of the record after it.
+    padded: &'a str,
+    len: usize,
 }
 
 impl<'a> Plain<'a> {
     /// The characters.
     #[inline(always)]
     pub fn as_str(self) -> &'a str {
-        self.extent.of(self.record)
+        &self.padded[..self.len]
     }
 
     #[inline(always)]
     pub(crate) fn len(self) -> usize {
-        self.extent.len
+        self.len
     }
 
     /// Whether it is not empty, and has no white space at either end.
     #[inline(always)]
     pub(crate) fn is_trimmed(self) -> bool {
-        let bytes = &self.padded()[..self.extent.len];
-        bytes.first().zip(bytes.last()).is_some_and(|(&first, &last)| first.min(last) > b' ')
-    }
-
-    /// The bytes, and the rest of the record after them.
-    #[inline(always)]
-    fn padded(self) -> &'a [u8] {
-        &self.record.as_bytes()[self.extent.start..]
+        let is_solid = |at| self.padded.as_bytes().get(at).is_some_and(|&byte| byte > b' ');
+        is_solid(self.len.wrapping_sub(1)) && is_solid(0)
     }
 
     /// Appends the bytes. Most values are short, and a copy of a fixed length takes no branch.
     #[inline(always)]
     pub fn append_to(self, out: &mut Vec<u8>) {
-        let (rest, len) = (self.padded(), self.extent.len);
-        match rest.first_chunk::<{ 2 * WIDTH }>() {
-            Some(padded) if len <= padded.len() => {
-                let end = out.len() + len;
+        match self.padded.as_bytes().first_chunk::<{ 2 * WIDTH }>() {
+            Some(padded) if self.len <= padded.len() => {
+                let end = out.len() + self.len;
                 out.extend_from_slice(padded);
                 out.truncate(end);
             }
-            _ => out.extend_from_slice(&rest[..len]),
+            _ => out.extend_from_slice(&self.padded.as_bytes()[..self.len]),
         }
     }
 }
 
-/// What comes next among an element's children, or inside its start tag.
-pub(crate) enum Ahead<'a> {
-    /// The end, which the cursor has passed.
-    End,
-    /// Perhaps a name, after any prefix.
-    Name(Probe<'a>),
-    Surprise,
+/// A place in the record. It is kept apart from the cursor so that it can stay in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Spot<'a> {
+    #[inline(always)]
+    fn bytes<const LEN: usize>(self) -> Option<&'a [u8; LEN]> {
+        scan::window(self.text.as_bytes(), self.at)
+    }
+
+    #[inline(always)]
+    pub fn probe(self) -> Option<Probe<'a>> {
+        self.bytes().map(Probe)
+    }
+
+    #[inline(always)]
+    pub fn after(self, len: usize) -> Self {
+        Self { at: self.at + len, ..self }
+    }
+
+    /// Passes the end of a start tag, and says whether the tag closes itself.
+    #[inline(always)]
+    pub fn tag_end(self) -> Option<(Self, bool)> {
+        match self.bytes()? {
+            [b'>', _, _] => Some((self.after(1), false)),
+            [b'/', b'>', _] => Some((self.after(2), true)),
+            [b' ', b'/', b'>'] => Some((self.after(3), true)),
+            _ => None,
+        }
+    }
+
+    /// Passes a value in quotes.
+    #[inline(always)]
+    pub fn quoted(self) -> Option<(Self, Plain<'a>)> {
+        let (bytes, value) = (self.text.as_bytes(), self.after(1));
+        let quote = *bytes.get(self.at).filter(|&&quote| quote == b'"' || quote == b'\'')?;
+        let (end, plain) = value.up_to(scan::plain_value_len(value.text.get(value.at..)?.as_bytes(), quote)?)?;
+        (bytes.get(end.at) == Some(&quote)).then_some((end.after(1), plain))
+    }
+
+    /// Passes plain text and the end tag of `name`.
+    #[inline(always)]
+    pub fn text_and_end(self, name: Extent) -> Option<(Self, Plain<'a>)> {
+        let (end, plain) = self.up_to(scan::plain_text_len(self.text.get(self.at..)?.as_bytes())?)?;
+        Some((end.end_tag(name)?, plain))
+    }
+
+    #[inline(always)]
+    fn up_to(self, len: usize) -> Option<(Self, Plain<'a>)> {
+        Some((self.after(len), Plain { padded: self.text.get(self.at..)?, len }))
+    }
+
+    /// Passes the end tag of `name`.
+    #[inline(always)]
+    pub fn end_tag(self, name: Extent) -> Option<Self> {
+        let [b'<', b'/', found @ ..] = self.bytes::<{ 2 + Pair::LEN }>()? else { return None };
+        let is_whole = found.get(name.len) == Some(&b'>');
+        (is_whole && self.repeats(found, name)?).then(|| self.after(name.len + 3))
+    }
+
+    /// Whether `found` begins with the text at `earlier`.
+    #[inline(always)]
+    fn repeats(self, found: &[u8; Pair::LEN], earlier: Extent) -> Option<bool> {
+        let different = Pair::new(found).different_bits(Pair::new(scan::window(self.text.as_bytes(), earlier.start)?));
+        Some(different.trailing_zeros() as usize >= earlier.len)
+    }
+
+    /// Passes white space up to a `<`, and says whether an end tag starts there.
+    #[inline(always)]
+    pub fn next_tag(self) -> Option<(Self, bool)> {
+        let tag = match self.bytes()? {
+            [b'<', next, _] => return Some((self, *next == b'/')),
+            [b'\n', b'<', next] => return Some((self.after(1), *next == b'/')),
+            _ => self.after(scan::blanks_len(self.text.as_bytes().get(self.at..)?)?),
+        };
+        let [b'<', next] = tag.bytes()? else { return None };
+        Some((tag, *next == b'/'))
+    }
+
+    /// Passes the `<` that is here, and `prefix` after it.
+    #[inline(always)]
+    pub fn local_name(self, prefix: Extent) -> Option<Self> {
+        let name = self.after(1);
+        (prefix.len == 0 || self.repeats(name.bytes()?, prefix)?).then(|| name.after(prefix.len))
+    }
+
+    /// The name of the tag that starts here and whose name ends at `end`.
+    #[inline(always)]
+    pub fn name_up_to(self, end: Self) -> Extent {
+        Extent::between(self.at + 1, end.at)
+    }
 }
 
 impl<'a> Cursor<'a> {
-    /// Passes white space, and looks at the tag after it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn child_ahead(&mut self) -> Ahead<'a> {
-        let bytes = self.text.as_bytes();
-        if self.leave_if_empty() {
-            return Ahead::End;
-        }
-        self.at = match bytes.get(self.at..) {
-            Some([b'<', ..]) => self.at,
-            Some([b'\n', b'<', ..]) => self.at + 1,
-            _ => scan::blanks_end(bytes, self.at),
-        };
-        match bytes.get(self.at..) {
-            Some([b'<', b'/', ..]) if self.predicted_end(self.at) => Ahead::End,
-            Some([b'<', ..]) if self.prefix.len == 0 => Ahead::Name(Probe::new(bytes, self.at + 1)),
-            Some([b'<', ..]) if scan::same(bytes, self.prefix.start, self.at + 1, self.prefix.len) => {
-                Ahead::Name(Probe::new(bytes, self.at + 1 + self.prefix.len))
-            }
-            _ => Ahead::Surprise,
-        }
-    }
-
-    /// The content and the end of the child ahead, whose name ends at `name_end`, if it has no
-    /// attribute and holds only plain text.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn simple_child(&self, name_end: usize) -> Option<(Plain<'a>, usize)> {
-        let bytes = self.text.as_bytes();
-        if bytes.get(name_end) != Some(&b'>') || self.open.len() >= self.depth_limit {
-            return None;
-        }
-        let text_end = scan::plain_text_end(bytes, name_end + 1);
-        let end = Extent::between(self.at + 1, name_end).closed_at(bytes, text_end)?;
-        Some((Plain { record: self.text, extent: Extent::between(name_end + 1, text_end) }, end))
-    }
-
-    /// Goes on at the end of a [simple child](Self::simple_child) or of an [attribute](Self::value).
     #[inline(always)]
-    pub(crate) fn pass(&mut self, end: usize) {
-        self.at = end;
+    pub(crate) fn spot(&self) -> Spot<'a> {
+        Spot { text: self.text, at: self.at }
     }
 
-    /// Opens the child ahead, and stays inside its start tag, at the end of its name.
     #[inline(always)]
-    pub(crate) fn enter_tag(&mut self, name_end: usize) -> bool {
-        let has_room = self.open.len() < self.depth_limit;
-        if has_room {
-            self.open.push(Extent::between(self.at + 1, name_end));
-            self.forget_attributes();
-            (self.tag_start, self.at, self.in_tag) = (self.at, name_end, true);
-        }
-        has_room
+    pub(crate) fn go_to(&mut self, spot: Spot<'_>) {
+        self.at = spot.at;
+    }
+
+    /// Whether the fast lane may read children here: the element is not over, and has room for them.
+    #[inline(always)]
+    pub(crate) fn takes_children(&self) -> bool {
+        !self.empty && self.open.len() < self.depth_limit
+    }
+
+    /// Moves into a start tag, to the end of its `name`. The element does not count as open yet.
+    #[inline(always)]
+    pub(crate) fn enter_tag(&mut self, name: Extent) {
+        (self.tag_start, self.at, self.in_tag) = (name.start - 1, name.end(), true);
     }
 
     /// Whether the cursor is inside a start tag, whose attributes are still to be read.
@@ -200,66 +242,31 @@ impl<'a> Cursor<'a> {
         self.in_tag
     }
 
-    /// Looks at the next attribute of the start tag.
+    /// Gives the name of that tag. From here on, the caller keeps track of it.
     #[inline(always)]
-    pub(crate) fn attribute_ahead(&mut self) -> Ahead<'a> {
-        let bytes = self.text.as_bytes();
-        let (len, empty) = match bytes.get(self.at..) {
-            Some([b'>', ..]) => (1, false),
-            Some([b'/', b'>', ..]) => (2, true),
-            Some([b' ', b'/', b'>', ..]) => (3, true),
-            Some([b' ', ..]) => return Ahead::Name(Probe::new(bytes, self.at + 1)),
-            _ => return Ahead::Surprise,
-        };
-        (self.at, self.empty, self.in_tag) = (self.at + len, empty, false);
-        Ahead::End
+    pub(crate) fn take_tag(&mut self) -> Extent {
+        self.in_tag = false;
+        Extent::between(self.tag_start + 1, self.at)
     }
 
-    /// The value and the end of the attribute ahead, whose name ends at `name_end`, if it is plain.
+    /// Opens the element `name`, whose start tag the fast lane has read up to `content`.
     #[inline(always)]
-    pub(crate) fn value(&self, name_end: usize) -> Option<(Plain<'a>, usize)> {
-        let bytes = self.text.as_bytes();
-        let start = name_end + 2;
-        let (end, quote) = match bytes.get(name_end..)? {
-            [b'=', b'"', ..] => (scan::plain_value_end(bytes, start, b'"'), b'"'),
-            [b'=', b'\'', ..] => (scan::plain_value_end(bytes, start, b'\''), b'\''),
-            _ => return None,
-        };
-        let plain = Plain { record: self.text, extent: Extent::between(start, end) };
-        (bytes.get(end) == Some(&quote)).then_some((plain, end + 1))
+    pub(crate) fn open_element(&mut self, name: Extent, content: Spot<'_>, empty: bool) {
+        self.open.push(name);
+        (self.at, self.empty) = (content.at, empty);
     }
 
-    /// Reads the start tag that the cursor is inside again, whole and with every check.
-    #[inline(never)]
-    pub(crate) fn reread_tag(&mut self) -> Result<(), Fault> {
-        self.open.pop();
-        (self.at, self.in_tag) = (self.tag_start, false);
+    /// Closes the innermost element, whose end tag the fast lane has read up to `end`.
+    #[inline(always)]
+    pub(crate) fn close_element(&mut self, end: Spot<'_>) {
+        self.at = end.at;
+        self.close();
+    }
+
+    /// Reads the start tag of `name` again, whole and with every check.
+    pub(crate) fn reread_tag(&mut self, name: Extent) -> Result<(), Fault> {
+        self.at = name.start - 1;
         self.token().map(drop)
-    }
-
-    /// Reads to the end of the element if all that is left in it is plain text.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn plain_text(&mut self) -> Option<Plain<'a>> {
-        let start = self.at;
-        if self.leave_if_empty() {
-            return Some(Plain { record: self.text, extent: Extent { start, len: 0 } });
-        }
-        let end = scan::plain_text_end(self.text.as_bytes(), start);
-        let plain = Plain { record: self.text, extent: Extent::between(start, end) };
-        (self.options.predict && self.predicted_end(end)).then_some(plain)
-    }
-
-    /// Closes the innermost element if its end tag is at `at`, spelt as usual. That of the record
-    /// itself must also end the text.
-    #[inline(always)]
-    pub(super) fn predicted_end(&mut self, at: usize) -> bool {
-        let end = self.open.last().and_then(|name| name.closed_at(self.text.as_bytes(), at));
-        let end = end.filter(|&end| self.open.len() > 1 || end == self.text.len());
-        if let Some(end) = end {
-            self.at = end;
-            self.close();
-        }
-        end.is_some()
     }
 
     /// Expects the prefix of the tag that starts at the cursor on the tags that follow.

@@ -34,12 +34,6 @@ impl Block {
         self.0.simd_eq(u8x16::splat(byte))
     }
 
-    /// A bit for each place at which the two hold the same byte.
-    #[inline(always)]
-    pub(super) fn equal_bits(self, other: Self) -> u32 {
-        self.0.simd_eq(other.0).to_bitmask()
-    }
-
     #[inline(always)]
     fn within(self, low: u8, high: u8) -> u8x16 {
         let offset = self.0 - u8x16::splat(low);
@@ -47,17 +41,92 @@ impl Block {
     }
 }
 
-/// A bit for each of the first `len` bytes of a block.
-#[inline(always)]
-pub(super) fn low_bits(len: usize) -> u32 {
-    (1 << len.min(WIDTH)) - 1
+/// Two blocks, which is room for nearly any name.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Pair([Block; 2]);
+
+impl Pair {
+    pub(super) const LEN: usize = 2 * WIDTH;
+
+    #[inline(always)]
+    pub(super) fn new(bytes: &[u8; Self::LEN]) -> Self {
+        Self([Block::at(bytes, 0), Block::at(bytes, WIDTH)])
+    }
+
+    /// A bit for each place at which the two hold different bytes.
+    #[inline(always)]
+    pub(super) fn different_bits(self, other: Self) -> u32 {
+        let equal = |half: usize| self.0[half].0.simd_eq(other.0[half].0).to_bitmask();
+        !(equal(0) | equal(1) << WIDTH)
+    }
+
+    /// As [`loose_name_end`] from its start, or its whole length.
+    #[inline(always)]
+    pub(super) fn loose_name_len(self) -> usize {
+        let stops = |half: usize| ends_loose_name(self.0[half]).to_bitmask();
+        (stops(0) | stops(1) << WIDTH).trailing_zeros() as usize
+    }
 }
 
-/// Whether the `len` bytes at `first` are at `second` too.
+/// The `LEN` bytes at `at`, if there are that many.
 #[inline(always)]
-pub(super) fn same(bytes: &[u8], first: usize, second: usize, len: usize) -> bool {
-    let head = !Block::at(bytes, first).equal_bits(Block::at(bytes, second)) & low_bits(len) == 0;
-    head && (len <= WIDTH || bytes.get(first..first + len) == bytes.get(second..second + len))
+pub(super) fn window<const LEN: usize>(bytes: &[u8], at: usize) -> Option<&[u8; LEN]> {
+    bytes.get(at..at.wrapping_add(LEN))?.try_into().ok()
+}
+
+/// A bit for each `<` and each `/>` that starts in the first 64 bytes.
+#[inline(always)]
+pub(super) fn tag_marks<const LEN: usize>(bytes: &[u8; LEN]) -> u64 {
+    let marks = |at| {
+        let block = Block::at(bytes, at);
+        u64::from((block.is(b'<') | (block.is(b'/') & Block::at(bytes, at + 1).is(b'>'))).to_bitmask()) << at
+    };
+    marks(0) | marks(WIDTH) | marks(2 * WIDTH) | marks(3 * WIDTH)
+}
+
+/// The first place where `stops` holds, if that is in a whole block.
+#[inline(always)]
+fn find_in_blocks(bytes: &[u8], stops: impl Fn(Block) -> u8x16) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        match stops(Block(u8x16::from_array(*window(bytes, at)?))).to_bitmask() {
+            0 => at += WIDTH,
+            mask => return Some(at + mask.trailing_zeros() as usize),
+        }
+    }
+}
+
+/// As [`blanks_end`], unless that is in the last few bytes.
+#[inline(always)]
+pub(super) fn blanks_len(bytes: &[u8]) -> Option<usize> {
+    find_in_blocks(bytes, |block| !block.within(0, b' '))
+}
+
+/// As [`plain_text_end`], unless that is in the last few bytes.
+#[inline(always)]
+pub(super) fn plain_text_len(bytes: &[u8]) -> Option<usize> {
+    find_in_blocks(bytes, ends_plain_text)
+}
+
+/// As [`plain_value_end`], unless that is in the last few bytes.
+#[inline(always)]
+pub(super) fn plain_value_len(bytes: &[u8], quote: u8) -> Option<usize> {
+    find_in_blocks(bytes, |block| ends_plain_value(block, quote))
+}
+
+#[inline(always)]
+fn ends_loose_name(block: Block) -> u8x16 {
+    block.within(0, b'\'') | block.within(b'<', b'?') | block.is(b'/')
+}
+
+#[inline(always)]
+fn ends_plain_text(block: Block) -> u8x16 {
+    block.is(b'<') | block.is(b'>') | block.is(b'&') | block.is(b'\r')
+}
+
+#[inline(always)]
+fn ends_plain_value(block: Block, quote: u8) -> u8x16 {
+    block.is(quote) | block.is(b'<') | block.is(b'&') | block.within(0, 0x1F)
 }
 
 /// The first place from `at` on where `stops` holds. It must hold for NUL.
@@ -89,7 +158,7 @@ pub(super) fn name_end(bytes: &[u8], at: usize) -> usize {
 /// The end of what stands for a name at `at`, whichever characters it has.
 #[inline(always)]
 pub(super) fn loose_name_end(bytes: &[u8], at: usize) -> usize {
-    find(bytes, at, |block| block.within(0, b'\'') | block.within(b'<', b'?') | block.is(b'/'))
+    find(bytes, at, ends_loose_name)
 }
 
 /// The `>` that closes a tag, looking from `at`, which is outside quotes. `None` if a `<` comes first.
@@ -111,13 +180,13 @@ pub(super) fn tag_close(bytes: &[u8], mut at: usize) -> Option<usize> {
 /// The end of the text at `at` that means just what it says, also as inner markup.
 #[inline(always)]
 pub(super) fn plain_text_end(bytes: &[u8], at: usize) -> usize {
-    find(bytes, at, |block| block.is(b'<') | block.is(b'>') | block.is(b'&') | block.is(b'\r') | block.is(0))
+    find(bytes, at, |block| ends_plain_text(block) | block.is(0))
 }
 
 /// The end of the part of an attribute's value at `at` that means just what it says.
 #[inline(always)]
 pub(super) fn plain_value_end(bytes: &[u8], at: usize, quote: u8) -> usize {
-    find(bytes, at, |block| block.is(quote) | block.is(b'<') | block.is(b'&') | block.within(0, 0x1F))
+    find(bytes, at, |block| ends_plain_value(block, quote))
 }
 
 /// The first character that XML forbids, with its place: a control, U+FFFE or U+FFFF.

@@ -1,109 +1,130 @@
 //! The distinct values of one column in one row group, as far as they fit.
+//!
+//! Each value of a load is looked up here, so the table is its own: four bytes a slot, which keeps
+//! hundreds of them in the cache, and a short value is compared as one integer.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 
 /// With a larger dictionary the column does not repeat enough, and goes on with plain values.
 const MAX_BYTES: usize = 1 << 20;
-/// The longest value that a [`Key`] holds whole.
+/// The longest value that a key holds whole.
 const SHORT: usize = 15;
 
-/// A value's first bytes and its length. Most values are short, so that comparing them is one step.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Key(u128);
-
-impl Key {
-    /// The key of the first `len` bytes of `padded`. It is quicker with 16 bytes or more.
-    #[inline(always)]
-    pub fn new(padded: &[u8], len: usize) -> Self {
-        /// For each length, the bytes that count.
-        static MASKS: [u128; SHORT + 1] = {
-            let (mut masks, mut len) = ([0; SHORT + 1], 0);
-            while len <= SHORT {
-                masks[len] = (1 << (8 * len)) - 1;
-                len += 1;
-            }
-            masks
-        };
-        let head = padded.first_chunk().copied().unwrap_or_else(|| {
-            let mut head = [0; SHORT + 1];
-            head[..padded.len()].copy_from_slice(padded);
-            head
-        });
-        Self(u128::from_le_bytes(head) & MASKS[len.min(SHORT)] | (len.min(0xFF) as u128) << (8 * SHORT))
-    }
-}
-
-struct Entry {
-    key: Key,
-    /// Where the value is in the page.
-    start: u32,
-    len: u32,
+/// Some bits of a value's hash, which are never all zero, and its index.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    tag: u16,
     index: u16,
-}
-
-impl Entry {
-    #[inline(always)]
-    fn value<'p>(&self, page: &'p [u8]) -> &'p [u8] {
-        &page[self.start as usize..][..self.len as usize]
-    }
 }
 
 #[derive(Default)]
 pub(super) struct Dictionary {
     /// Every value, in the plain encoding.
     page: Vec<u8>,
-    entries: HashTable<Entry>,
+    /// For each value, its [`key`], and its start and length in the page.
+    keys: Vec<u128>,
+    places: Vec<(u32, u32)>,
+    /// A power of two of them, at most half used.
+    slots: Vec<Slot>,
     hasher: RandomState,
 }
 
 impl Dictionary {
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.keys.len()
     }
 
     pub fn bytes(&self) -> usize {
         self.page.len()
     }
 
-    /// Every value, by its index.
-    pub fn values(&self) -> Vec<&[u8]> {
-        let mut values = vec![&[][..]; self.len()];
-        self.entries.iter().for_each(|entry| values[usize::from(entry.index)] = entry.value(&self.page));
-        values
+    pub fn get(&self, index: u16) -> &[u8] {
+        let (start, len) = self.places[usize::from(index)];
+        &self.page[start as usize..][..len as usize]
     }
 
     /// The page, and the number of values in it.
     pub fn into_page(self) -> (Vec<u8>, usize) {
-        (self.page, self.entries.len())
+        (self.page, self.keys.len())
     }
 
-    /// The index of `value`, which is added if it is new. `None` if there is no room for that.
+    /// The index of the first `len` bytes of `padded`, which are added if they are new. `None` if
+    /// there is no room for that. It is quicker if `padded` has 16 bytes or more.
     #[inline(always)]
-    pub fn index(&mut self, key: Key, value: &[u8], has_length: bool) -> Option<u16> {
-        let hash = hash(&self.hasher, key, value);
-        let is_it = |entry: &Entry| entry.key == key && (value.len() <= SHORT || entry.value(&self.page) == value);
-        match self.entries.find(hash, is_it) {
-            Some(entry) => Some(entry.index),
-            None => self.add(hash, key, value, has_length),
+    pub fn index(&mut self, padded: &[u8], len: usize, has_length: bool) -> Option<u16> {
+        let key = key(padded, len);
+        let (tag, mut at) = self.locate(key, padded, len);
+        while let Some(&slot) = self.slots.get(at & self.slots.len().wrapping_sub(1)).filter(|slot| slot.tag != 0) {
+            if slot.tag == tag
+                && self.keys[usize::from(slot.index)] == key
+                && (len <= SHORT || *self.get(slot.index) == padded[..len])
+            {
+                return Some(slot.index);
+            }
+            at += 1;
         }
+        self.add(key, Slot { tag, index: u16::try_from(self.len()).ok()? }, at, &padded[..len], has_length)
+    }
+
+    /// A value's tag, and where the search for it starts.
+    #[inline(always)]
+    fn locate(&self, key: u128, padded: &[u8], len: usize) -> (u16, usize) {
+        let hash = if len <= SHORT { self.hasher.hash_one(key) } else { self.hasher.hash_one(&padded[..len]) };
+        ((hash >> 48) as u16 | 1, hash as u32 as usize >> 1)
     }
 
     #[inline(never)]
-    fn add(&mut self, hashed: u64, key: Key, value: &[u8], has_length: bool) -> Option<u16> {
-        let index = u16::try_from(self.len()).ok().filter(|_| self.page.len() + value.len() <= MAX_BYTES)?;
+    fn add(&mut self, key: u128, slot: Slot, at: usize, value: &[u8], has_length: bool) -> Option<u16> {
+        if self.page.len() + value.len() > MAX_BYTES {
+            return None;
+        }
         put_plain(&mut self.page, value, has_length);
-        let entry = Entry { key, start: (self.page.len() - value.len()) as u32, len: value.len() as u32, index };
-        self.entries.insert_unique(hashed, entry, |entry| hash(&self.hasher, entry.key, entry.value(&self.page)));
-        Some(index)
+        self.keys.push(key);
+        self.places.push(((self.page.len() - value.len()) as u32, value.len() as u32));
+        if 2 * self.len() <= self.slots.len() {
+            self.occupy(at, slot);
+            return Some(slot.index);
+        }
+        self.slots = vec![Slot::default(); (4 * self.slots.len()).max(16)];
+        for index in 0..=slot.index {
+            let value = self.get(index);
+            let (tag, at) = self.locate(self.keys[usize::from(index)], value, value.len());
+            self.occupy(at, Slot { tag, index });
+        }
+        Some(slot.index)
+    }
+
+    /// Fills the first free slot from `at` on.
+    fn occupy(&mut self, mut at: usize, slot: Slot) {
+        let mask = self.slots.len() - 1;
+        while self.slots[at & mask].tag != 0 {
+            at += 1;
+        }
+        self.slots[at & mask] = slot;
     }
 }
 
+/// The first bytes of a value and, if it is short, its length, as one integer.
 #[inline(always)]
-fn hash(hasher: &RandomState, key: Key, value: &[u8]) -> u64 {
-    if value.len() <= SHORT { hasher.hash_one(key.0) } else { hasher.hash_one(value) }
+fn key(padded: &[u8], len: usize) -> u128 {
+    /// For each length, the bytes that count.
+    static MASKS: [u128; SHORT + 1] = {
+        let (mut masks, mut len) = ([0; SHORT + 1], 0);
+        while len <= SHORT {
+            masks[len] = (1 << (8 * len)) - 1;
+            len += 1;
+        }
+        masks
+    };
+    let head = padded.first_chunk().map_or_else(|| short_head(padded), |head| u128::from_le_bytes(*head));
+    head & MASKS[len.min(SHORT)] | (len.min(SHORT + 1) as u128) << (8 * SHORT)
+}
+
+#[inline]
+fn short_head(bytes: &[u8]) -> u128 {
+    bytes.iter().rev().fold(0, |head, &byte| head << 8 | u128::from(byte))
 }
 
 /// Appends `value` in the plain encoding, where a string has its length before it and a number not.

@@ -11,7 +11,7 @@ use parquet::{
 };
 
 use super::{
-    dictionary::{Dictionary, Key, put_plain},
+    dictionary::{Dictionary, put_plain},
     hybrid,
     shred::Live,
 };
@@ -92,37 +92,32 @@ impl Values {
         self.has_indexed_page.then(|| mem::take(&mut self.dictionary).into_page())
     }
 
+    /// Adds each of `values`, which are the first bytes, of the given length, of longer slices if possible.
     #[inline(always)]
-    fn push_number(&mut self, value: &[u8]) {
-        self.push(value, value, false);
-    }
-
-    /// `padded` begins with `value`.
-    #[inline(always)]
-    fn push(&mut self, value: &[u8], padded: &[u8], has_length: bool) {
+    fn push<P: AsRef<[u8]>>(&mut self, mut values: impl Iterator<Item = (P, usize)>, has_length: bool) {
         if !self.is_plain {
-            match self.dictionary.index(Key::new(padded, value.len()), value, has_length) {
-                Some(index) => return self.indices.push(index),
-                None => self.leave_dictionary(has_length),
-            }
+            let Self { dictionary, indices, .. } = self;
+            let unindexed = values.find(|(padded, len)| {
+                dictionary.index(padded.as_ref(), *len, has_length).map(|index| indices.push(index)).is_none()
+            });
+            let Some((padded, len)) = unindexed else { return };
+            self.leave_dictionary(has_length);
+            put_plain(&mut self.plain, &padded.as_ref()[..len], has_length);
         }
-        put_plain(&mut self.plain, value, has_length);
+        values.for_each(|(padded, len)| put_plain(&mut self.plain, &padded.as_ref()[..len], has_length));
     }
 
     /// A page has one encoding, so the open one is spelt out. Earlier pages keep their indices.
     #[cold]
     fn leave_dictionary(&mut self, has_length: bool) {
         self.is_plain = true;
-        let values = self.dictionary.values();
-        self.indices.drain(..).for_each(|index| put_plain(&mut self.plain, values[usize::from(index)], has_length));
+        self.indices.drain(..).for_each(|index| put_plain(&mut self.plain, self.dictionary.get(index), has_length));
     }
 
     fn push_bytes<T: ByteArrayType<Offset = i32>>(&mut self, array: &GenericByteArray<T>, live: &[Live]) {
         let (offsets, data) = (array.value_offsets(), array.value_data());
         let range = |it: &Live| offsets[it.index as usize] as usize..offsets[it.index as usize + 1] as usize;
-        for range in live.iter().map(range) {
-            self.push(&data[range.clone()], &data[range.start..], true);
-        }
+        self.push(live.iter().map(range).map(|range| (&data[range.start..], range.end - range.start)), true);
         let values = || live.iter().map(|it| &data[range(it)]);
         if let Some(bounds) = &mut self.bounds
             && let Some((min, max)) = values().min().zip(values().max())
@@ -135,11 +130,14 @@ impl Values {
 
     fn push_integers<T: ArrowPrimitiveType<Native: Into<i128>>>(&mut self, array: &dyn Array, live: &[Live]) {
         let all = array.as_primitive::<T>().values();
-        let values = || live.iter().map(|it| all[it.index as usize].into());
+        let values = || live.iter().map(|it| Into::<i128>::into(all[it.index as usize]));
         match self.physical {
-            Physical::INT32 => values().for_each(|value| self.push_number(&(value as i32).to_le_bytes())),
-            Physical::INT64 => values().for_each(|value| self.push_number(&(value as i64).to_le_bytes())),
-            _ => values().for_each(|value| self.push_number(&value.to_be_bytes()[size_of::<i128>() - self.length..])),
+            Physical::INT32 => self.push(values().map(|value| (value.to_le_bytes(), size_of::<i32>())), false),
+            Physical::INT64 => self.push(values().map(|value| (value.to_le_bytes(), size_of::<i64>())), false),
+            _ => {
+                let (len, unused_bits) = (self.length, 8 * (size_of::<i128>() - self.length));
+                self.push(values().map(|value| ((value << unused_bits).to_be_bytes(), len)), false);
+            }
         }
         if let Some(bounds) = &mut self.bounds {
             bounds.integers = values().fold(bounds.integers, |bounds, value| Some(widen(bounds, value, value)));
@@ -148,7 +146,7 @@ impl Values {
 
     fn push_floats(&mut self, array: &dyn Array, live: &[Live]) {
         let all = array.as_primitive::<Float64Type>().values();
-        live.iter().for_each(|it| self.push_number(&all[it.index as usize].to_le_bytes()));
+        self.push(live.iter().map(|it| (all[it.index as usize].to_le_bytes(), size_of::<f64>())), false);
     }
 
     fn push_booleans(&mut self, array: &dyn Array, live: &[Live]) {
