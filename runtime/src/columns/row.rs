@@ -105,7 +105,11 @@ impl Sink for Row<'_> {
     #[inline(always)]
     fn put_plain(&mut self, index: usize, plain: Plain<'_>) -> bool {
         let (column, row) = self.place(index);
-        column.push_with(row, |bytes| plain.append_to(bytes))
+        column.push_with(
+            row,
+            #[inline(always)]
+            |bytes| plain.append_to(bytes),
+        )
     }
 
     #[inline(always)]

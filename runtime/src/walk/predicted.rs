@@ -50,6 +50,7 @@ impl Walker {
         if matches!(stage, Stage::Closed) && marks.is_complete(ty.required) {
             return Ok(true);
         }
+        std::hint::cold_path();
         self.read_from(stage, name, marks, cursor, element, sink)
     }
 
@@ -69,11 +70,9 @@ impl Walker {
         let mut next = 0;
         while let Some((tag, is_end)) = cursor.spot().next_tag() {
             if is_end {
-                return Ok(tag
-                    .end_tag(cursor.innermost())
-                    .filter(|_| cursor.is_nested())
-                    .map(|end| cursor.close_element(end))
-                    .is_some());
+                let Some(end) = tag.end_tag(cursor.innermost()).filter(|_| cursor.is_nested()) else { break };
+                cursor.close_element(end);
+                return Ok(true);
             }
             let Some((child, name, after_name)) = child(ty, tag, cursor.prefix, &mut next) else { break };
             if !child.repeated && marks.has_seen(child.bit) {
@@ -100,6 +99,7 @@ impl Walker {
             }
             next += usize::from(!child.repeated);
         }
+        std::hint::cold_path();
         Ok(false)
     }
 }
@@ -127,6 +127,7 @@ fn attributes<'a>(
         marks.set(attribute.bit);
         next += 1;
     }
+    std::hint::cold_path();
     Err(marks.count_seen())
 }
 

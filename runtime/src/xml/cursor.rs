@@ -324,7 +324,9 @@ impl<'a> Cursor<'a> {
     }
 
     fn path(&self, step: &str) -> String {
-        let steps = self.open.iter().map(|&name| self.name_at(name).local).chain((!step.is_empty()).then_some(step));
+        let entered = self.in_tag.then(|| Extent::between(self.tag_start + 1, self.at));
+        let names = self.open.iter().chain(&entered).map(|&name| self.name_at(name).local);
+        let steps = names.chain((!step.is_empty()).then_some(step));
         steps.map(excerpt).collect::<Vec<_>>().join("/")
     }
 

@@ -79,8 +79,7 @@ impl Probe<'_> {
 /// A text or an attribute's value that needs no decoding.
 #[derive(Debug, Clone, Copy)]
 pub struct Plain<'a> {
-    /// The value, and the rest of the record after it.
-    padded: &'a str,
+    start: Spot<'a>,
     len: usize,
 }
 
@@ -88,7 +87,7 @@ impl<'a> Plain<'a> {
     /// The characters.
     #[inline(always)]
     pub fn as_str(self) -> &'a str {
-        &self.padded[..self.len]
+        &self.start.text[self.start.at()..][..self.len]
     }
 
     #[inline(always)]
@@ -99,35 +98,40 @@ impl<'a> Plain<'a> {
     /// Whether it is not empty, and has no white space at either end.
     #[inline(always)]
     pub(crate) fn is_trimmed(self) -> bool {
-        let is_solid = |at| self.padded.as_bytes().get(at).is_some_and(|&byte| byte > b' ');
+        let is_solid = |at| self.start.rest.get(at).is_some_and(|&byte| byte > b' ');
         is_solid(self.len.wrapping_sub(1)) && is_solid(0)
     }
 
     /// Appends the bytes. Most values are short, and a copy of a fixed length takes no branch.
     #[inline(always)]
     pub fn append_to(self, out: &mut Vec<u8>) {
-        match self.padded.as_bytes().first_chunk::<{ 2 * WIDTH }>() {
+        match self.start.rest.first_chunk::<{ 2 * WIDTH }>() {
             Some(padded) if self.len <= padded.len() => {
                 let end = out.len() + self.len;
                 out.extend_from_slice(padded);
                 out.truncate(end);
             }
-            _ => out.extend_from_slice(&self.padded.as_bytes()[..self.len]),
+            _ => out.extend_from_slice(&self.start.rest[..self.len]),
         }
     }
 }
 
 /// A place in the record. It is kept apart from the cursor so that it can stay in registers.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Spot<'a> {
     text: &'a str,
-    at: usize,
+    rest: &'a [u8],
 }
 
 impl<'a> Spot<'a> {
     #[inline(always)]
+    fn at(self) -> usize {
+        self.text.len() - self.rest.len()
+    }
+
+    #[inline(always)]
     fn bytes<const LEN: usize>(self) -> Option<&'a [u8; LEN]> {
-        scan::window(self.text.as_bytes(), self.at)
+        self.rest.first_chunk()
     }
 
     #[inline(always)]
@@ -135,9 +139,10 @@ impl<'a> Spot<'a> {
         self.bytes().map(Probe)
     }
 
+    /// Passes bytes that are known to be there.
     #[inline(always)]
     pub fn after(self, len: usize) -> Self {
-        Self { at: self.at + len, ..self }
+        Self { rest: &self.rest[len..], ..self }
     }
 
     /// Passes the end of a start tag, and says whether the tag closes itself.
@@ -154,22 +159,17 @@ impl<'a> Spot<'a> {
     /// Passes a value in quotes.
     #[inline(always)]
     pub fn quoted(self) -> Option<(Self, Plain<'a>)> {
-        let (bytes, value) = (self.text.as_bytes(), self.after(1));
-        let quote = *bytes.get(self.at).filter(|&&quote| quote == b'"' || quote == b'\'')?;
-        let (end, plain) = value.up_to(scan::plain_value_len(value.text.get(value.at..)?.as_bytes(), quote)?)?;
-        (bytes.get(end.at) == Some(&quote)).then_some((end.after(1), plain))
+        let quote = *self.rest.first().filter(|&&quote| quote == b'"' || quote == b'\'')?;
+        let start = self.after(1);
+        let len = scan::plain_value_len(start.rest, quote)?;
+        (start.rest.get(len) == Some(&quote)).then(|| (start.after(len + 1), Plain { start, len }))
     }
 
     /// Passes plain text and the end tag of `name`.
     #[inline(always)]
     pub fn text_and_end(self, name: Extent) -> Option<(Self, Plain<'a>)> {
-        let (end, plain) = self.up_to(scan::plain_text_len(self.text.get(self.at..)?.as_bytes())?)?;
-        Some((end.end_tag(name)?, plain))
-    }
-
-    #[inline(always)]
-    fn up_to(self, len: usize) -> Option<(Self, Plain<'a>)> {
-        Some((self.after(len), Plain { padded: self.text.get(self.at..)?, len }))
+        let len = scan::plain_text_len(self.rest)?;
+        Some((self.after(len).end_tag(name)?, Plain { start: self, len }))
     }
 
     /// Passes the end tag of `name`.
@@ -193,7 +193,7 @@ impl<'a> Spot<'a> {
         let tag = match self.bytes()? {
             [b'<', next, _] => return Some((self, *next == b'/')),
             [b'\n', b'<', next] => return Some((self.after(1), *next == b'/')),
-            _ => self.after(scan::blanks_len(self.text.as_bytes().get(self.at..)?)?),
+            _ => self.after(scan::blanks_len(self.rest)?),
         };
         let [b'<', next] = tag.bytes()? else { return None };
         Some((tag, *next == b'/'))
@@ -209,19 +209,19 @@ impl<'a> Spot<'a> {
     /// The name of the tag that starts here and whose name ends at `end`.
     #[inline(always)]
     pub fn name_up_to(self, end: Self) -> Extent {
-        Extent::between(self.at + 1, end.at)
+        Extent::between(self.at() + 1, end.at())
     }
 }
 
 impl<'a> Cursor<'a> {
     #[inline(always)]
     pub(crate) fn spot(&self) -> Spot<'a> {
-        Spot { text: self.text, at: self.at }
+        Spot { text: self.text, rest: &self.text.as_bytes()[self.at..] }
     }
 
     #[inline(always)]
     pub(crate) fn go_to(&mut self, spot: Spot<'_>) {
-        self.at = spot.at;
+        self.at = spot.at();
     }
 
     /// Whether the fast lane may read children here: the element is not over, and has room for them.
@@ -253,13 +253,13 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub(crate) fn open_element(&mut self, name: Extent, content: Spot<'_>, empty: bool) {
         self.open.push(name);
-        (self.at, self.empty) = (content.at, empty);
+        (self.at, self.empty) = (content.at(), empty);
     }
 
     /// Closes the innermost element, whose end tag the fast lane has read up to `end`.
     #[inline(always)]
     pub(crate) fn close_element(&mut self, end: Spot<'_>) {
-        self.at = end.at;
+        self.at = end.at();
         self.close();
     }
 

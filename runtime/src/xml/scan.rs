@@ -71,7 +71,7 @@ impl Pair {
 /// The `LEN` bytes at `at`, if there are that many.
 #[inline(always)]
 pub(super) fn window<const LEN: usize>(bytes: &[u8], at: usize) -> Option<&[u8; LEN]> {
-    bytes.get(at..at.wrapping_add(LEN))?.try_into().ok()
+    bytes.get(at..)?.first_chunk()
 }
 
 /// A bit for each `<` and each `/>` that starts in the first 64 bytes.
@@ -87,13 +87,15 @@ pub(super) fn tag_marks<const LEN: usize>(bytes: &[u8; LEN]) -> u64 {
 /// The first place where `stops` holds, if that is in a whole block.
 #[inline(always)]
 fn find_in_blocks(bytes: &[u8], stops: impl Fn(Block) -> u8x16) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        match stops(Block(u8x16::from_array(*window(bytes, at)?))).to_bitmask() {
-            0 => at += WIDTH,
-            mask => return Some(at + mask.trailing_zeros() as usize),
-        }
-    }
+    let find = |block: &[u8; WIDTH]| match stops(Block(u8x16::from_array(*block))).to_bitmask() {
+        0 => None,
+        mask => Some(mask.trailing_zeros() as usize % WIDTH),
+    };
+    // The first block is nearly always the last, and needs no loop around it.
+    find(bytes.first_chunk()?).or_else(|| {
+        let mut later = bytes.as_chunks().0.iter().enumerate().skip(1);
+        later.find_map(|(index, block)| Some(index * WIDTH + find(block)?))
+    })
 }
 
 /// As [`blanks_end`], unless that is in the last few bytes.

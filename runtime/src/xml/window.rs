@@ -8,7 +8,7 @@ use super::{entities::opaque_brackets, input::Input, scan, syntax::is_blank};
 use crate::{FileError, ReadOptions, error::excerpt};
 
 /// Small enough that what is read is still in the cache when it is searched.
-const READ_BYTES: usize = 128 << 10;
+const READ_BYTES: usize = 256 << 10;
 const LONGEST_OPENER: usize = "<![CDATA[".len();
 
 /// The bytes of the chunk that is being cut. Places in it hold until [`Window::cut`].

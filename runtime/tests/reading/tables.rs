@@ -53,7 +53,7 @@ fn a_selected_struct_is_null_just_where_the_whole_one_is() {
 fn what_is_not_selected_is_checked_only_for_balanced_tags() {
     let unchecked = "<row k='x'><n>x</n><need/><p a='>'>&<!-- <i> --><![CDATA[</p>]]><i/></p><s>a</s></row>";
     assert_eq!(select(unchecked, &["s"]).clean(), json!([{"s": "a"}]));
-    for unbalanced in ["<p><i></p>", "<p></i></p>", "<p><i></b></p>", "<p><i a='></i></p>"] {
+    for unbalanced in ["<p><i></p>", "<p></i></p>", "<p><i></b></p>", "<p><i a='/>'></p>"] {
         let outcome = select(&format!("<row><s>a</s>{unbalanced}</row><row><s>b</s></row>"), &["s"]);
         assert!(outcome.faults().contains("ill-formed"), "{unbalanced}");
         assert_eq!(outcome.rows, [json!({"s": "b"})]);

@@ -1,6 +1,7 @@
 //! A column chunk: compressed pages, held until their row group is written.
 
 use std::{
+    cell::RefCell,
     collections::{BTreeSet, VecDeque},
     io::{self, Read, Write},
     mem,
@@ -35,9 +36,20 @@ pub(super) fn compression(codec: Codec) -> Compression {
     }
 }
 
+thread_local! {
+    /// An encoder with room for its output. Both would be zeroed anew for each page.
+    static SNAPPY: RefCell<(snap::raw::Encoder, Vec<u8>)> = RefCell::new((snap::raw::Encoder::new(), vec![0; 1 << 20]));
+}
+
 fn compress(codec: Codec, page: Vec<u8>) -> io::Result<Vec<u8>> {
     match codec {
-        Codec::Snappy => Ok(snap::raw::Encoder::new().compress_vec(&page)?),
+        Codec::Snappy => SNAPPY.with_borrow_mut(|(encoder, room)| {
+            if snap::raw::max_compress_len(page.len()) > room.len() {
+                return Ok(encoder.compress_vec(&page)?);
+            }
+            let len = encoder.compress(&page, room)?;
+            Ok(room[..len].to_vec())
+        }),
         Codec::Gzip => {
             let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
             encoder.write_all(&page)?;

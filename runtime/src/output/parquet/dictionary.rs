@@ -12,6 +12,9 @@ const MAX_BYTES: usize = 1 << 20;
 /// The longest value that a key holds whole.
 const SHORT: usize = 15;
 
+/// With fewer values than this, room is cheap.
+const SPARSE: usize = 1024;
+
 /// Some bits of a value's hash, which are never all zero, and its index.
 #[derive(Clone, Copy, Default)]
 struct Slot {
@@ -26,14 +29,14 @@ pub(super) struct Dictionary {
     /// For each value, its [`key`], and its start and length in the page.
     keys: Vec<u128>,
     places: Vec<(u32, u32)>,
-    /// A power of two of them, at most half used.
+    /// A power of two of them, mostly free, so that a search seldom takes a second step.
     slots: Vec<Slot>,
     hasher: RandomState,
 }
 
 impl Dictionary {
     pub fn len(&self) -> usize {
-        self.keys.len()
+        self.places.len()
     }
 
     pub fn bytes(&self) -> usize {
@@ -45,9 +48,14 @@ impl Dictionary {
         &self.page[start as usize..][..len as usize]
     }
 
+    /// Frees what only a look-up needs.
+    pub fn close(&mut self) {
+        (self.keys, self.slots) = Default::default();
+    }
+
     /// The page, and the number of values in it.
     pub fn into_page(self) -> (Vec<u8>, usize) {
-        (self.page, self.keys.len())
+        (self.page, self.places.len())
     }
 
     /// The index of the first `len` bytes of `padded`, which are added if they are new. `None` if
@@ -83,11 +91,11 @@ impl Dictionary {
         put_plain(&mut self.page, value, has_length);
         self.keys.push(key);
         self.places.push(((self.page.len() - value.len()) as u32, value.len() as u32));
-        if 2 * self.len() <= self.slots.len() {
+        if self.len() <= self.slots.len() / if self.len() < SPARSE { 8 } else { 2 } {
             self.occupy(at, slot);
             return Some(slot.index);
         }
-        self.slots = vec![Slot::default(); (4 * self.slots.len()).max(16)];
+        self.slots = vec![Slot::default(); (4 * self.slots.len()).max(64)];
         for index in 0..=slot.index {
             let value = self.get(index);
             let (tag, at) = self.locate(self.keys[usize::from(index)], value, value.len());

@@ -4,7 +4,7 @@
 const GROUP: usize = 8;
 
 /// A level or an index.
-pub(super) trait Packed: Copy + Default + Eq + Into<u64> {
+pub(super) trait Packed: Copy + Eq + Into<u64> {
     /// The low `width` bits of each value, the first lowest.
     fn pack(group: &[Self; GROUP], width: u32) -> u128;
 }
@@ -55,11 +55,8 @@ pub(super) fn encode<T: Packed>(values: &[T], width: u32, out: &mut Vec<u8>) {
         at += run.max(1);
     }
     pack(&groups[packed_from..], width, out);
-    if !tail.is_empty() {
-        let mut last = [T::default(); GROUP];
-        last[..tail.len()].copy_from_slice(tail);
-        pack(&[last], width, out);
-    }
+    // As runs, the last few values need no padding, so that more can be appended.
+    tail.chunk_by(T::eq).for_each(|run| repeat(run[0].into(), run.len(), width, out));
 }
 
 fn repeat(value: u64, count: usize, width: u32, out: &mut Vec<u8>) {

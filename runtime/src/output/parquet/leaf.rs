@@ -9,18 +9,19 @@ use parquet::{errors::Result, file::writer::SerializedRowGroupWriter, schema::ty
 use super::{
     Codec,
     chunk::Chunk,
-    hybrid,
     shred::Levels,
     values::{self, Push, Values},
 };
 
 /// A page is closed at about this size, which is still in the cache when it is compressed.
-const PAGE_BYTES: usize = 192 << 10;
+const PAGE_BYTES: usize = 96 << 10;
+/// Or with this many values and nulls, as a reader holds a page's levels unpacked.
+const PAGE_SLOTS: usize = 1 << 16;
 
 pub(super) struct Leaf {
     descriptor: ColumnDescPtr,
     push: Push,
-    /// The levels of the open page; empty where the column has none of that kind.
+    /// The encoded levels of the open page; empty where the column has none of that kind.
     definition: Vec<u8>,
     repetition: Vec<u8>,
     slots: usize,
@@ -48,40 +49,33 @@ impl Leaf {
 
     /// About the size that the column would have in the file.
     pub fn bytes(&self) -> usize {
-        self.chunk.bytes() + (self.values.page_bytes() + self.values.dictionary_bytes()) / 2
+        self.chunk.bytes() + (self.page_bytes() + self.values.dictionary_bytes()) / 2
+    }
+
+    fn page_bytes(&self) -> usize {
+        self.repetition.len() + self.definition.len() + self.values.page_bytes()
     }
 
     /// Adds whole rows.
     pub fn write(&mut self, array: &dyn Array, levels: Levels<'_>) -> Result<()> {
-        if self.descriptor.max_def_level() > 0 {
-            self.definition.extend_from_slice(levels.definition);
-        }
-        if self.descriptor.max_rep_level() > 0 {
-            self.repetition.extend_from_slice(levels.repetition);
-        }
+        self.definition.extend_from_slice(levels.definition.encoded(self.descriptor.max_def_level()));
+        self.repetition.extend_from_slice(levels.repetition.encoded(self.descriptor.max_rep_level()));
         self.slots += levels.definition.len();
         self.nulls += (levels.definition.len() - levels.live.len()) as u64;
         if !levels.live.is_empty() {
             (self.push)(&mut self.values, array, levels.live);
         }
-        if self.values.page_bytes() + 4 * self.slots >= PAGE_BYTES { self.close_page() } else { Ok(()) }
+        if self.page_bytes() >= PAGE_BYTES || self.slots >= PAGE_SLOTS { self.close_page() } else { Ok(()) }
     }
 
     fn close_page(&mut self) -> Result<()> {
         if self.slots == 0 {
             return Ok(());
         }
-        let mut page = Vec::with_capacity(self.values.page_bytes() + self.slots + 64);
-        let maxima = [self.descriptor.max_rep_level(), self.descriptor.max_def_level()];
-        for (levels, max) in
-            [&mut self.repetition, &mut self.definition].into_iter().zip(maxima).filter(|(_, max)| *max > 0)
-        {
-            let start = page.len();
-            page.extend([0; 4]);
-            hybrid::encode(levels, hybrid::width(max as usize), &mut page);
-            let len = (page.len() - start - 4) as u32;
-            page[start..start + 4].copy_from_slice(&len.to_le_bytes());
-            levels.clear();
+        let mut page = Vec::with_capacity(self.page_bytes() + 64);
+        for levels in [&mut self.repetition, &mut self.definition].into_iter().filter(|levels| !levels.is_empty()) {
+            page.extend((levels.len() as u32).to_le_bytes());
+            page.append(levels);
         }
         let encoding = self.values.drain_into(&mut page);
         self.chunk.add_data(page, mem::take(&mut self.slots), encoding)

@@ -3,7 +3,7 @@
 //! The levels are worked out once for each struct and list, on the way down, and shared by all that
 //! is below. A subtree that a whole batch lacks just passes its parent's levels on.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, ops::Range, sync::OnceLock};
 
 use arrow_array::{Array, ArrayRef, RecordBatch, cast::AsArray};
 use arrow_schema::{DataType, Field, Fields};
@@ -13,7 +13,7 @@ use parquet::{
 };
 use rayon::prelude::*;
 
-use super::{Codec, leaf::Leaf};
+use super::{Codec, hybrid, leaf::Leaf};
 
 /// With fewer values than this, a struct's fields are not worth offering to other threads.
 const PARALLEL_VALUES: usize = 32;
@@ -25,11 +25,38 @@ pub(super) struct Live {
     pub index: u32,
 }
 
+/// Levels of one kind. They are encoded once for each bit width, however many leaves have them.
+pub(super) struct Shared {
+    raw: Vec<u8>,
+    encoded: [OnceLock<Vec<u8>>; u8::BITS as usize],
+}
+
+impl Shared {
+    fn new(raw: Vec<u8>) -> Self {
+        Self { raw, encoded: Default::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.raw.len()
+    }
+
+    /// As a leaf has them whose greatest level is `max`. With none but 0, it has none.
+    pub fn encoded(&self, max: i16) -> &[u8] {
+        let width = hybrid::width(max as usize);
+        let Some(index) = width.checked_sub(1) else { return &[] };
+        self.encoded[index as usize].get_or_init(|| {
+            let mut out = Vec::with_capacity(self.len() * width as usize / 8 + 64);
+            hybrid::encode(&self.raw, width, &mut out);
+            out
+        })
+    }
+}
+
 /// The levels of one field, in one batch.
 #[derive(Clone, Copy)]
 pub(super) struct Levels<'l> {
-    pub definition: &'l [u8],
-    pub repetition: &'l [u8],
+    pub definition: &'l Shared,
+    pub repetition: &'l Shared,
     pub live: &'l [Live],
     /// The definition level of the live values.
     defined: u8,
@@ -60,7 +87,7 @@ impl Columns {
     }
 
     pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
-        let zeros = vec![0; batch.num_rows()];
+        let zeros = Shared::new(vec![0; batch.num_rows()]);
         let live: Vec<_> = (0..batch.num_rows() as u32).map(|row| Live { slot: row, index: row }).collect();
         let levels = Levels { definition: &zeros, repetition: &zeros, live: &live, defined: 0, lists: 0 };
         write_fields(&mut self.0, batch.columns(), levels)
@@ -116,13 +143,13 @@ impl Node {
                 Cow::Owned(live)
             }
         };
-        let (mut definition, defined) = (parent.definition.to_vec(), parent.defined + 1);
+        let (mut definition, defined) = (parent.definition.raw.clone(), parent.defined + 1);
         if live.len() == parent.live.len() {
             definition.iter_mut().for_each(|level| *level += u8::from(*level == parent.defined));
         } else {
             live.iter().for_each(|value| definition[value.slot as usize] = defined);
         }
-        self.shape.write(array, Levels { definition: &definition, live: &live, defined, ..parent })
+        self.shape.write(array, Levels { definition: &Shared::new(definition), live: &live, defined, ..parent })
     }
 }
 
@@ -157,8 +184,8 @@ fn write_items(item: &mut Node, values: &dyn Array, offsets: &[i32], parent: Lev
 
     // The parent's slots before `from` are done, and have moved by `added`.
     let (mut from, mut added) = (0, 0);
-    let copy = |levels: &mut [u8], parent: &[u8], slots: Range<usize>, added| {
-        levels[slots.start + added..slots.end + added].copy_from_slice(&parent[slots]);
+    let copy = |levels: &mut [u8], parent: &Shared, slots: Range<usize>, added| {
+        levels[slots.start + added..slots.end + added].copy_from_slice(&parent.raw[slots]);
     };
     for (list, items) in
         parent.live.iter().map(|list| (list.slot as usize, range(list))).filter(|(_, items)| !items.is_empty())
@@ -167,14 +194,15 @@ fn write_items(item: &mut Node, values: &dyn Array, offsets: &[i32], parent: Lev
             copy(&mut definition, parent.definition, from..list, added);
             copy(&mut repetition, parent.repetition, from..list, added);
         }
-        repetition[list + added] = parent.repetition[list];
+        repetition[list + added] = parent.repetition.raw[list];
         let first = (list + added) as u32;
         (from, added) = (list + 1, added + items.len() - 1);
         live.extend(items.clone().map(|index| Live { slot: first + (index - items.start), index }));
     }
     copy(&mut definition, parent.definition, from..parent.definition.len(), added);
     copy(&mut repetition, parent.repetition, from..parent.definition.len(), added);
-    item.write(values, Levels { definition: &definition, repetition: &repetition, live: &live, defined, lists })
+    let (definition, repetition) = (&Shared::new(definition), &Shared::new(repetition));
+    item.write(values, Levels { definition, repetition, live: &live, defined, lists })
 }
 
 /// Calls `work` for each item with its place, shared out over the current pool if that is `worth_it`.

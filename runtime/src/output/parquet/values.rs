@@ -80,7 +80,7 @@ impl Values {
     }
 
     pub fn page_bytes(&self) -> usize {
-        self.plain.len() + self.indices.len()
+        self.plain.len() + size_of_val(&self.indices[..])
     }
 
     pub fn dictionary_bytes(&self) -> usize {
@@ -112,6 +112,7 @@ impl Values {
     fn leave_dictionary(&mut self, has_length: bool) {
         self.is_plain = true;
         self.indices.drain(..).for_each(|index| put_plain(&mut self.plain, self.dictionary.get(index), has_length));
+        self.dictionary.close();
     }
 
     fn push_bytes<T: ByteArrayType<Offset = i32>>(&mut self, array: &GenericByteArray<T>, live: &[Live]) {
