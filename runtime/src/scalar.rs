@@ -10,13 +10,17 @@ const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
 
 /// Reads `text`, which has no white space around it unless it is a string.
+#[inline]
 pub fn parse(scalar: &Scalar, text: &str) -> Result<Value, Reason> {
     let one = |text| parse_kind(scalar.kind, text).ok_or_else(|| invalid(scalar, text));
-    if scalar.list {
-        text.split_ascii_whitespace().map(one).collect::<Result<_, _>>().map(Value::List)
-    } else {
-        one(text)
+    if !scalar.list {
+        return one(text);
     }
+    let mut items = Vec::new();
+    for item in text.split_ascii_whitespace() {
+        items.push(one(item)?);
+    }
+    Ok(Value::List(items))
 }
 
 #[cold]
@@ -24,6 +28,7 @@ fn invalid(scalar: &Scalar, text: &str) -> Reason {
     Reason::InvalidValue { value: excerpt(text), expected: format!("{} ({})", scalar.xsd_type, scalar.kind) }
 }
 
+#[inline(always)]
 fn parse_kind(kind: Kind, text: &str) -> Option<Value> {
     Some(match kind {
         Kind::Boolean => Value::Boolean(boolean(text)?),

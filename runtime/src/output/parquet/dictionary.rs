@@ -3,7 +3,7 @@
 //! Each value of a load is looked up here, so the table is its own: four bytes a slot, which keeps
 //! hundreds of them in the cache, and a short value is compared as one integer.
 
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, hint::black_box};
 
 use foldhash::fast::RandomState;
 
@@ -20,6 +20,14 @@ const SPARSE: usize = 1024;
 struct Slot {
     tag: u16,
     index: u16,
+}
+
+/// A look-up that has been started.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Search {
+    key: u128,
+    tag: u16,
+    at: usize,
 }
 
 #[derive(Default)]
@@ -58,22 +66,39 @@ impl Dictionary {
         (self.page, self.places.len())
     }
 
-    /// The index of the first `len` bytes of `padded`, which are added if they are new. `None` if
-    /// there is no room for that. It is quicker if `padded` has 16 bytes or more.
+    /// Starts the look-up of the first `len` bytes of `padded`, which is quicker with 16 or more.
     #[inline(always)]
-    pub fn index(&mut self, padded: &[u8], len: usize, has_length: bool) -> Option<u16> {
+    pub fn start(&self, padded: &[u8], len: usize) -> Search {
         let key = key(padded, len);
-        let (tag, mut at) = self.locate(key, padded, len);
+        let (tag, at) = self.locate(key, padded, len);
+        Search { key, tag, at }
+    }
+
+    /// Fetches what the look-ups will need. A large dictionary is not in the nearest cache, and in a
+    /// loop as short as this the waits overlap.
+    #[inline(always)]
+    pub fn warm(&self, searches: &[Search]) {
+        if self.len() >= SPARSE {
+            let mask = self.slots.len() - 1;
+            let keys = searches.iter().map(|search| self.keys[usize::from(self.slots[search.at & mask].index)] as u8);
+            black_box(keys.fold(0, |all, key| all ^ key));
+        }
+    }
+
+    /// The index of `value`, which is added if it is new. `None` if there is no room for that.
+    #[inline(always)]
+    pub fn finish(&mut self, search: Search, value: &[u8], has_length: bool) -> Option<u16> {
+        let Search { key, tag, mut at } = search;
         while let Some(&slot) = self.slots.get(at & self.slots.len().wrapping_sub(1)).filter(|slot| slot.tag != 0) {
             if slot.tag == tag
                 && self.keys[usize::from(slot.index)] == key
-                && (len <= SHORT || *self.get(slot.index) == padded[..len])
+                && (value.len() <= SHORT || self.get(slot.index) == value)
             {
                 return Some(slot.index);
             }
             at += 1;
         }
-        self.add(key, Slot { tag, index: u16::try_from(self.len()).ok()? }, at, &padded[..len], has_length)
+        self.add(key, Slot { tag, index: u16::try_from(self.len()).ok()? }, at, value, has_length)
     }
 
     /// A value's tag, and where the search for it starts.

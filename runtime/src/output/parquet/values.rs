@@ -11,7 +11,7 @@ use parquet::{
 };
 
 use super::{
-    dictionary::{Dictionary, put_plain},
+    dictionary::{Dictionary, Search, put_plain},
     hybrid,
     shred::Live,
 };
@@ -92,19 +92,43 @@ impl Values {
         self.has_indexed_page.then(|| mem::take(&mut self.dictionary).into_page())
     }
 
-    /// Adds each of `values`, which are the first bytes, of the given length, of longer slices if possible.
+    /// Adds each live value: the first bytes, of the given length, of what `get` gives for it.
     #[inline(always)]
-    fn push<P: AsRef<[u8]>>(&mut self, mut values: impl Iterator<Item = (P, usize)>, has_length: bool) {
-        if !self.is_plain {
-            let Self { dictionary, indices, .. } = self;
-            let unindexed = values.find(|(padded, len)| {
-                dictionary.index(padded.as_ref(), *len, has_length).map(|index| indices.push(index)).is_none()
-            });
-            let Some((padded, len)) = unindexed else { return };
+    fn push<P: AsRef<[u8]>>(&mut self, live: &[Live], has_length: bool, get: impl Fn(usize) -> (P, usize)) {
+        let indexed = if self.is_plain { 0 } else { self.push_indices(live, has_length, &get) };
+        if indexed < live.len() && !self.is_plain {
             self.leave_dictionary(has_length);
+        }
+        for (padded, len) in live[indexed..].iter().map(|it| get(it.index as usize)) {
             put_plain(&mut self.plain, &padded.as_ref()[..len], has_length);
         }
-        values.for_each(|(padded, len)| put_plain(&mut self.plain, &padded.as_ref()[..len], has_length));
+    }
+
+    /// Gives the number of values that the dictionary had room for.
+    #[inline(always)]
+    fn push_indices<P: AsRef<[u8]>>(
+        &mut self,
+        live: &[Live],
+        has_length: bool,
+        get: impl Fn(usize) -> (P, usize),
+    ) -> usize {
+        const TOGETHER: usize = 32;
+        let (Self { dictionary, indices, .. }, mut searches) = (self, [Search::default(); TOGETHER]);
+        let before = indices.len();
+        for group in live.chunks(TOGETHER) {
+            let values = || group.iter().map(|it| get(it.index as usize));
+            for (search, (padded, len)) in searches.iter_mut().zip(values()) {
+                *search = dictionary.start(padded.as_ref(), len);
+            }
+            dictionary.warm(&searches[..group.len()]);
+            for (&search, (padded, len)) in searches.iter().zip(values()) {
+                match dictionary.finish(search, &padded.as_ref()[..len], has_length) {
+                    Some(index) => indices.push(index),
+                    None => return indices.len() - before,
+                }
+            }
+        }
+        live.len()
     }
 
     /// A page has one encoding, so the open one is spelt out. Earlier pages keep their indices.
@@ -117,9 +141,14 @@ impl Values {
 
     fn push_bytes<T: ByteArrayType<Offset = i32>>(&mut self, array: &GenericByteArray<T>, live: &[Live]) {
         let (offsets, data) = (array.value_offsets(), array.value_data());
-        let range = |it: &Live| offsets[it.index as usize] as usize..offsets[it.index as usize + 1] as usize;
-        self.push(live.iter().map(range).map(|range| (&data[range.start..], range.end - range.start)), true);
-        let values = || live.iter().map(|it| &data[range(it)]);
+        let range = |at: usize| offsets[at] as usize..offsets[at + 1] as usize;
+        self.push(
+            live,
+            true,
+            #[inline(always)]
+            |at| (&data[range(at).start..], range(at).end - range(at).start),
+        );
+        let values = || live.iter().map(|it| &data[range(it.index as usize)]);
         if let Some(bounds) = &mut self.bounds
             && let Some((min, max)) = values().min().zip(values().max())
         {
@@ -131,23 +160,25 @@ impl Values {
 
     fn push_integers<T: ArrowPrimitiveType<Native: Into<i128>>>(&mut self, array: &dyn Array, live: &[Live]) {
         let all = array.as_primitive::<T>().values();
-        let values = || live.iter().map(|it| Into::<i128>::into(all[it.index as usize]));
-        match self.physical {
-            Physical::INT32 => self.push(values().map(|value| (value.to_le_bytes(), size_of::<i32>())), false),
-            Physical::INT64 => self.push(values().map(|value| (value.to_le_bytes(), size_of::<i64>())), false),
-            _ => {
-                let (len, unused_bits) = (self.length, 8 * (size_of::<i128>() - self.length));
-                self.push(values().map(|value| ((value << unused_bits).to_be_bytes(), len)), false);
+        let value = |at: usize| -> i128 { all[at].into() };
+        match (self.physical, self.length) {
+            (Physical::INT32, _) => self.push(live, false, |at| (value(at).to_le_bytes(), size_of::<i32>())),
+            (Physical::INT64, _) => self.push(live, false, |at| (value(at).to_le_bytes(), size_of::<i64>())),
+            (_, len) => {
+                self.push(live, false, |at| ((value(at) << (8 * (size_of::<i128>() - len))).to_be_bytes(), len))
             }
         }
         if let Some(bounds) = &mut self.bounds {
-            bounds.integers = values().fold(bounds.integers, |bounds, value| Some(widen(bounds, value, value)));
+            bounds.integers = live
+                .iter()
+                .map(|it| value(it.index as usize))
+                .fold(bounds.integers, |bounds, value| Some(widen(bounds, value, value)));
         }
     }
 
     fn push_floats(&mut self, array: &dyn Array, live: &[Live]) {
         let all = array.as_primitive::<Float64Type>().values();
-        self.push(live.iter().map(|it| (all[it.index as usize].to_le_bytes(), size_of::<f64>())), false);
+        self.push(live, false, |at| (all[at].to_le_bytes(), size_of::<f64>()));
     }
 
     fn push_booleans(&mut self, array: &dyn Array, live: &[Live]) {
