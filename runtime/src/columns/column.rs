@@ -18,6 +18,9 @@ use crate::{Record, Value};
 /// The most bytes that are set aside for the next batch, as one huge record says nothing about it.
 const MAX_ROOM: usize = 4 << 20;
 
+/// The most rows that a column without values keeps room for.
+const LONGEST_BLANK: usize = 1 << 14;
+
 /// The values of one Arrow field. Its type must be one that a plan can give.
 #[derive(Debug)]
 pub struct Column {
@@ -27,6 +30,8 @@ pub struct Column {
     pub(super) data: Data,
     /// Whether it is the list of a repeated child, which is filled an item at a time.
     pub(super) repeated: bool,
+    /// An array with no value. Most columns have none in most batches, and a slice of this costs least.
+    blank: Option<ArrayRef>,
 }
 
 #[derive(Debug)]
@@ -68,7 +73,7 @@ impl Column {
             DataType::Struct(inner) => Data::Struct(fields(inner)),
             _ => Data::Integers(Vec::new()),
         };
-        Self { field: Arc::clone(field), rows: Vec::new(), data, repeated: false }
+        Self { field: Arc::clone(field), rows: Vec::new(), data, repeated: false, blank: None }
     }
 
     /// Sets the string at `row`, which comes after any that is set.
@@ -188,13 +193,18 @@ impl Column {
 
     /// An array of `len` rows, which leaves the column empty.
     pub fn finish(&mut self, len: usize) -> ArrayRef {
+        if !self.rows.is_empty() || len > LONGEST_BLANK {
+            return self.take(len);
+        }
+        let blank = self.blank.take().filter(|blank| blank.len() >= len).unwrap_or_else(|| self.take(len + len / 2));
+        self.blank.insert(blank).slice(0, len)
+    }
+
+    fn take(&mut self, len: usize) -> ArrayRef {
         // A field that may not be null has a gap only under a null parent, where any value does.
         let nulls = (self.field.is_nullable() && self.rows.len() < len).then(|| NullBuffer::new(bits(&self.rows, len)));
         let rows = &self.rows;
         let array: ArrayRef = match (&mut self.data, self.field.data_type()) {
-            (Data::Bytes { .. }, DataType::Utf8) if rows.is_empty() && nulls.is_some() => {
-                Arc::new(StringArray::new_null(len))
-            }
             (Data::Bytes { ends, bytes }, data_type) => {
                 // The next batch is likely as large as this one.
                 let room = Vec::with_capacity(MAX_ROOM.min(bytes.len() + bytes.len() / 8));
@@ -311,14 +321,11 @@ fn spread<T, N: ArrowNativeType>(values: &mut Vec<T>, rows: &[u32], len: usize, 
 
 /// Drains `ends` into the offsets of `len` rows, where a row that is not in `rows` is empty.
 fn offsets(ends: &mut Vec<i32>, rows: &[u32], len: usize) -> OffsetBuffer<i32> {
-    if rows.is_empty() {
-        return OffsetBuffer::new_zeroed(len);
-    }
     let mut offsets = vec![0; len + 1];
     if rows.len() == len {
         offsets[1..].copy_from_slice(ends);
     } else {
-        let untils = rows[1..].iter().map(|&row| row as usize).chain([len]);
+        let untils = rows.iter().skip(1).map(|&row| row as usize).chain([len]);
         for ((&row, until), &end) in rows.iter().zip(untils).zip(&*ends) {
             offsets[row as usize + 1..=until].fill(end);
         }

@@ -12,8 +12,8 @@ const MAX_BYTES: usize = 1 << 20;
 /// The longest value that a key holds whole.
 const SHORT: usize = 15;
 
-/// With fewer values than this, room is cheap.
-const SPARSE: usize = 1024;
+/// With fewer values than this, a dictionary stays in the cache even with many free slots.
+const LARGE: usize = 1024;
 
 /// Some bits of a value's hash, which are never all zero, and its index.
 #[derive(Clone, Copy, Default)]
@@ -74,15 +74,17 @@ impl Dictionary {
         Search { key, tag, at }
     }
 
-    /// Fetches what the look-ups will need. A large dictionary is not in the nearest cache, and in a
-    /// loop as short as this the waits overlap.
+    /// Whether it has outgrown the nearest cache.
+    pub fn is_large(&self) -> bool {
+        self.len() >= LARGE
+    }
+
+    /// Fetches what look-ups in a large dictionary will need. In a loop this short, the waits overlap.
     #[inline(always)]
     pub fn warm(&self, searches: &[Search]) {
-        if self.len() >= SPARSE {
-            let mask = self.slots.len() - 1;
-            let keys = searches.iter().map(|search| self.keys[usize::from(self.slots[search.at & mask].index)] as u8);
-            black_box(keys.fold(0, |all, key| all ^ key));
-        }
+        let mask = self.slots.len() - 1;
+        let keys = searches.iter().map(|search| self.keys[usize::from(self.slots[search.at & mask].index)] as u8);
+        black_box(keys.fold(0, |all, key| all ^ key));
     }
 
     /// The index of `value`, which is added if it is new. `None` if there is no room for that.
@@ -116,7 +118,7 @@ impl Dictionary {
         put_plain(&mut self.page, value, has_length);
         self.keys.push(key);
         self.places.push(((self.page.len() - value.len()) as u32, value.len() as u32));
-        if self.len() <= self.slots.len() / if self.len() < SPARSE { 8 } else { 2 } {
+        if self.len() <= self.slots.len() / if self.is_large() { 2 } else { 8 } {
             self.occupy(at, slot);
             return Some(slot.index);
         }

@@ -116,12 +116,16 @@ impl Values {
         let (Self { dictionary, indices, .. }, mut searches) = (self, [Search::default(); TOGETHER]);
         let before = indices.len();
         for group in live.chunks(TOGETHER) {
-            let values = || group.iter().map(|it| get(it.index as usize));
-            for (search, (padded, len)) in searches.iter_mut().zip(values()) {
-                *search = dictionary.start(padded.as_ref(), len);
+            let (values, is_large) = (|| group.iter().map(|it| get(it.index as usize)), dictionary.is_large());
+            if is_large {
+                searches
+                    .iter_mut()
+                    .zip(values())
+                    .for_each(|(search, (padded, len))| *search = dictionary.start(padded.as_ref(), len));
+                dictionary.warm(&searches[..group.len()]);
             }
-            dictionary.warm(&searches[..group.len()]);
-            for (&search, (padded, len)) in searches.iter().zip(values()) {
+            for (&started, (padded, len)) in searches.iter().zip(values()) {
+                let search = if is_large { started } else { dictionary.start(padded.as_ref(), len) };
                 match dictionary.finish(search, &padded.as_ref()[..len], has_length) {
                     Some(index) => indices.push(index),
                     None => return indices.len() - before,
