@@ -3,7 +3,7 @@
     python python/benchmarks/spark.py FOLDER
 
 It needs a release build of the wheel. The built-in source is given the schema, which spares it a pass
-over the files. Each way is run once on the first file before it is timed, to warm the JVM.
+over the files. The ways take turns, and each one's best round counts: the first also warms the JVM.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from pyspark.sql import SparkSession
 import xmltoarrow.spark
 
 PUBMED = {"preset": "pubmed", "verify": "auto"}
+ROUNDS = 3
 
 
 def articles(spark, files):
@@ -73,17 +74,21 @@ def main():
         "`xmltoarrow.spark.load`": load,
     }
 
+    seconds, fingerprints = {name: [] for name in ways}, {}
+    for _ in range(ROUNDS):
+        for name, way in ways.items():
+            with tempfile.TemporaryDirectory() as out:
+                started = time.perf_counter()
+                table = way(spark, files, f"{out}/tables")
+                seconds[name].append(time.perf_counter() - started)
+                fingerprints[name] = fingerprint(spark, table)
+
     print(f"{len(files)} files, {megabytes:,.0f} MB of XML, Spark {spark.version}, {os.cpu_count()} cores\n")
-    print("| Way | Seconds | MB/s | Times the built-in source |\n|---|---|---|---|")
-    seconds, fingerprints = [], {}
-    for name, way in ways.items():
-        with tempfile.TemporaryDirectory() as out:
-            way(spark, files[:1], f"{out}/warm")
-            started = time.perf_counter()
-            table = way(spark, files, f"{out}/timed")
-            seconds.append(time.perf_counter() - started)
-            fingerprints[name] = fingerprint(spark, table)
-        print(f"| {name} | {seconds[-1]:.1f} | {megabytes / seconds[-1]:.0f} | {seconds[0] / seconds[-1]:.1f} |")
+    print("| Way | Seconds in each round | Best MB/s | Times the built-in source |\n|---|---|---|---|")
+    baseline = min(seconds["built-in XML source"])
+    for name, times in seconds.items():
+        rounds, best = ", ".join(f"{each:.1f}" for each in times), min(times)
+        print(f"| {name} | {rounds} | {megabytes / best:.0f} | {baseline / best:.1f} |")
     if len(set(fingerprints.values())) > 1:
         sys.exit(f"the tables differ: {fingerprints}")
 
