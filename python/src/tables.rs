@@ -31,7 +31,7 @@ impl Tables {
     #[new]
     fn new(py: Python<'_>, preset: Option<&str>, flags: Vec<OsString>) -> PyResult<Self> {
         let (pipeline, mut notices) = commands::pipeline(py, commands::command(preset)?, flags)?;
-        let scan = Scan::new(pipeline);
+        let scan = Scan::new(pipeline).map_err(exception)?;
         notices.extend(scan.converter().notices());
         Ok(Self { scan: Arc::new(scan), notices })
     }

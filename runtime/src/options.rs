@@ -85,7 +85,7 @@ impl Default for ReadOptions {
             max_records: None,
             no_doctype: false,
             predict: true,
-            chunk_bytes: 2 << 20,
+            chunk_bytes: 4 << 20,
         }
     }
 }

@@ -10,17 +10,13 @@ const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
 
 /// Reads `text`, which has no white space around it unless it is a string.
-#[inline]
 pub fn parse(scalar: &Scalar, text: &str) -> Result<Value, Reason> {
     let one = |text| parse_kind(scalar.kind, text).ok_or_else(|| invalid(scalar, text));
-    if !scalar.list {
-        return one(text);
+    if scalar.list {
+        text.split_ascii_whitespace().map(one).collect::<Result<_, _>>().map(Value::List)
+    } else {
+        one(text)
     }
-    let mut items = Vec::new();
-    for item in text.split_ascii_whitespace() {
-        items.push(one(item)?);
-    }
-    Ok(Value::List(items))
 }
 
 #[cold]
@@ -28,18 +24,11 @@ fn invalid(scalar: &Scalar, text: &str) -> Reason {
     Reason::InvalidValue { value: excerpt(text), expected: format!("{} ({})", scalar.xsd_type, scalar.kind) }
 }
 
-#[inline(always)]
 fn parse_kind(kind: Kind, text: &str) -> Option<Value> {
     Some(match kind {
         Kind::Boolean => Value::Boolean(boolean(text)?),
-        Kind::Int8 => Value::Int(text.parse::<i8>().ok()?.into()),
-        Kind::Int16 => Value::Int(text.parse::<i16>().ok()?.into()),
-        Kind::Int32 => Value::Int(text.parse::<i32>().ok()?.into()),
-        Kind::Int64 => Value::Int(text.parse().ok()?),
-        Kind::UInt8 => unsigned(text, u8::MAX.into())?,
-        Kind::UInt16 => unsigned(text, u16::MAX.into())?,
-        Kind::UInt32 => unsigned(text, u32::MAX.into())?,
-        Kind::UInt64 => unsigned(text, u64::MAX)?,
+        Kind::Int8 | Kind::Int16 | Kind::Int32 | Kind::Int64 => Value::Int(integer(kind, text)? as i64),
+        Kind::UInt8 | Kind::UInt16 | Kind::UInt32 | Kind::UInt64 => Value::UInt(integer(kind, text)? as u64),
         Kind::Float64 => Value::Float(float(text)?),
         Kind::Decimal { precision, scale } => Value::Decimal(decimal(text, precision, scale)?),
         Kind::Date => Value::Date(date(text).filter(|(_, rest)| zone(rest).is_some())?.0),
@@ -58,10 +47,22 @@ pub(crate) fn boolean(text: &str) -> Option<bool> {
     }
 }
 
-fn unsigned(text: &str, max: u64) -> Option<Value> {
-    // XSD allows `-0`, which `u64` does not parse.
-    let value = text.parse::<u64>().ok().or_else(|| (text.parse::<i64>() == Ok(0)).then_some(0))?;
-    (value <= max).then_some(Value::UInt(value))
+/// `None` unless `kind` is an integer whose range holds the number.
+#[inline(always)]
+pub(crate) fn integer(kind: Kind, text: &str) -> Option<i128> {
+    let value = text.parse::<i64>().map(i128::from).or_else(|_| text.parse::<u64>().map(i128::from)).ok()?;
+    let fits = match kind {
+        Kind::Int8 => i8::try_from(value).is_ok(),
+        Kind::Int16 => i16::try_from(value).is_ok(),
+        Kind::Int32 => i32::try_from(value).is_ok(),
+        Kind::Int64 => i64::try_from(value).is_ok(),
+        Kind::UInt8 => u8::try_from(value).is_ok(),
+        Kind::UInt16 => u16::try_from(value).is_ok(),
+        Kind::UInt32 => u32::try_from(value).is_ok(),
+        Kind::UInt64 => u64::try_from(value).is_ok(),
+        _ => false,
+    };
+    fits.then_some(value)
 }
 
 fn float(text: &str) -> Option<f64> {

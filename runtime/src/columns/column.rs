@@ -97,6 +97,16 @@ impl Column {
         true
     }
 
+    /// Sets the integer at `row`, or a list of that one, and says whether this is a column for it.
+    #[inline(always)]
+    pub(super) fn push_integer(&mut self, row: u32, value: i128) -> bool {
+        let (column, row) = if matches!(self.data, Data::List { .. }) { self.next_item(row) } else { (self, row) };
+        let Data::Integers(integers) = &mut column.data else { return false };
+        integers.push(value);
+        column.rows.push(row);
+        true
+    }
+
     /// Sets the value at `row`, which comes after any that is set. It must be of the column's type,
     /// but that a record in a column of strings becomes JSON.
     pub fn push(&mut self, row: u32, value: &Value) {

@@ -113,6 +113,12 @@ impl Sink for Row<'_> {
     }
 
     #[inline(always)]
+    fn put_integer(&mut self, index: usize, value: i128) -> bool {
+        let (column, row) = self.place(index);
+        column.push_integer(row, value)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn nested(
         &mut self,
         index: usize,

@@ -16,7 +16,7 @@ use super::watch::Watch;
 use super::workers::Position;
 use super::{ChecksumError, Error, Input, Pipeline, Settings, Storage};
 use crate::convert::{Converted, Converter};
-use crate::output::{rename_batch, rename_schema};
+use crate::output::rename_batch;
 use crate::{FileError, Rejected, TableError};
 
 /// A pipeline's tables, to be read into memory.
@@ -61,13 +61,9 @@ pub type Stored = (Input, Option<Arc<dyn Storage>>);
 
 impl Scan {
     /// Reads what `pipeline` would load.
-    pub fn new(pipeline: Pipeline) -> Self {
-        let naming = pipeline.settings.naming;
-        let tables = pipeline.converter.tables().iter().map(|table| {
-            let name = if table.keeps_name { table.name.clone() } else { naming.outer(&table.name) };
-            (name, if table.keeps_columns { table.schema.clone() } else { rename_schema(&table.schema, naming) })
-        });
-        Self { tables: tables.collect(), pipeline }
+    pub fn new(pipeline: Pipeline) -> Result<Self, Error> {
+        let tables = pipeline.written_tables()?.into_iter().map(|table| (table.name, table.schema)).collect();
+        Ok(Self { tables, pipeline })
     }
 
     /// The pipeline's settings.
@@ -89,10 +85,13 @@ impl Scan {
     pub fn position(&self, name: &str) -> Result<usize, TableError> {
         let tables = self.converter().tables();
         let named = |naming: Naming| tables.iter().position(|table| naming.outer(&table.name) == name);
-        [Naming::Xsd, Naming::Snake, Naming::Portable].into_iter().find_map(named).ok_or_else(|| {
-            let tables = self.tables.iter().map(|(name, _)| name.clone()).collect();
-            TableError::UnknownTable { name: name.to_owned(), tables }
-        })
+        let written = self.tables.iter().position(|(written, _)| written == name);
+        written.or_else(|| [Naming::Xsd, Naming::Snake, Naming::Portable].into_iter().find_map(named)).ok_or_else(
+            || {
+                let tables = self.tables.iter().map(|(name, _)| name.clone()).collect();
+                TableError::UnknownTable { name: name.to_owned(), tables }
+            },
+        )
     }
 
     /// Hands what `inputs` have for `table` to `consume`, until `cancelled` is set.

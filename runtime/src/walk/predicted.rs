@@ -160,7 +160,9 @@ fn put(ty: &Type, cursor: &Cursor<'_>, sink: &mut impl Sink, field: &Expected, p
 #[inline(never)]
 fn put_parsed(ty: &Type, sink: &mut impl Sink, index: usize, plain: Plain<'_>) -> bool {
     let Shape::Scalar(scalar) = &ty.fields[index].shape else { return false };
-    sink.wants(index) && scalar::parse(scalar, plain.as_str()).map(|value| sink.put(index, value)).is_ok()
+    let text = plain.as_str();
+    scalar::integer(scalar.kind, text).is_some_and(|value| sink.put_integer(index, value))
+        || (sink.wants(index) && scalar::parse(scalar, text).map(|value| sink.put(index, value)).is_ok())
 }
 
 /// Adds the name of the field `child` to `#order`, which is the field `order`.

@@ -23,6 +23,12 @@ pub trait Sink {
         self.wants(index).then(|| self.put_text(index, plain.as_str())).is_some()
     }
 
+    /// Stores an integer, or a list of that one, if the sink can do so with no [`Value`] in between.
+    #[inline(always)]
+    fn put_integer(&mut self, _index: usize, _value: i128) -> bool {
+        false
+    }
+
     /// Has `walker` read a struct. It stores that, null or not, and says whether it is not null.
     fn nested(
         &mut self,
