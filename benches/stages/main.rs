@@ -63,7 +63,7 @@ fn stages(xml: &[u8]) -> [(&'static str, f64); 7] {
         }
     };
     let encode = || {
-        let mut writer = ParquetWriter::new(tempfile::tempfile()?.into(), batches[0].schema(), Codec::Snappy)?;
+        let mut writer = ParquetWriter::new(io::sink(), batches[0].schema(), Codec::Snappy)?;
         writer.write(&batches)?;
         writer.finish()
     };

@@ -1,5 +1,6 @@
 //! Record batches to files, in each format.
 
+mod file;
 mod jsonl;
 mod names;
 mod parquet;
@@ -7,13 +8,13 @@ mod read;
 
 use std::fs::File;
 use std::io::{self, BufWriter};
-use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_ipc::writer::FileWriter;
 use arrow_schema::SchemaRef;
 use serde::{Deserialize, Serialize};
 
+use self::file::SyncedFile;
 pub(crate) use self::names::{rename_batch, rename_schema, retype};
 pub use self::parquet::Writer as ParquetWriter;
 pub(crate) use self::read::{copy_rows, read_column};
@@ -68,35 +69,30 @@ pub enum Codec {
 }
 
 /// Writes one part, and makes it durable.
-pub(crate) struct PartWriter {
-    /// Shared, not cloned: a run may have a part open for each of hundreds of tables.
-    file: Arc<File>,
-    encoder: Encoder,
-}
+pub(crate) struct PartWriter(Encoder);
 
 enum Encoder {
-    Parquet(Box<parquet::Writer>),
-    Jsonl,
-    Arrow(Box<FileWriter<BufWriter<Arc<File>>>>),
+    Parquet(Box<parquet::Writer<SyncedFile>>),
+    Jsonl(SyncedFile),
+    Arrow(Box<FileWriter<BufWriter<SyncedFile>>>),
 }
 
 impl PartWriter {
     pub(crate) fn new(file: File, schema: &SchemaRef, format: Format, codec: Codec) -> io::Result<Self> {
-        let file = Arc::new(file);
-        let encoder = match format {
-            Format::Parquet => Encoder::Parquet(parquet::Writer::new(file.clone(), schema.clone(), codec)?.into()),
-            Format::Jsonl => Encoder::Jsonl,
+        let file = SyncedFile::from(file);
+        Ok(Self(match format {
+            Format::Parquet => Encoder::Parquet(parquet::Writer::new(file, schema.clone(), codec)?.into()),
+            Format::Jsonl => Encoder::Jsonl(file),
             Format::Arrow => {
-                Encoder::Arrow(FileWriter::try_new_buffered(file.clone(), schema).map_err(io::Error::other)?.into())
+                Encoder::Arrow(FileWriter::try_new_buffered(file, schema).map_err(io::Error::other)?.into())
             }
-        };
-        Ok(Self { file, encoder })
+        }))
     }
 
     pub(crate) fn write(&mut self, batches: &[RecordBatch]) -> io::Result<()> {
-        match &mut self.encoder {
+        match &mut self.0 {
             Encoder::Parquet(writer) => writer.write(batches),
-            Encoder::Jsonl => jsonl::write(&mut self.file, batches),
+            Encoder::Jsonl(file) => jsonl::write(file, batches),
             Encoder::Arrow(writer) => {
                 batches.iter().try_for_each(|batch| writer.write(batch)).map_err(io::Error::other)
             }
@@ -105,18 +101,19 @@ impl PartWriter {
 
     /// About how large the part would be if it were finished now.
     pub(crate) fn bytes(&self) -> io::Result<u64> {
-        match &self.encoder {
+        match &self.0 {
             Encoder::Parquet(writer) => Ok(writer.bytes()),
-            Encoder::Jsonl | Encoder::Arrow(_) => Ok(self.file.metadata()?.len()),
+            Encoder::Jsonl(file) => file.len(),
+            Encoder::Arrow(writer) => writer.get_ref().get_ref().len(),
         }
     }
 
     pub(crate) fn finish(self) -> io::Result<()> {
-        match self.encoder {
+        let file = match self.0 {
             Encoder::Parquet(writer) => writer.finish()?,
-            Encoder::Jsonl => {}
-            Encoder::Arrow(mut writer) => writer.finish().map_err(io::Error::other)?,
-        }
-        self.file.sync_data()
+            Encoder::Jsonl(file) => file,
+            Encoder::Arrow(writer) => writer.into_inner().map_err(io::Error::other)?.into_inner()?,
+        };
+        file.sync()
     }
 }

@@ -14,6 +14,8 @@ pub(super) struct Marks {
     set: u64,
     /// Whether something that has no bit is known not to be null.
     pub has_other_value: bool,
+    /// Whether any content went unread.
+    pub passed_over: bool,
 }
 
 impl Marks {

@@ -110,7 +110,6 @@ impl Walker {
             nillable: element.field.nillable,
             sink,
             marks: marks.into(),
-            passed_over: false,
         };
         if let Some(read) = read {
             reading.attributes(cursor, read)?;
@@ -122,11 +121,11 @@ impl Walker {
             (_, None) => reading.children(cursor)?,
         }
 
-        let has_value = reading.marks.near.has_value();
-        if !has_value && element.nullable && !(reading.passed_over && self.has_value(cursor, name, element)) {
+        let marks = reading.marks.near;
+        if !marks.has_value() && element.nullable && !(marks.passed_over && self.has_value(cursor, name, element)) {
             return Ok(false);
         }
-        if !reading.marks.near.is_complete(ty.required) && !reading.nillable {
+        if !marks.is_complete(ty.required) && !reading.nillable {
             reading.check_required(cursor, cursor.name_at(name).local)?;
         }
         Ok(true)
@@ -163,15 +162,12 @@ struct Reading<'r, S> {
     nillable: bool,
     sink: &'r mut S,
     marks: AllMarks,
-    /// Whether any content went unread.
-    passed_over: bool,
 }
 
 impl<S: Sink> Reading<'_, S> {
     #[inline(always)]
     fn pass_over(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
-        self.passed_over = true;
-        cursor.pass_over()
+        predicted::pass_over(cursor, &mut self.marks.near)
     }
 
     /// A wildcard's field, unless it belongs to other subtypes.

@@ -78,10 +78,11 @@ impl Walker {
             if !child.repeated && marks.has_seen(child.bit) {
                 break;
             }
-            let is_set = if let Lane::Struct(id) = child.lane {
-                if !sink.wants(child.index) {
-                    break;
-                }
+            let is_set = if !sink.wants(child.index) {
+                let Some((content, empty)) = after_name.tag_end() else { break };
+                cursor.open_element(name, content, empty);
+                pass_over(cursor, marks).map(|()| child.repeated | !(child.nullable | nillable))?
+            } else if let Lane::Struct(id) = child.lane {
                 cursor.enter_tag(name);
                 let (field, nullable) = (&ty.fields[child.index], child.nullable | nillable);
                 sink.nested(child.index, self, cursor, Element { id, field, nullable })? | child.repeated
@@ -163,6 +164,13 @@ fn put_parsed(ty: &Type, sink: &mut impl Sink, index: usize, plain: Plain<'_>) -
     let text = plain.as_str();
     scalar::integer(scalar.kind, text).is_some_and(|value| sink.put_integer(index, value))
         || (sink.wants(index) && scalar::parse(scalar, text).map(|value| sink.put(index, value)).is_ok())
+}
+
+/// Reads to the end of an element that nobody asked for.
+#[inline(always)]
+pub(super) fn pass_over(cursor: &mut Cursor<'_>, marks: &mut Marks) -> Result<(), Fault> {
+    marks.passed_over = true;
+    cursor.pass_over()
 }
 
 /// Adds the name of the field `child` to `#order`, which is the field `order`.

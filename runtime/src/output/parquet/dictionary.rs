@@ -56,11 +56,6 @@ impl Dictionary {
         &self.page[start as usize..][..len as usize]
     }
 
-    /// Frees what only a look-up needs.
-    pub fn close(&mut self) {
-        (self.keys, self.slots) = Default::default();
-    }
-
     /// The page, and the number of values in it.
     pub fn into_page(self) -> (Vec<u8>, usize) {
         (self.page, self.places.len())

@@ -64,6 +64,9 @@ impl Leaf {
         self.nulls += (levels.definition.len() - levels.live.len()) as u64;
         if !levels.live.is_empty() {
             (self.push)(&mut self.values, array, levels.live);
+            if self.values.is_plain() {
+                self.close_dictionary()?;
+            }
         }
         if self.page_bytes() >= PAGE_BYTES || self.slots >= PAGE_SLOTS { self.close_page() } else { Ok(()) }
     }
@@ -84,6 +87,10 @@ impl Leaf {
     /// Encodes what is left of the row group.
     pub fn close(&mut self) -> Result<()> {
         self.close_page()?;
+        self.close_dictionary()
+    }
+
+    fn close_dictionary(&mut self) -> Result<()> {
         self.values.take_dictionary().map_or(Ok(()), |(page, count)| self.chunk.add_dictionary(page, count))
     }
 

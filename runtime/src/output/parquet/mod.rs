@@ -12,7 +12,6 @@ mod shred;
 mod values;
 
 use std::{
-    fs::File,
     io::{self, BufWriter, Write},
     sync::Arc,
 };
@@ -34,22 +33,29 @@ const ROW_GROUP_ROWS: usize = 1 << 20;
 const BUFFER_BYTES: usize = 256 << 10;
 
 /// Writes one Parquet file.
-pub struct Writer(Encoder);
+pub struct Writer<W: Write>(Encoder<BufWriter<W>>);
 
-enum Encoder {
-    Direct(Direct<BufWriter<Arc<File>>>),
+enum Encoder<W: Write> {
+    Direct(Direct<W>),
     /// For a transform's table with a type that no plan gives.
-    General(ArrowWriter<Arc<File>>),
+    General(ArrowWriter<W>),
 }
 
-impl Writer {
+impl<W: Write + Send> Writer<W> {
     /// Starts a file of `schema`.
-    pub fn new(file: Arc<File>, schema: SchemaRef, codec: Codec) -> io::Result<Self> {
-        let sink = BufWriter::with_capacity(BUFFER_BYTES, Arc::clone(&file));
-        Ok(Self(match Direct::new(sink, &schema, codec).map_err(unwrap_io)? {
-            Some(direct) => Encoder::Direct(direct),
-            None => Encoder::General(ArrowWriter::try_new(file, schema, Some(properties(codec))).map_err(unwrap_io)?),
-        }))
+    pub fn new(sink: W, schema: SchemaRef, codec: Codec) -> io::Result<Self> {
+        let sink = BufWriter::with_capacity(BUFFER_BYTES, sink);
+        let descriptor = ArrowSchemaConverter::new().convert(&schema)?;
+        let encoder = match Columns::new(schema.fields(), &descriptor, codec) {
+            Some(columns) => {
+                let mut properties = properties(codec);
+                add_encoded_arrow_schema_to_metadata(&schema, &mut properties);
+                let file = SerializedFileWriter::new(sink, descriptor.root_schema_ptr(), Arc::new(properties))?;
+                Encoder::Direct(Direct { file, columns, rows: 0, held: 0 })
+            }
+            None => Encoder::General(ArrowWriter::try_new(sink, schema, Some(properties(codec)))?),
+        };
+        Ok(Self(encoder))
     }
 
     /// Adds rows, with the columns shared out over the current pool.
@@ -69,12 +75,13 @@ impl Writer {
         }
     }
 
-    /// Hands every byte to the file. The caller syncs it.
-    pub fn finish(self) -> io::Result<()> {
-        match self.0 {
-            Encoder::Direct(writer) => writer.finish().map_err(unwrap_io)?.flush(),
-            Encoder::General(writer) => writer.close().map(drop).map_err(unwrap_io),
-        }
+    /// Hands every byte to the sink, and gives that back.
+    pub fn finish(self) -> io::Result<W> {
+        let sink = match self.0 {
+            Encoder::Direct(writer) => writer.finish(),
+            Encoder::General(writer) => writer.into_inner(),
+        };
+        Ok(sink.map_err(unwrap_io)?.into_inner()?)
     }
 }
 
@@ -106,16 +113,6 @@ struct Direct<W: Write> {
 }
 
 impl<W: Write + Send> Direct<W> {
-    /// `None`, with nothing written, if `schema` has a type that this writer does not know.
-    fn new(sink: W, schema: &SchemaRef, codec: Codec) -> Result<Option<Self>> {
-        let descriptor = ArrowSchemaConverter::new().convert(schema)?;
-        let Some(columns) = Columns::new(schema.fields(), &descriptor, codec) else { return Ok(None) };
-        let mut properties = properties(codec);
-        add_encoded_arrow_schema_to_metadata(schema, &mut properties);
-        let file = SerializedFileWriter::new(sink, descriptor.root_schema_ptr(), Arc::new(properties))?;
-        Ok(Some(Self { file, columns, rows: 0, held: 0 }))
-    }
-
     fn write(&mut self, batch: &RecordBatch) -> Result<()> {
         self.columns.write(batch)?;
         self.rows += batch.num_rows();

@@ -87,11 +87,12 @@ fn random_array(rng: &mut Rng, field: &Field, len: usize) -> ArrayRef {
 
 /// Writes `batches`, with a row group closed after the first, and checks that they read back.
 fn round_trip(batches: &[RecordBatch], codec: Codec) -> Bytes {
-    let mut writer = Direct::new(Vec::new(), &batches[0].schema(), codec).unwrap().unwrap();
+    let mut writer = Writer::new(Vec::new(), batches[0].schema(), codec).unwrap();
     for (at, batch) in batches.iter().enumerate() {
-        writer.write(batch).unwrap();
+        let Encoder::Direct(direct) = &mut writer.0 else { panic!("{:?} is a plan's schema", batch.schema()) };
+        direct.write(batch).unwrap();
         if at == 0 {
-            writer.flush().unwrap();
+            direct.flush().unwrap();
         }
     }
     let file = Bytes::from(writer.finish().unwrap());
@@ -150,6 +151,10 @@ fn bounds_are_in_the_order_of_the_logical_type() {
 
 #[test]
 fn a_type_that_no_plan_gives_is_left_to_the_general_writer() {
-    let schema = Arc::new(Schema::new(vec![Field::new("ratio", DataType::Float32, true)]));
-    assert!(Direct::new(Vec::new(), &schema, Codec::Snappy).unwrap().is_none());
+    let ratios: ArrayRef = Arc::new(PrimitiveArray::<Float32Type>::from(vec![Some(0.5), None]));
+    let batch = RecordBatch::try_from_iter([("ratio", ratios)]).unwrap();
+    let mut writer = Writer::new(Vec::new(), batch.schema(), Codec::Snappy).unwrap();
+    writer.write(std::slice::from_ref(&batch)).unwrap();
+    let reader = ParquetRecordBatchReaderBuilder::try_new(Bytes::from(writer.finish().unwrap())).unwrap();
+    assert_eq!(reader.build().unwrap().next().unwrap().unwrap(), batch);
 }

@@ -87,9 +87,15 @@ impl Values {
         self.dictionary.bytes()
     }
 
-    /// The dictionary's page and its number of values, if any page refers to it.
+    /// Whether no more values go into the dictionary.
+    pub fn is_plain(&self) -> bool {
+        self.is_plain
+    }
+
+    /// Ends the dictionary. Gives its page and its number of values, once, if any page refers to it.
     pub fn take_dictionary(&mut self) -> Option<(Vec<u8>, usize)> {
-        self.has_indexed_page.then(|| mem::take(&mut self.dictionary).into_page())
+        let dictionary = mem::take(&mut self.dictionary);
+        mem::take(&mut self.has_indexed_page).then(|| dictionary.into_page())
     }
 
     /// Adds each live value: the first bytes, of the given length, of what `get` gives for it.
@@ -140,7 +146,6 @@ impl Values {
     fn leave_dictionary(&mut self, has_length: bool) {
         self.is_plain = true;
         self.indices.drain(..).for_each(|index| put_plain(&mut self.plain, self.dictionary.get(index), has_length));
-        self.dictionary.close();
     }
 
     fn push_bytes<T: ByteArrayType<Offset = i32>>(&mut self, array: &GenericByteArray<T>, live: &[Live]) {
