@@ -98,6 +98,6 @@ fn balanced(bytes: &[u8], from: usize, names: &mut [usize]) -> (usize, usize) {
 #[inline(always)]
 fn closes(bytes: &[u8], start: usize, end: &[u8]) -> bool {
     let (Some(name), Some(end)) = (scan::window(bytes, start), end.first_chunk()) else { return false };
-    let len = Pair::new(name).loose_name_len();
-    end.get(len) == Some(&b'>') && Pair::new(name).different_bits(Pair::new(end)).trailing_zeros() as usize >= len
+    let is_name = |len: usize| end.get(len) == Some(&b'>') && Pair::new(name).same_len(Pair::new(end)) >= len;
+    is_name(Pair::new(name).loose_name_len())
 }

@@ -183,8 +183,7 @@ impl<'a> Spot<'a> {
     /// Whether `found` begins with the text at `earlier`.
     #[inline(always)]
     fn repeats(self, found: &[u8; Pair::LEN], earlier: Extent) -> Option<bool> {
-        let different = Pair::new(found).different_bits(Pair::new(scan::window(self.text.as_bytes(), earlier.start)?));
-        Some(different.trailing_zeros() as usize >= earlier.len)
+        Some(Pair::new(found).same_len(Pair::new(scan::window(self.text.as_bytes(), earlier.start)?)) >= earlier.len)
     }
 
     /// Passes white space up to a `<`, and says whether an end tag starts there.

@@ -64,7 +64,22 @@ impl Pair {
     #[inline(always)]
     pub(super) fn loose_name_len(self) -> usize {
         let stops = |half: usize| ends_loose_name(self.0[half]).to_bitmask();
-        (stops(0) | stops(1) << WIDTH).trailing_zeros() as usize
+        first_bit(stops)
+    }
+
+    /// The number of bytes that the two begin with alike.
+    #[inline(always)]
+    pub(super) fn same_len(self, other: Self) -> usize {
+        first_bit(|half| self.0[half].0.simd_eq(other.0[half].0).to_bitmask() ^ 0xFFFF)
+    }
+}
+
+/// The first bit in the masks of a pair's halves, or its length. The second is seldom needed.
+#[inline(always)]
+fn first_bit(mask: impl Fn(usize) -> u32) -> usize {
+    match mask(0) {
+        0 => WIDTH + (mask(1) | 1 << WIDTH).trailing_zeros() as usize,
+        first => first.trailing_zeros() as usize,
     }
 }
 

@@ -107,6 +107,7 @@ impl<R: Read> Splitter<R> {
     }
 
     fn fill_chunk(&mut self) -> Result<(), FileError> {
+        self.window.reuse();
         while !self.done && !self.is_full() {
             self.window.begin(self.at);
             match *self.window.peek(self.at, 2)? {

@@ -19,7 +19,7 @@ pub struct QName<'a> {
 impl<'a> QName<'a> {
     /// Splits `full` at its colon.
     pub fn new(full: &'a str) -> Self {
-        Self { full, local: full.split_once(':').map_or(full, |(_, local)| local) }
+        Self { full, local: full.bytes().position(|byte| byte == b':').map_or(full, |colon| &full[colon + 1..]) }
     }
 
     /// The part before the colon; empty for none.

@@ -80,12 +80,19 @@ impl<R: Read> Window<R> {
         self.begin(at);
         self.line();
         self.cut_off += at as u64;
-        let rest = &self.buffer[at..self.filled];
-        let mut next = self.spares.pop().unwrap_or_default();
-        next.resize(next.len().max(rest.len()), 0);
-        next[..rest.len()].copy_from_slice(rest);
+        let rest = self.buffer[at..self.filled].to_vec();
         (self.filled, self.start, self.counted) = (rest.len(), 0, 0);
-        mem::replace(&mut self.buffer, next)
+        mem::replace(&mut self.buffer, rest)
+    }
+
+    /// Moves into a spare buffer, if there is one. It is done as late as can be, so that a caller that
+    /// is done with each chunk before it asks for the next needs only the one.
+    pub fn reuse(&mut self) {
+        if let Some(mut spare) = self.spares.pop() {
+            spare.resize(spare.len().max(self.filled), 0);
+            spare[..self.filled].copy_from_slice(self.bytes());
+            self.buffer = spare;
+        }
     }
 
     pub fn recycle(&mut self, buffer: Vec<u8>) {
