@@ -79,8 +79,10 @@ impl Walker {
                 break;
             }
             let is_set = if !sink.wants(child.index) {
-                let Some((content, empty)) = after_name.tag_end() else { break };
-                cursor.open_element(name, content, empty);
+                match after_name.tag_end() {
+                    Some((content, empty)) => cursor.open_element(name, content, empty),
+                    None => cursor.reread_tag(name)?,
+                }
                 pass_over(cursor, marks).map(|()| child.repeated | !(child.nullable | nillable))?
             } else if let Lane::Struct(id) = child.lane {
                 cursor.enter_tag(name);

@@ -8,7 +8,7 @@ use super::{
 use crate::Fault;
 
 /// The levels that are passed in one go. Deeper ones are passed a token at a time.
-const LEVELS: usize = 32;
+const LEVELS: usize = 12;
 
 impl Cursor<'_> {
     /// Reads to the end of the element without a look at any value.

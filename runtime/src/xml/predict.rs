@@ -262,7 +262,7 @@ impl<'a> Cursor<'a> {
         self.close();
     }
 
-    /// Reads the start tag of `name` again, whole and with every check.
+    /// Reads the start tag of `name` from its `<`, whole and with every check.
     pub(crate) fn reread_tag(&mut self, name: Extent) -> Result<(), Fault> {
         self.at = name.start - 1;
         self.token().map(drop)

@@ -208,7 +208,7 @@ pub(super) fn plain_value_end(bytes: &[u8], at: usize, quote: u8) -> usize {
 
 /// The first character that XML forbids, with its place: a control, U+FFFE or U+FFFF.
 pub(super) fn first_illegal(text: &str) -> Option<(usize, char)> {
-    const STRIDE: usize = 1024;
+    const STRIDE: usize = 4096;
     let is_suspect = |stride: &[u8]| {
         // Folds like these become a few vector instructions. The first settles most text: it maps
         // a line feed to 255, and only the other controls to less than 31.
