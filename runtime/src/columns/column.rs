@@ -335,9 +335,12 @@ fn offsets(ends: &mut Vec<i32>, rows: &[u32], len: usize) -> OffsetBuffer<i32> {
     if rows.len() == len {
         offsets[1..].copy_from_slice(ends);
     } else {
-        let untils = rows.iter().skip(1).map(|&row| row as usize).chain([len]);
-        for ((&row, until), &end) in rows.iter().zip(untils).zip(&*ends) {
-            offsets[row as usize + 1..=until].fill(end);
+        // In two passes, neither of which has a branch that the data could make unpredictable.
+        rows.iter().zip(&*ends).for_each(|(&row, &end)| offsets[row as usize + 1] = end);
+        let mut end = 0;
+        for offset in &mut offsets {
+            end = end.max(*offset);
+            *offset = end;
         }
     }
     ends.clear();

@@ -125,6 +125,7 @@ fn attributes<'a>(
         let Some(attribute) = found.filter(|attribute| !marks.has_seen(attribute.bit)) else { break };
         match spot.after(attribute.name.len()).quoted() {
             Some((end, plain)) if put(ty, cursor, sink, attribute, plain) => spot = end,
+            Some((end, plain)) if !sink.wants(attribute.index) && plain.is_trimmed() => spot = end,
             _ => break,
         }
         marks.set(attribute.bit);

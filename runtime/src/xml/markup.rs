@@ -5,6 +5,9 @@ use std::{borrow::Cow, collections::BTreeSet};
 use super::{Cursor, Token, syntax};
 use crate::{Fault, MixedContent};
 
+/// Room for most mixed content, in the largest size that allocators still hand out from a cache.
+const USUAL_BYTES: usize = 1024;
+
 impl<'a> Cursor<'a> {
     /// Reads to the end of the element and gives its own text. Child elements are lost.
     pub fn text(&mut self) -> Result<Cow<'a, str>, Fault> {
@@ -29,7 +32,7 @@ impl<'a> Cursor<'a> {
     pub fn mixed_content(&mut self) -> Result<String, Fault> {
         let keep_tags = self.options.mixed_content == MixedContent::Markup;
         let depth = self.open.len();
-        let mut out = String::new();
+        let mut out = String::with_capacity(USUAL_BYTES);
         // The length of `out` just after the last start tag, to tell that an element is empty.
         let mut after_start = None;
         loop {
@@ -86,6 +89,7 @@ fn push_attribute(out: &mut String, name: &str, value: &str) {
 }
 
 fn escape(out: &mut String, text: &str, in_attribute: bool) {
+    out.reserve(text.len());
     let mut done = 0;
     let mut push_plain = |out: &mut String, end: usize| {
         let plain = &text[done..end];

@@ -160,7 +160,7 @@ impl<R: Read> Splitter<R> {
             return Err(self.window.ill_formed(detail));
         }
         let enter = || self.scope.child(&content, name.full.len());
-        let declaring = content.contains("xmlns").then(enter);
+        let declaring = content[name.full.len()..].contains("xmlns").then(enter);
         let namespace = declaring.as_ref().unwrap_or(&self.scope).namespace(name.prefix());
         let namespace = namespace.filter(|_| !self.options.ignore_namespaces).unwrap_or_default();
         let expanded = || Name { local: excerpt(name.local).into(), namespace: excerpt(namespace).into() };

@@ -98,9 +98,10 @@ impl Values {
         mem::take(&mut self.has_indexed_page).then(|| dictionary.into_page())
     }
 
-    /// Adds each live value: the first bytes, of the given length, of what `get` gives for it.
+    /// Adds each live value: the first bytes, of the given length, of what `get` gives for it. Returns the
+    /// number of them that went through the dictionary.
     #[inline(always)]
-    fn push<P: AsRef<[u8]>>(&mut self, live: &[Live], has_length: bool, get: impl Fn(usize) -> (P, usize)) {
+    fn push<P: AsRef<[u8]>>(&mut self, live: &[Live], has_length: bool, get: impl Fn(usize) -> (P, usize)) -> usize {
         let indexed = if self.is_plain { 0 } else { self.push_indices(live, has_length, &get) };
         if indexed < live.len() && !self.is_plain {
             self.leave_dictionary(has_length);
@@ -108,6 +109,7 @@ impl Values {
         for (padded, len) in live[indexed..].iter().map(|it| get(it.index as usize)) {
             put_plain(&mut self.plain, &padded.as_ref()[..len], has_length);
         }
+        indexed
     }
 
     /// Gives the number of values that the dictionary had room for.
@@ -151,13 +153,16 @@ impl Values {
     fn push_bytes<T: ByteArrayType<Offset = i32>>(&mut self, array: &GenericByteArray<T>, live: &[Live]) {
         let (offsets, data) = (array.value_offsets(), array.value_data());
         let range = |at: usize| offsets[at] as usize..offsets[at + 1] as usize;
-        self.push(
+        let known = self.dictionary.len();
+        let indexed = self.push(
             live,
             true,
             #[inline(always)]
             |at| (&data[range(at).start..], range(at).end - range(at).start),
         );
-        let values = || live.iter().map(|it| &data[range(it.index as usize)]);
+        // A value that the dictionary had before cannot move the bounds.
+        let added = || (known..self.dictionary.len()).map(|index| self.dictionary.get(index as u16));
+        let values = || added().chain(live[indexed..].iter().map(|it| &data[range(it.index as usize)]));
         if let Some(bounds) = &mut self.bounds
             && let Some((min, max)) = values().min().zip(values().max())
         {
@@ -176,7 +181,7 @@ impl Values {
             (_, len) => {
                 self.push(live, false, |at| ((value(at) << (8 * (size_of::<i128>() - len))).to_be_bytes(), len))
             }
-        }
+        };
         if let Some(bounds) = &mut self.bounds {
             bounds.integers = live
                 .iter()
