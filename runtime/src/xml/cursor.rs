@@ -229,6 +229,9 @@ impl<'a> Cursor<'a> {
 
     /// Has quick-xml read the markup with which `rest` begins. `None` is a comment or instruction.
     pub(super) fn general_markup(&mut self, rest: &'a str) -> Result<Option<Token<'a>>, Fault> {
+        if rest.strip_prefix('<').is_some_and(syntax::starts_no_markup) {
+            return Err(self.ill_formed("a bare '<'; write it as &lt;"));
+        }
         let mut reader = Reader::from_str(rest);
         reader.config_mut().allow_unmatched_ends = true;
         let event = reader.read_event().map_err(|error| self.ill_formed(error))?;

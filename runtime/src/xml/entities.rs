@@ -31,37 +31,11 @@ impl Entities {
 
     /// Reads the DOCTYPE with which `bytes` begin, and gives its length; `None` if it is incomplete.
     pub fn of_doctype(bytes: &[u8], inherited: &Arc<Self>) -> Option<(Self, usize)> {
-        let mut entities =
+        let entities =
             Self { own: HashMap::new(), inherited: Some(Arc::clone(inherited)), may_be_long: inherited.may_be_long };
-        let (mut at, mut in_subset) = (2, false);
-        loop {
-            let rest = bytes.get(at..)?;
-            at += match rest.first()? {
-                b'<' if rest.starts_with(b"<!ENTITY") => entities.read_declaration(rest)?,
-                b'<' => opaque_len(rest)?,
-                &quote @ (b'"' | b'\'') => 2 + memchr::memchr(quote, &rest[1..])?,
-                b'>' if !in_subset => return Some((entities, at + 1)),
-                bracket @ (b'[' | b']') => {
-                    in_subset = *bracket == b'[';
-                    1
-                }
-                _ => 1,
-            };
-        }
-    }
-
-    /// Reads `<!ENTITY name "text"` or `<!ENTITY name SYSTEM "uri"`, and gives its length.
-    fn read_declaration(&mut self, bytes: &[u8]) -> Option<usize> {
-        let open = memchr::memchr2(b'"', b'\'', bytes)?;
-        let close = open + 1 + memchr::memchr(bytes[open], &bytes[open + 1..])?;
-        let words = String::from_utf8_lossy(&bytes[..open]);
-        match (&words.split_ascii_whitespace().collect::<Vec<_>>()[..], str::from_utf8(&bytes[open + 1..close])) {
-            ([_, "%", ..], _) => {}
-            ([_, name], Ok(literal)) => self.declare(name, Some(replacement_text(literal))),
-            ([_, name, _], _) => self.declare(name, None),
-            _ => {}
-        }
-        Some(close + 1)
+        let mut doctype = Doctype { entities, parameters: HashMap::new() };
+        let len = "<!".len() + doctype.read(bytes.get("<!".len()..)?, 0)?;
+        Some((doctype.entities, len))
     }
 
     fn declare(&mut self, name: &str, text: Option<String>) {
@@ -112,6 +86,58 @@ impl Entities {
             }
             None => Ok(expansion.out.into()),
         }
+    }
+}
+
+/// A DOCTYPE that is being read.
+struct Doctype {
+    entities: Entities,
+    /// The text of each parameter entity, until its first use. A second could declare nothing new.
+    parameters: HashMap<Vec<u8>, Option<String>>,
+}
+
+impl Doctype {
+    /// Reads up to the DOCTYPE's `>`, and gives that length. `bytes` are `nesting` parameter entities deep.
+    fn read(&mut self, bytes: &[u8], nesting: usize) -> Option<usize> {
+        let (mut at, mut in_subset) = (0, nesting > 0);
+        loop {
+            let rest = bytes.get(at..)?;
+            at += match rest.first()? {
+                b'<' if rest.starts_with(b"<!ENTITY") => self.read_declaration(rest)?,
+                b'<' => opaque_len(rest)?,
+                &quote @ (b'"' | b'\'') => 2 + memchr::memchr(quote, &rest[1..])?,
+                b'>' if !in_subset => return Some(at + 1),
+                bracket @ (b'[' | b']') => {
+                    in_subset = *bracket == b'[';
+                    1
+                }
+                b'%' if nesting < MAX_NESTING => {
+                    let name = rest[1..].split(|byte| b";%".contains(byte)).next()?;
+                    if let Some(text) = self.parameters.get_mut(name).and_then(Option::take) {
+                        self.read(text.as_bytes(), nesting + 1);
+                    }
+                    1
+                }
+                _ => 1,
+            };
+        }
+    }
+
+    /// Reads `<!ENTITY name "text"` or `<!ENTITY name SYSTEM "uri"`, and gives its length.
+    fn read_declaration(&mut self, bytes: &[u8]) -> Option<usize> {
+        let open = memchr::memchr2(b'"', b'\'', bytes)?;
+        let close = open + 1 + memchr::memchr(bytes[open], &bytes[open + 1..])?;
+        let words = String::from_utf8_lossy(&bytes[..open]);
+        match (&words.split_ascii_whitespace().collect::<Vec<_>>()[..], str::from_utf8(&bytes[open + 1..close])) {
+            (&[_, "%", name], Ok(literal)) => {
+                self.parameters.entry(name.into()).or_insert_with(|| Some(replacement_text(literal)));
+            }
+            ([_, "%", ..], _) => {}
+            ([_, name], Ok(literal)) => self.entities.declare(name, Some(replacement_text(literal))),
+            ([_, name, _], _) => self.entities.declare(name, None),
+            _ => {}
+        }
+        Some(close + 1)
     }
 }
 

@@ -30,6 +30,12 @@ pub fn is_name(text: &str) -> bool {
     text.starts_with(starts_name) && text.chars().all(continues_name)
 }
 
+/// Whether the `<` before `text` was plainly meant as a character.
+pub(super) fn starts_no_markup(text: &str) -> bool {
+    let is_declaration = text.strip_prefix('!').is_some_and(|rest| rest.starts_with(|c| continues_name(c) || c == '['));
+    !is_declaration && !text.starts_with(|c| continues_name(c) || c == '/' || c == '?')
+}
+
 /// Whatever looks like a prefix in `xml`. A value may use one too, as in `xsi:type="p:T"`.
 pub(super) fn prefixes(xml: &str) -> impl Iterator<Item = &str> {
     let word = |before| str::rsplit(before, |c| !continues_name(c)).next();

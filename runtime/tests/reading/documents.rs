@@ -77,6 +77,9 @@ fn entities_of_the_internal_subset_are_expanded() {
         ("<!ENTITY a '\nb'>", "<row><s>a\r&a;</s></row>", json!({"s": "a\n\nb"})),
         ("<!ENTITY a 'https://example.org/rows'>", "<rows xmlns='&a;'><row/></rows>", json!({})),
         ("<!ENTITY % a 'x'><!ENTITY a 'y'>", "<row id='&a;'/>", json!({"_id": "y"})),
+        ("<!ENTITY % p '<!ENTITY a \"x\">'>%p;<!ENTITY a 'y'>", "<row id='&a;'/>", json!({"_id": "x"})),
+        ("<!ENTITY % p '<!ENTITY a \"x\">'><!ENTITY a 'y'>%p;", "<row id='&a;'/>", json!({"_id": "y"})),
+        ("<!ENTITY % p '&#37;p;&#37;p;<!ENTITY a \"x\">'>%p;", "<row id='&a;'/>", json!({"_id": "x"})),
     ] {
         assert_eq!(read(format!("<!DOCTYPE row [{subset}]>{xml}")).clean(), json!([row]), "{subset}");
     }

@@ -1,0 +1,123 @@
+//! What the splitter does with all that is no element: declarations, comments and text.
+
+use std::{io::Read, ops::Range, sync::Arc};
+
+use super::Splitter;
+use crate::{
+    FileError,
+    error::excerpt,
+    xml::{
+        Scope,
+        chunk::Piece,
+        entities::{Entities, declared_references},
+        input::Charset,
+        syntax::is_blank,
+    },
+};
+
+const BOM: &[u8] = "\u{FEFF}".as_bytes();
+
+impl<R: Read> Splitter<R> {
+    /// Markup that starts with `<!` or `<?`.
+    pub(super) fn declaration(&mut self) -> Result<(), FileError> {
+        let Some(end) = self.window.opaque_end(self.at)? else { return self.doctype() };
+        let range = self.pass(end)?;
+        let markup = &self.window.bytes()[range.clone()];
+        if let Some(data) = markup.strip_prefix(b"<![CDATA[") {
+            return if data.trim_ascii() == b"]]>" { Ok(()) } else { self.stray_text(range) };
+        }
+        if !markup.starts_with(b"<?xml") || !is_blank(markup[5]) {
+            return Ok(());
+        }
+        if let Some(open) = self.open.last() {
+            let detail = format!("a new document starts, but <{}> from line {} is open", self.scope.name(), open.line);
+            return Err(self.window.ill_formed(detail));
+        }
+        self.scope = Scope::document(Arc::clone(&self.matcher.entities));
+        let first = self.window.input.charset;
+        match Charset::declared(markup)? {
+            Some(this) if this != first && !self.window.input.is_marked => {
+                let detail = format!("this document is in {}, but the file began in {}", this.name(), first.name());
+                Err(self.window.ill_formed(detail))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn doctype(&mut self) -> Result<(), FileError> {
+        const OPENER: &[u8] = b"<!DOCTYPE";
+        let opener = self.window.peek(self.at, OPENER.len())?.get(..OPENER.len());
+        if !self.open.is_empty() || !opener.is_some_and(|opener| opener.eq_ignore_ascii_case(OPENER)) {
+            return Err(self.window.ill_formed("'<!' starts no comment, CDATA section or DOCTYPE that belongs here"));
+        }
+        if self.options.no_doctype {
+            return Err(FileError::Doctype { line: self.window.line() });
+        }
+        let mut wanted = 0;
+        loop {
+            let bytes = self.window.peek(self.at, wanted)?;
+            if let Some((entities, len)) = Entities::of_doctype(bytes, &self.matcher.entities) {
+                self.pass(self.at + len)?;
+                self.scope = Scope::document(Arc::new(entities));
+                return Ok(());
+            }
+            if bytes.len() < wanted {
+                return Err(self.window.truncated());
+            }
+            // Doubling keeps the repeated attempts linear.
+            wanted = (2 * bytes.len()).min(self.options.max_record_bytes).max(bytes.len() + 1);
+        }
+    }
+
+    /// Passes the white space at hand, or a whole run of other text.
+    pub(super) fn text(&mut self) -> Result<(), FileError> {
+        let bytes = self.window.peek(self.at, BOM.len())?;
+        let blanks = match bytes.iter().take_while(|&&byte| is_blank(byte)).count() {
+            0 if self.open.is_empty() && bytes.starts_with(BOM) => BOM.len(),
+            // The last one waits if it could be the CR of a CR LF.
+            blanks if blanks > 1 && blanks == bytes.len() => blanks - 1,
+            blanks => blanks,
+        };
+        if blanks > 0 {
+            self.at += blanks;
+            self.text_len += blanks;
+            return self.window.check_size(self.text_len);
+        }
+        if self.open.is_empty() {
+            const SHOWN: usize = 24;
+            let end = self.at + self.window.peek(self.at, SHOWN)?.len().min(SHOWN);
+            return self.stray_text(self.at..end);
+        }
+        let end = self.window.text_end(self.at)?;
+        let range = self.pass(end)?;
+        self.check_references(range.clone())?;
+        self.stray_text(range)
+    }
+
+    /// An entity between records could stand for records, which the search would never see.
+    fn check_references(&mut self, range: Range<usize>) -> Result<(), FileError> {
+        let text = String::from_utf8_lossy(&self.window.bytes()[range]);
+        let Some((_, name)) = declared_references(&text).next() else { return Ok(()) };
+        let detail = match self.scope.entities.expand(&text) {
+            Ok(expanded) if !expanded.contains('<') => return Ok(()),
+            Ok(_) => format!("an entity such as &{}; holds elements outside any record", excerpt(name)),
+            Err(reason) => reason.to_string(),
+        };
+        Err(self.window.ill_formed(detail))
+    }
+
+    fn stray_text(&mut self, range: Range<usize>) -> Result<(), FileError> {
+        if self.open.is_empty() {
+            let found = self.window.text(range);
+            let detail =
+                format!("text outside the root element, {:?}; is this XML, plain or gzipped?", excerpt(&found));
+            return Err(self.window.ill_formed(detail));
+        }
+        self.outline(|_| Piece::Text);
+        if self.matcher.holds_only_records(&self.scope) {
+            let span = self.span(range);
+            self.pieces.push(Piece::Undeclared { path: self.scope.path("#text"), span });
+        }
+        Ok(())
+    }
+}
