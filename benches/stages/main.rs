@@ -1,4 +1,4 @@
-//! Each stage alone, and a whole load in each spelling, on one thread: `cargo bench`.
+//! Each stage alone, and a whole load in each spelling, on one thread: `cargo bench --bench stages`.
 //!
 //! A rate is the MB of XML, as usually spelt, for each second of the best of a few runs. Compare only
 //! the ratios of one run.
