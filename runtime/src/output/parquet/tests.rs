@@ -158,3 +158,23 @@ fn a_type_that_no_plan_gives_is_left_to_the_general_writer() {
     let reader = ParquetRecordBatchReaderBuilder::try_new(Bytes::from(writer.finish().unwrap())).unwrap();
     assert_eq!(reader.build().unwrap().next().unwrap().unwrap(), batch);
 }
+
+#[test]
+fn string_bounds_hold_in_the_dictionary_and_past_it() {
+    let mut rng = Rng::with_seed(1);
+    // The last is more than a dictionary holds.
+    for distinct in [10, 5_000, 10_000_000] {
+        let mut values = || Vec::from_iter((0..30_000).map(|_| format!("{:020}", rng.u32(..distinct))));
+        let mut columns = [values(), values(), values(), values()];
+        columns[3].push("late".to_owned());
+        let batch = |values| RecordBatch::try_from_iter([("s", Arc::new(StringArray::from(values)) as ArrayRef)]);
+        let file = round_trip(&columns.clone().map(|values| batch(values).unwrap()), Codec::None);
+        let reader = ParquetRecordBatchReaderBuilder::try_new(file).unwrap();
+        assert_eq!(reader.metadata().num_row_groups(), 2);
+        for (group, columns) in reader.metadata().row_groups().iter().zip([&columns[..1], &columns[1..]]) {
+            let values = || columns.iter().flatten().map(String::as_bytes);
+            let statistics = group.column(0).statistics().unwrap();
+            assert_eq!((statistics.min_bytes_opt(), statistics.max_bytes_opt()), (values().min(), values().max()));
+        }
+    }
+}
