@@ -18,7 +18,8 @@ use made_up::Spelling;
 use xmltoarrow::pubmed;
 use xsdgen_runtime::{
     ReadOptions, TableOptions, Tables,
-    internal::{Chunk, Converter, ParquetWriter, Source, Splitter},
+    convert::{Chunk, Converter, Source, Splitter},
+    internal::ParquetWriter,
     pipeline::{Codec, Pipeline, Settings},
 };
 
@@ -50,7 +51,7 @@ fn stages(xml: &[u8]) -> [(&'static str, f64); 7] {
     let whole = tables(true, &[]);
     let splitter = || Splitter::new(xml, whole.matcher(), whole.options()).unwrap();
     let chunks: Vec<Chunk> = splitter().map(Result::unwrap).collect();
-    let convert = |tables: &Tables, chunk| tables.convert(chunk, &Source::default()).batches.map(|(_, batch)| batch);
+    let convert = |tables: &Tables, chunk| tables.convert(chunk, &Source::default()).batches.map(|batch| batch.rows);
     let parse = |tables: Tables| best(|| chunks.iter().flat_map(|chunk| convert(&tables, chunk)).count());
     let batches: Vec<_> = chunks.iter().flat_map(|chunk| convert(&whole, chunk)).collect();
     assert_eq!(batches.iter().map(|batch| batch.num_rows()).sum::<usize>(), RECORDS);

@@ -1,84 +1,47 @@
-//! What the pipeline runs: something that turns a chunk of records into batches and rejects.
+//! Tables of your own making: what it takes to write a [`Converter`].
+//!
+//! A converter gets a [`Chunk`] of whole records, and gives batches. It reads each record through a
+//! [`Cursor`], token by token or with a [`Walker`] that follows a plan into a [`Sink`]. All the rest
+//! is done around it: files, threads, rejects, source columns, naming and the report.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use xsdgen_runtime::arrow_array::{RecordBatch, StringArray};
+//! use xsdgen_runtime::arrow_schema::{DataType, Field, Schema};
+//! use xsdgen_runtime::convert::*;
+//! use xsdgen_runtime::{BatchReader, ReadOptions, plan::Name};
+//!
+//! /// A row for each word of each `<line>`.
+//! struct Words([OutputTable; 1], Matcher, ReadOptions);
+//!
+//! impl Converter for Words {
+//!     fn tables(&self) -> &[OutputTable] { &self.0 }
+//!     fn matcher(&self) -> &Matcher { &self.1 }
+//!     fn options(&self) -> &ReadOptions { &self.2 }
+//!
+//!     fn convert(&self, chunk: &Chunk, _: &Source) -> Converted {
+//!         let (mut words, mut origins) = (Vec::new(), Origins::default());
+//!         let tally = chunk.read_records(self.matcher(), self.options(), |span, cursor| {
+//!             for word in cursor.text()?.split_whitespace() {
+//!                 words.push(word.to_owned());
+//!                 origins.push(span.ordinal, 1);
+//!             }
+//!             Ok(())
+//!         });
+//!         let rows = RecordBatch::try_new(self.0[0].columns().clone(), vec![Arc::new(StringArray::from(words))]);
+//!         Converted::new([Batch::new(0, rows.unwrap(), origins)], tally)
+//!     }
+//! }
+//!
+//! let table = OutputTable::new("words", Schema::new(vec![Field::new("word", DataType::Utf8, false)]));
+//! let lines = Matcher::new(Place::Anywhere, vec![(Name::local("line"), "words".into())]);
+//! let words = Words([table], lines, ReadOptions::default());
+//! let mut batches = BatchReader::new(Arc::new(words), 0, &b"<poem><line>moss and owls</line></poem>"[..]);
+//! assert_eq!(batches.next().unwrap()?.num_rows(), 3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-use std::time::SystemTime;
-
-use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
-
-use crate::{
-    ReadOptions, Tables,
-    xml::{Chunk, Matcher, Tally},
-};
-
-/// A table that a [`Converter`] fills.
-#[derive(Debug, Clone)]
-pub struct OutputTable {
-    /// Its name in memory.
-    pub name: String,
-    /// Its columns in memory.
-    pub schema: SchemaRef,
-    /// Whether `--naming` leaves its name alone, as the user chose it.
-    pub keeps_name: bool,
-    /// Whether `--naming` leaves its columns alone.
-    pub keeps_columns: bool,
-}
-
-/// The file that a chunk is from.
-#[derive(Debug, Clone, Default)]
-pub struct Source {
-    /// Its name as in `source_file`.
-    pub name: String,
-    /// When it was last changed.
-    pub modified: Option<SystemTime>,
-    /// The dataset that it is loaded into.
-    pub dataset: String,
-    /// For a converter that numbers its records: the highest number used before this file.
-    pub last_id: u64,
-}
-
-/// Batches, each with the place of its table. They may be made on demand, so that a record which
-/// multiplies into very many rows never holds them all.
-pub type Batches = Box<dyn Iterator<Item = (usize, RecordBatch)> + Send>;
-
-/// What one chunk gave.
-pub struct Converted {
-    /// The rows, in record order for each table.
-    pub batches: Batches,
-    /// The count of records, the rejects and what was skipped.
-    pub tally: Tally,
-}
-
-/// Turns chunks into batches, on any thread and in any order.
-pub trait Converter: Send + Sync {
-    /// The tables that it fills.
-    fn tables(&self) -> &[OutputTable];
-
-    /// Which elements are its records.
-    fn matcher(&self) -> &Matcher;
-
-    /// How documents are read.
-    fn options(&self) -> &ReadOptions;
-
-    /// Converts the records of `chunk`.
-    fn convert(&self, chunk: &Chunk, source: &Source) -> Converted;
-
-    /// The converter itself, if it is a plan's tables as they are.
-    fn as_tables(&self) -> Option<&Tables> {
-        None
-    }
-
-    /// Whether its rows number the records across files, from [`Source::last_id`] on.
-    fn numbers_records(&self) -> bool {
-        false
-    }
-
-    /// Whether its schema was inferred from the input, and so may gain columns in a later run.
-    fn is_inferred(&self) -> bool {
-        false
-    }
-
-    /// What the user should be told once, before the load.
-    fn notices(&self) -> Vec<String> {
-        Vec::new()
-    }
-}
+pub use xsdgen_columns::{Batch, Batches, Converted, Converter, Origins, OutputTable, Source};
+pub use xsdgen_read::walk::{Element, Sink, Walker};
+pub use xsdgen_read::xml::{Attribute, Chunk, Cursor, Matcher, Place, QName, Span, Splitter, Tally, Token};

@@ -32,71 +32,41 @@
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "arrow")]
-mod columns;
-#[cfg(feature = "arrow")]
-mod convert;
-mod error;
-#[cfg(feature = "flat")]
-pub mod flatten;
-#[cfg(feature = "pipeline")]
-pub mod hooks;
-#[cfg(feature = "flat")]
-pub mod infer;
-mod json;
-#[cfg(feature = "flat")]
-mod nodes;
-mod options;
-#[cfg(feature = "pipeline")]
-mod output;
-#[cfg(feature = "flat")]
-mod path;
+pub mod convert;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
 pub mod prelude;
-mod records;
-mod scalar;
-mod typed;
-mod value;
-mod walk;
-mod xml;
+mod table;
 
-#[cfg(feature = "arrow")]
-pub use columns::{BatchReader, TableError, TableOptions, Tables};
-pub use error::{Error, Fault, FileError, Reason, Rejected};
-pub use options::{MixedContent, ReadOptions, TextMode};
-pub use records::{FromRecord, Mismatch, Records};
-pub use typed::TypedTable;
-pub use value::{Decimal, Record, Value};
 #[cfg(feature = "dynamic")]
 pub use xsdgen::{Error as SchemaError, Schema, Selection};
+#[cfg(feature = "arrow")]
+pub use xsdgen_columns::{BatchReader, TableError, TableOptions, Tables};
+#[doc(inline)]
+pub use xsdgen_exact as exact;
 pub use xsdgen_plan as plan;
+pub use xsdgen_read::{
+    Decimal, Error, Fault, FileError, FromRecord, Mismatch, MixedContent, ReadOptions, Reason, Record, Records,
+    Rejected, TextMode, Value,
+};
+#[cfg(feature = "pipeline")]
+pub use xsdgen_tables::hooks;
+#[cfg(feature = "flat")]
+pub use xsdgen_tables::{Nodes, PathError, flatten, infer};
 #[cfg(feature = "arrow")]
 pub use {arrow_array, arrow_buffer, arrow_schema};
 pub use {chrono, serde};
-#[cfg(feature = "flat")]
-pub use {nodes::Nodes, path::PathError};
+
+pub use self::table::TypedTable;
 
 /// What this project's own crates share. It is no part of the API, and changes without notice.
 #[doc(hidden)]
 pub mod internal {
-    #[cfg(feature = "pipeline")]
-    pub use crate::output::ParquetWriter;
-    #[cfg(feature = "pipeline")]
-    pub use crate::pipeline::{
-        scan::{Found, Scan, ScanError, Stored},
-        storage::Storage,
-    };
     #[cfg(feature = "arrow")]
-    pub use crate::{
-        columns::{Column, SourceColumns, TableRows, batch, nearest, scalar_type},
-        convert::{Batches, Converted, Converter, OutputTable, Source},
-    };
-    pub use crate::{
-        scalar::parse,
-        walk::{Element, Sink, Walker, admit},
-        xml::{
-            Attribute, Chunk, Cursor, Matcher, Outline, Place, Plain, QName, Scope, Span, Splitter, Tally, Token, XML,
-            XSI, is_name, normalize_line_ends,
-        },
-    };
+    pub use xsdgen_columns::{Batches, Column, Converted, Converter, OutputTable, Source, batch, nearest, scalar_type};
+    #[cfg(feature = "pipeline")]
+    pub use xsdgen_formats::ParquetWriter;
+    #[cfg(feature = "pipeline")]
+    pub use xsdgen_load::{Found, Scan, ScanError, Storage, Stored};
+    pub use xsdgen_read::{scalar::parse, walk::*, xml::*};
 }

@@ -12,9 +12,43 @@ pub use ::{
     serde::{Deserialize, Serialize},
     xsdgen_plan::{Field, Kind, Name, Plan, Scalar, Shape, Struct, Table, Target, Text},
 };
+pub use xsdgen_read::typed::{Attributes, Fields, FromFields, FromValue};
 
 #[doc(hidden)]
 pub use crate::prelude;
-pub use crate::typed::{Attributes, Fields, FromFields, FromValue};
 #[doc(no_inline)]
 pub use crate::{Decimal, FromRecord, Mismatch, Record, Records, TypedTable};
+
+/// Gives a generated enum, which has `as_str` and `From<String>`, the traits of a text.
+#[macro_export]
+macro_rules! impl_text_traits {
+    ($name:ident) => {
+        impl ::std::fmt::Display for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl $crate::serde::Serialize for $name {
+            fn serialize<S: $crate::serde::Serializer>(&self, to: S) -> ::std::result::Result<S::Ok, S::Error> {
+                to.serialize_str(self.as_str())
+            }
+        }
+
+        impl<'de> $crate::serde::Deserialize<'de> for $name {
+            fn deserialize<D: $crate::serde::Deserializer<'de>>(from: D) -> ::std::result::Result<Self, D::Error> {
+                <::std::string::String as $crate::serde::Deserialize>::deserialize(from).map(Self::from)
+            }
+        }
+
+        impl $crate::prelude::FromValue for $name {
+            fn from_value(value: $crate::Value) -> ::std::result::Result<Self, $crate::Mismatch> {
+                <::std::string::String as $crate::prelude::FromValue>::from_value(value).map(Self::from)
+            }
+
+            fn empty() -> ::std::option::Option<Self> {
+                Some(Self::from(::std::string::String::new()))
+            }
+        }
+    };
+}

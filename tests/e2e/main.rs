@@ -2,8 +2,11 @@
 
 mod after_load;
 mod agreement;
+mod bounds;
 mod checksums;
 mod current;
+mod dirty;
+mod exact;
 mod flags;
 mod flatten;
 mod formats;
@@ -20,3 +23,4 @@ mod processes;
 mod schemas;
 mod support;
 mod transforms;
+mod validate;

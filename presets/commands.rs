@@ -1,0 +1,109 @@
+//! The loading commands, so that other programs can run them or add to them.
+//!
+//! ```no_run
+//! let command = xmltoarrow::commands::pubmed();
+//! let invocation = command.parse(["pubmed", "-i", "mirror", "-o", "out"])?;
+//! let report = command.pipeline(&invocation)?.run()?;
+//! println!("{:?}", report.tables);
+//! # Ok::<(), xsdgen_runtime::cli::Error>(())
+//! ```
+
+use xsdgen_runtime::cli::Command;
+use xsdgen_runtime::pipeline::Verify;
+
+use crate::{current, marcxml};
+
+/// The command of this name.
+pub fn named(name: &str) -> Option<Command> {
+    Some(match name {
+        "pubmed" => pubmed(),
+        "uniprot" => uniprot(),
+        "uniref50" => uniref50(),
+        "uniref90" => uniref90(),
+        "uniref100" => uniref100(),
+        "marcxml" => marcxml(),
+        "xmltoarrow" => xmltoarrow(),
+        _ => return None,
+    })
+}
+
+/// `pubmed`: PubMed's baseline and update files.
+pub fn pubmed() -> Command {
+    let command = Command::new("pubmed", &crate::pubmed::PLAN).default_glob("*.xml.gz").default_verify(Verify::Require);
+    let examples = [
+        ("Load a mirror; each later run adds the new files", "pubmed -i mirror -o out"),
+        ("Also keep one row for each live PMID", "pubmed -i mirror -o out --current"),
+        ("Load a search result, which has no checksum", "pubmed -i result.xml -o out --verify auto"),
+    ];
+    describe(current::offer(command), "Load PubMed's XML files into tables", &examples)
+}
+
+/// `uniprot`: Swiss-Prot and TrEMBL.
+pub fn uniprot() -> Command {
+    let examples = [
+        ("Load Swiss-Prot", "uniprot -i uniprot_sprot.xml.gz -o out"),
+        (
+            "Try two fields of TrEMBL",
+            "uniprot -i uniprot_trembl.xml.gz -o try --select accession,sequence --limit 1000",
+        ),
+    ];
+    describe(Command::new("uniprot", &crate::uniprot::PLAN), "Load UniProtKB's XML files into a table", &examples)
+}
+
+/// `uniref50`: UniRef's clusters at 50% identity.
+pub fn uniref50() -> Command {
+    uniref("uniref50")
+}
+
+/// `uniref90`: UniRef's clusters at 90% identity.
+pub fn uniref90() -> Command {
+    uniref("uniref90")
+}
+
+/// `uniref100`: UniRef's clusters of identical sequences.
+pub fn uniref100() -> Command {
+    uniref("uniref100")
+}
+
+fn uniref(name: &str) -> Command {
+    let examples = [("Load a release", &*format!("{name} -i {name}.xml.gz -o out"))];
+    describe(Command::new(name, &crate::uniref::PLAN), "Load UniRef's XML files into a table", &examples)
+}
+
+/// `xmltoarrow`: the documents of any XSD or DTD.
+pub fn xmltoarrow() -> Command {
+    let examples = [
+        (
+            "One table of every <book>",
+            "xmltoarrow -i data -o out --dataset-name shop \\\n    --xsd-file shop.xsd --xml-tag book --table-name books",
+        ),
+        (
+            "A table for each name of the root's children",
+            "xmltoarrow -i data -o out --dataset-name shop --xsd-file shop.xsd --xml-level 1",
+        ),
+        ("The same with no XSD", "xmltoarrow -i data -o out --dataset-name shop --xml-level 1"),
+        ("Print an XSD for some samples", "xmltoarrow infer data/*.xml > shop.xsd"),
+        ("One flat table", "xmltoarrow -i data -o out --dataset-name shop --flatten books.json --table-name books"),
+    ];
+    describe(
+        Command::dynamic("xmltoarrow").with_flat_tables(),
+        "Load XML files into tables, by an XSD, a DTD or neither",
+        &examples,
+    )
+}
+
+/// `marcxml`: MARC 21 records, as one long table.
+pub fn marcxml() -> Command {
+    let examples = [("A row for each leader, control field and subfield", "marcxml -i catalogue -o out")];
+    let command = Command::new("marcxml", &marcxml::PLAN).converter(|invocation| {
+        let converter = marcxml::LongConverter::new(&invocation.plan()?, invocation.read_options());
+        Ok(Box::new(converter.select(&invocation.table_options().select)?))
+    });
+    describe(command, "Load MARCXML files into one long table", &examples)
+}
+
+fn describe(command: Command, about: &'static str, examples: &[(&str, &str)]) -> Command {
+    let examples: String = examples.iter().map(|(what, line)| format!("\n  # {what}\n  {line}")).collect();
+    let codes = "Exit codes: 0 completed; 1 the output could not be written; 2 refused; 3 something was rejected.";
+    command.define(|definition| definition.about(about).after_help(format!("{codes}\n\nExamples:{examples}")))
+}

@@ -1,0 +1,257 @@
+//! One record into rows: the walker reads it by the plan, and the rules of the long table are here.
+
+use foldhash::HashMap;
+use xsdgen_runtime::convert::{Cursor, Element, Sink, Walker};
+use xsdgen_runtime::plan::{Field, Plan, Shape, Source};
+use xsdgen_runtime::{Fault, Reason, Value};
+
+use super::columns::{Columns, FieldType, MarcField};
+
+/// The most bytes of a tag or an indicator. Each is repeated in every row of its field, so without a
+/// bound a small record could fill the memory.
+const MAX_LABEL_BYTES: usize = 16;
+
+/// What a field of the plan is to the long table.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    Field(FieldType),
+    Subfield,
+    Tag,
+    Indicator(usize),
+    Code,
+    Value,
+    /// An attribute that has no column, such as `id`.
+    Unused,
+}
+
+impl Role {
+    /// The role of each field of each struct. Fields that have none are taken out of `plan`, so
+    /// that their content is undeclared.
+    pub(super) fn assign(plan: &mut Plan) -> Vec<Vec<Self>> {
+        let record = plan.tables.first().map(|table| table.record.shape.clone());
+        let roles = plan.structs.to_mut().iter_mut().enumerate().map(|(id, owner)| {
+            let role = |field: &Field| Self::of(field, record == Some(Shape::Struct(id)));
+            owner.fields.to_mut().retain(|field| role(field).is_some());
+            owner.fields.iter().filter_map(role).collect()
+        });
+        roles.collect()
+    }
+
+    fn of(field: &Field, in_record: bool) -> Option<Self> {
+        let is_struct = matches!(field.shape, Shape::Struct(_));
+        let is_string = matches!(&field.shape, Shape::Scalar(scalar) if scalar.kind.is_text() && !scalar.list);
+        Some(match (field.source, &*field.xml.local, in_record) {
+            (Source::Child, "leader", true) if is_struct => Self::Field(FieldType::Leader),
+            (Source::Child, "controlfield", true) if is_struct => Self::Field(FieldType::Control),
+            (Source::Child, "datafield", true) if is_struct => Self::Field(FieldType::Data),
+            (Source::Child, "subfield", false) if is_struct => Self::Subfield,
+            (Source::Attribute, "tag", false) if is_string => Self::Tag,
+            (Source::Attribute, "ind1", false) if is_string => Self::Indicator(0),
+            (Source::Attribute, "ind2", false) if is_string => Self::Indicator(1),
+            (Source::Attribute, "code", false) if is_string => Self::Code,
+            (Source::Attribute, "id" | "type", _) => Self::Unused,
+            (Source::Text, _, false) if is_string => Self::Value,
+            _ => return None,
+        })
+    }
+}
+
+/// Turns the records of one chunk into rows.
+pub(super) struct Reader<'r> {
+    pub columns: Columns,
+    roles: &'r [Vec<Role>],
+    /// The roles of the element that is being read.
+    current: &'r [Role],
+    record_id: i64,
+    /// The number of fields in earlier records.
+    first_field: usize,
+    control_tags: Counter,
+    data_tags: Counter,
+    codes: Counter,
+}
+
+impl<'r> Reader<'r> {
+    pub(super) fn new(roles: &'r [Vec<Role>]) -> Self {
+        let (control_tags, data_tags, codes) = Default::default();
+        Self {
+            columns: Columns::default(),
+            roles,
+            current: &[],
+            record_id: 0,
+            first_field: 0,
+            control_tags,
+            data_tags,
+            codes,
+        }
+    }
+
+    /// Reads the record that has just started. After a fault, nothing of it is left.
+    pub(super) fn record(
+        &mut self,
+        id: i64,
+        walker: &Walker,
+        cursor: &mut Cursor<'_>,
+        record: &Field,
+    ) -> Result<(), Fault> {
+        let first_row = self.columns.rows();
+        (self.record_id, self.first_field) = (id, self.columns.fields.len());
+        self.control_tags.reset();
+        self.data_tags.reset();
+        let read = self.element(walker, cursor, Element::record(record)).and_then(|()| self.check_record(cursor));
+        read.inspect_err(|_| self.columns.truncate(self.first_field, first_row))
+    }
+
+    fn check_record(&self, cursor: &Cursor<'_>) -> Result<(), Fault> {
+        let is_element = |path: &&String| !path.contains(['@', '#']);
+        let refusal = |path: &str, message: &str| Fault::new(path, Reason::Refused { message: message.to_owned() });
+        match cursor.skipped().keys().find(is_element) {
+            Some(path) if path == "record/leader" => Err(refusal(path, "the leader is repeated")),
+            Some(path) => Err(refusal(path, "MARCXML has no such element here")),
+            None if self.columns.fields.len() == self.first_field => Err(refusal("record/leader", NO_LEADER)),
+            None => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    fn element(&mut self, walker: &Walker, cursor: &mut Cursor<'_>, element: Element<'_>) -> Result<(), Fault> {
+        let outer = std::mem::replace(&mut self.current, &self.roles[element.id]);
+        let read = walker.read(cursor, Element { nullable: false, ..element }, self);
+        self.current = outer;
+        read.map(drop)
+    }
+
+    fn field(
+        &mut self,
+        field_type: FieldType,
+        walker: &Walker,
+        cursor: &mut Cursor<'_>,
+        element: Element<'_>,
+    ) -> Result<(), Fault> {
+        let (order, first_row) = (self.columns.fields.len() - self.first_field, self.columns.rows());
+        if (order == 0) != (field_type == FieldType::Leader) {
+            return Err(refuse(cursor, "", NO_LEADER));
+        }
+        self.codes.reset();
+        self.element(walker, cursor, element)?;
+        let occurrence = match field_type {
+            FieldType::Leader => {
+                self.columns.tags.write(b"LDR");
+                1
+            }
+            FieldType::Control => self.control_tags.count(self.columns.tags.open()),
+            FieldType::Data => self.data_tags.count(self.columns.tags.open()),
+        };
+        if field_type != FieldType::Data {
+            self.end_row(0);
+        }
+        let rows = self.columns.rows() - first_row;
+        self.check_field(field_type, rows)
+            .map_err(|(step, why)| refuse(cursor, &format!("{}/{step}", field_type.name()), why))?;
+        let Columns { fields, tags, indicators: [ind1, ind2], .. } = &mut self.columns;
+        fields.push(MarcField { record_id: self.record_id, field_type, order: order as i32, occurrence, rows });
+        [tags, ind1, ind2].into_iter().for_each(|strings| strings.end());
+        Ok(())
+    }
+
+    /// Fails with the step to what is wrong, and why.
+    fn check_field(&self, field_type: FieldType, rows: usize) -> Result<(), (&'static str, &'static str)> {
+        let Columns { tags, indicators: [ind1, ind2], .. } = &self.columns;
+        let labels = [("@tag", tags), ("@ind1", ind1), ("@ind2", ind2)];
+        for (step, label) in &labels[..if field_type == FieldType::Data { 3 } else { 1 }] {
+            match label.open().len() {
+                0 => return Err((step, EMPTY)),
+                1..=MAX_LABEL_BYTES => {}
+                _ => return Err((step, "it is longer than 16 bytes")),
+            }
+        }
+        if rows == 0 { Err(("subfield", "a data field needs at least one")) } else { Ok(()) }
+    }
+
+    fn subfield(&mut self, walker: &Walker, cursor: &mut Cursor<'_>, element: Element<'_>) -> Result<(), Fault> {
+        self.element(walker, cursor, element)?;
+        let occurrence = match self.columns.codes.open() {
+            [] => return Err(refuse(cursor, "subfield/@code", EMPTY)),
+            code => self.codes.count(code),
+        };
+        self.end_row(occurrence);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn end_row(&mut self, subfield_occurrence: i32) {
+        self.columns.codes.end();
+        self.columns.values.end();
+        self.columns.subfield_occurrences.push(subfield_occurrence);
+    }
+}
+
+const NO_LEADER: &str = "a record must begin with its leader";
+const EMPTY: &str = "it may not be empty";
+
+#[cold]
+fn refuse(cursor: &Cursor<'_>, step: &str, why: &str) -> Fault {
+    cursor.fault(step, Reason::Refused { message: why.to_owned() })
+}
+
+impl Sink for Reader<'_> {
+    #[inline(always)]
+    fn wants(&self, _: usize) -> bool {
+        true
+    }
+
+    /// Only an unused attribute can be other than a string.
+    fn put(&mut self, _: usize, _: Value) {}
+
+    #[inline(always)]
+    fn put_text(&mut self, index: usize, text: &str) {
+        let strings = match self.current[index] {
+            Role::Tag => &mut self.columns.tags,
+            Role::Indicator(which) => &mut self.columns.indicators[which],
+            Role::Code => &mut self.columns.codes,
+            Role::Value => &mut self.columns.values,
+            Role::Field(_) | Role::Subfield | Role::Unused => return,
+        };
+        strings.write(text.as_bytes());
+    }
+
+    #[inline(always)]
+    fn nested(
+        &mut self,
+        index: usize,
+        walker: &Walker,
+        cursor: &mut Cursor<'_>,
+        element: Element<'_>,
+    ) -> Result<bool, Fault> {
+        match self.current[index] {
+            Role::Field(field_type) => self.field(field_type, walker, cursor, element)?,
+            _ => self.subfield(walker, cursor, element)?,
+        }
+        Ok(true)
+    }
+}
+
+/// Counts tags or codes. A reset forgets no key, so that counting seldom allocates.
+#[derive(Default)]
+struct Counter {
+    round: u64,
+    /// Each key's count, and the round that it is of.
+    counts: HashMap<Box<[u8]>, (u64, i32)>,
+}
+
+impl Counter {
+    fn reset(&mut self) {
+        self.round += 1;
+    }
+
+    /// How often `key` has now been counted since the last reset.
+    #[inline]
+    fn count(&mut self, key: &[u8]) -> i32 {
+        let Some((round, count)) = self.counts.get_mut(key) else {
+            self.counts.insert(key.into(), (self.round, 1));
+            return 1;
+        };
+        *count = if *round == self.round { *count + 1 } else { 1 };
+        *round = self.round;
+        *count
+    }
+}

@@ -1,0 +1,147 @@
+//! The flags of one command line, turned into a plan and options.
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use clap::{ArgAction, ArgMatches, FromArgMatches};
+use serde_json::{Map, Value};
+use xsdgen::{Schema, Selection};
+use xsdgen_columns::{TableOptions, Tables};
+use xsdgen_load::Settings;
+use xsdgen_plan::{Plan, Target};
+use xsdgen_read::ReadOptions;
+
+use crate::Error;
+use crate::flags::{ColumnFlags, ProcessFlags, ReadFlags, TargetFlags, Types};
+
+/// What one command line asks for, with the variables and the settings file applied.
+#[derive(Debug)]
+pub struct Invocation {
+    matches: ArgMatches,
+    compiled: Option<&'static Plan>,
+    settings: Settings,
+    target: TargetFlags,
+    columns: ColumnFlags,
+    read: ReadFlags,
+    pub(crate) process: ProcessFlags,
+    notes: RefCell<Vec<String>>,
+}
+
+impl Invocation {
+    pub(crate) fn new(
+        matches: ArgMatches,
+        compiled: Option<&'static Plan>,
+        defaults: &Settings,
+    ) -> Result<Self, Error> {
+        let mut target = TargetFlags::default();
+        match compiled {
+            Some(_) => target.dataset_name.clone_from(&defaults.dataset_name),
+            None => target = TargetFlags::from_arg_matches(&matches)?,
+        }
+        let mut settings = Settings::from_arg_matches(&matches)?;
+        settings.dataset_name.clone_from(&target.dataset_name);
+        settings.default_glob.clone_from(&defaults.default_glob);
+        settings.default_verify = defaults.default_verify;
+        Ok(Self {
+            columns: ColumnFlags::from_arg_matches(&matches)?,
+            read: ReadFlags::from_arg_matches(&matches)?,
+            process: ProcessFlags::from_arg_matches(&matches)?,
+            notes: RefCell::default(),
+            matches,
+            compiled,
+            settings,
+            target,
+        })
+    }
+
+    /// Every flag's value, those of [`Command::define`](crate::Command::define) included.
+    pub fn matches(&self) -> &ArgMatches {
+        &self.matches
+    }
+
+    /// The pipeline's settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// How documents are read.
+    pub fn read_options(&self) -> ReadOptions {
+        self.read.options()
+    }
+
+    /// Which columns the tables have.
+    pub fn table_options(&self) -> TableOptions {
+        self.columns.table_options()
+    }
+
+    /// `--xsd-file`.
+    pub fn xsd_file(&self) -> Option<&Path> {
+        self.columns.xsd_file.as_deref()
+    }
+
+    /// `--table-name`.
+    pub fn table_name(&self) -> Option<&str> {
+        self.target.table_name.as_deref()
+    }
+
+    /// The records that the flags choose, or those of the compiled-in plan; `None` if nothing does.
+    pub fn selection(&self) -> Result<Option<Selection>, Error> {
+        let Some(plan) = self.compiled else { return Ok(self.target.selection()?) };
+        Ok(match (plan.target, &plan.roots[..]) {
+            (Target::Level(level), [root]) => Some(Selection::level(level).under(&*root.local)),
+            (Target::Level(level), _) => Some(Selection::level(level)),
+            _ => plan.tables.first().map(|table| Selection::tag(&*table.record.xml.local, table.name())),
+        })
+    }
+
+    /// The plan of `--xsd-file`, or else the compiled-in one, [adjusted](Self::adjust) to the flags.
+    pub fn plan(&self) -> Result<Plan, Error> {
+        let selection = self.selection()?;
+        self.adjust(match (self.xsd_file(), self.compiled) {
+            (Some(path), _) => Schema::read(path)?.plan(&selection.unwrap_or_default())?,
+            (None, Some(plan)) => plan.clone(),
+            (None, None) => return Err(Error::refused("--xsd-file is needed")),
+        })
+    }
+
+    /// Applies `--types`, `--keep-order` and `--entities` to any plan.
+    pub fn adjust(&self, mut plan: Plan) -> Result<Plan, Error> {
+        if self.columns.types == Types::Rich {
+            plan = plan.with_rich_types();
+        }
+        if self.columns.keep_order {
+            plan = plan.with_order();
+        }
+        for path in &self.read.entities {
+            let entities = xsdgen::read_entities(path)?;
+            plan.entities.to_mut().extend(entities.into_iter().map(|(name, text)| (name.into(), text.into())));
+        }
+        Ok(plan)
+    }
+
+    /// The tables of `plan`, read and laid out as the flags say.
+    pub fn tables(&self, plan: &Plan) -> Result<Tables, Error> {
+        Ok(Tables::with_options(plan, self.read_options(), self.table_options())?)
+    }
+
+    /// Has the command say `text` on standard error before it loads.
+    pub fn note(&self, text: impl Into<String>) {
+        self.notes.borrow_mut().push(text.into());
+    }
+
+    /// What was [noted](Self::note) while the pipeline was made.
+    pub fn notes(&self) -> Vec<String> {
+        self.notes.borrow().clone()
+    }
+
+    /// Each flag that has a value, as text, for `_load_info`.
+    pub(crate) fn flags_as_json(&self, definition: &clap::Command) -> Map<String, Value> {
+        let flags = definition.get_arguments().filter_map(|arg| {
+            let mut values =
+                self.matches.get_raw(arg.get_id().as_str())?.map(|value| Value::from(value.to_string_lossy()));
+            let value = if matches!(arg.get_action(), ArgAction::Append) { values.collect() } else { values.next()? };
+            Some((arg.get_id().to_string(), value))
+        });
+        flags.collect()
+    }
+}

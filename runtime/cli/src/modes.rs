@@ -1,0 +1,226 @@
+//! The ways to load that need no XSD: inference, `--flatten` and `--node-path`; and the `infer` subcommand.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use clap::{ArgMatches, Args, FromArgMatches};
+use xsdgen::Schema;
+use xsdgen_columns::Converter;
+use xsdgen_columns::Tables;
+use xsdgen_load::{Input, Settings};
+use xsdgen_plan::{LayoutOptions, Naming};
+use xsdgen_read::{FileError, MixedContent, ReadOptions, Reason, TextMode};
+use xsdgen_tables::Nodes;
+use xsdgen_tables::flatten::{self, Config, Flatten};
+use xsdgen_tables::infer::{self, Inference};
+
+use crate::console::say;
+use crate::flags::Types;
+use crate::{Command, Error, Invocation, print};
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Records", about = None, long_about = None)]
+struct ModeFlags {
+    /// Load one flat table, by the paths in this JSON file. It needs no XSD.
+    #[arg(long, value_name = "CONFIG.json")]
+    flatten: Option<PathBuf>,
+    /// Load the elements at this path as raw XML, such as /catalog/book/price.
+    #[arg(long, value_name = "PATH")]
+    node_path: Option<String>,
+}
+
+/// Print an XSD for sample documents.
+#[derive(Debug, Args)]
+struct InferFlags {
+    /// The samples, plain or gzipped: files, folders, or - for standard input.
+    #[arg(value_name = "FILE", required = true)]
+    samples: Vec<PathBuf>,
+    /// A DTD whose general entities the samples use.
+    #[arg(long, value_name = "FILE")]
+    entities: Vec<PathBuf>,
+    /// Refuse a sample with more levels of elements than this.
+    #[arg(long, value_name = "N", default_value_t = ReadOptions::default().max_depth)]
+    max_depth: usize,
+}
+
+impl Command {
+    /// Adds `--flatten`, `--node-path` and the `infer` subcommand to a [dynamic](Self::dynamic) command,
+    /// and has it infer a schema when it is given records but no `--xsd-file`.
+    pub fn with_flat_tables(self) -> Self {
+        let infer = InferFlags::augment_args(clap::Command::new("infer"));
+        self.define(ModeFlags::augment_args).subcommand(infer, print_xsd).converter(converter)
+    }
+}
+
+fn converter(invocation: &Invocation) -> Result<Box<dyn Converter>, Error> {
+    let ModeFlags { flatten, node_path } = ModeFlags::from_arg_matches(invocation.matches())?;
+    Ok(match (flatten, node_path) {
+        (Some(_), Some(_)) => return Err(Error::refused("--flatten cannot be combined with --node-path")),
+        (Some(config), None) => Box::new(flat_table(invocation, &config)?),
+        (None, Some(path)) => Box::new(nodes(invocation, &path)?),
+        (None, None) if invocation.xsd_file().is_some() => Box::new(invocation.tables(&invocation.plan()?)?),
+        (None, None) => Box::new(inferred_tables(invocation)?),
+    })
+}
+
+fn inferred_tables(invocation: &Invocation) -> Result<Tables, Error> {
+    let needed = "give --xsd-file, or say which the records are: --xml-tag, --xml-level, --flatten or --node-path";
+    let selection = invocation.selection()?.ok_or_else(|| Error::refused(needed))?;
+    let mut options = infer::Options::default();
+    (options.read, options.entities) = (invocation.read_options(), entities(invocation.matches())?);
+    options.limit = invocation.settings().limit;
+    let samples = Samples::of(invocation)?;
+    let plan = infer::plan(&selection, samples.files(), &options).map_err(|error| samples.blame(error))?;
+    invocation
+        .note("no --xsd-file: the schema was inferred from the input; `xmltoarrow infer FILE...` prints one to keep");
+    let mut columns = invocation.table_options();
+    columns.inferred = true;
+    Ok(Tables::with_options(&invocation.adjust(plan)?, options.read, columns)?)
+}
+
+fn flat_table(invocation: &Invocation, path: &Path) -> Result<Flatten, Error> {
+    let (columns, is_portable) = (invocation.table_options(), invocation.settings().naming == Naming::Portable);
+    let table = one_table(invocation, "--flatten", &[("--naming portable", is_portable)])?;
+    let refused = |error| match error {
+        flatten::Error::Schema(error) => Error::Schema(error),
+        error => Error::refused(format!("--flatten {}: {error}", path.display())),
+    };
+    let config = Config::read(path).map_err(refused)?;
+    let mut options = flatten::Options::default();
+    (options.read, options.entities) = (invocation.read_options(), entities(invocation.matches())?);
+    (options.layout, options.rich_types) = (columns.layout, has_rich_types(invocation));
+    options.limit = invocation.settings().limit;
+    if let Some(xsd) = invocation.xsd_file() {
+        // With an XSD a first pass only narrows the table, so input that cannot be read twice does without.
+        let (schema, samples) = (Schema::read(xsd)?, Samples::of(invocation).unwrap_or_default());
+        return Flatten::with_schema(&config, table, &schema, samples.files(), &options).map_err(refused);
+    }
+    refuse_any("--flatten without --xsd-file", &type_flags(invocation))?;
+    let samples = Samples::of(invocation)?;
+    Flatten::infer(&config, table, samples.files(), &options).map_err(|error| match error {
+        flatten::Error::Inference(error) => samples.blame(error),
+        error => refused(error),
+    })
+}
+
+fn nodes(invocation: &Invocation, path: &str) -> Result<Nodes, Error> {
+    let (read, columns) = (invocation.read_options(), invocation.table_options());
+    let about_values = [
+        ("--xsd-file", invocation.xsd_file().is_some()),
+        ("--max-columns", columns.layout.max_columns != LayoutOptions::default().max_columns),
+        ("--strict", read.strict),
+        ("--text", read.text != TextMode::default()),
+        ("--mixed-content", read.mixed_content != MixedContent::default()),
+    ];
+    let table = one_table(invocation, "--node-path", &[&about_values[..], &type_flags(invocation)].concat())?;
+    let nodes = Nodes::new(path, table, read).map_err(|error| Error::refused(format!("--node-path {error}")))?;
+    Ok(nodes.with_entities(&entities(invocation.matches())?))
+}
+
+/// The name of the table of `mode`, which chooses its records and columns itself and has no use for `unusable`.
+fn one_table<'i>(invocation: &'i Invocation, mode: &str, unusable: &[(&str, bool)]) -> Result<&'i str, Error> {
+    let invalid = |problem: String| Error::refused(format!("E1 invalid target selection: {problem}"));
+    let matches = invocation.matches();
+    if let Some(flag) = ["xml_tag", "xml_level", "root_tag"].into_iter().find(|flag| matches.contains_id(flag)) {
+        return Err(invalid(format!("{mode} cannot be combined with --{}", flag.replace('_', "-"))));
+    }
+    let keeps_order = matches.get_one("keep_order") == Some(&true);
+    refuse_any(mode, &[("--select", matches.contains_id("select")), ("--keep-order", keeps_order)])?;
+    refuse_any(mode, unusable)?;
+    invocation.table_name().ok_or_else(|| invalid(format!("{mode} needs --table-name")))
+}
+
+/// The flags that are about an XSD's types, each with whether it is set.
+fn type_flags(invocation: &Invocation) -> [(&'static str, bool); 2] {
+    let depth = invocation.table_options().layout.max_recursion_depth;
+    let is_deeper = depth != LayoutOptions::default().max_recursion_depth;
+    [("--types", has_rich_types(invocation)), ("--max-recursion-depth", is_deeper)]
+}
+
+fn has_rich_types(invocation: &Invocation) -> bool {
+    invocation.matches().get_one("types") == Some(&Types::Rich)
+}
+
+fn refuse_any(mode: &str, flags: &[(&str, bool)]) -> Result<(), Error> {
+    let unusable = flags.iter().find(|(_, is_set)| *is_set);
+    unusable.map_or(Ok(()), |(flag, _)| Err(Error::refused(format!("{flag} cannot be used with {mode}"))))
+}
+
+fn entities(matches: &ArgMatches) -> Result<Vec<(String, String)>, Error> {
+    let files = matches.get_many::<PathBuf>("entities").into_iter().flatten();
+    Ok(files.map(xsdgen::read_entities).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// The input of a load, for a first pass.
+#[derive(Default)]
+struct Samples {
+    inputs: Vec<Input>,
+    /// The place of the one that is being read.
+    current: Cell<usize>,
+}
+
+impl Samples {
+    fn of(invocation: &Invocation) -> Result<Self, Error> {
+        let inputs = invocation.settings().inputs()?;
+        match inputs.iter().find(|input| input.is_stream()) {
+            Some(stream) => Err(Error::refused(format!(
+                "without --xsd-file the input is read twice, but {} can be read only once; save it to a file, \
+                 or pass the XSD that `xmltoarrow infer` prints for a sample",
+                if stream.path() == "-" { "standard input" } else { stream.name() },
+            ))),
+            None => Ok(Self { inputs, current: Cell::new(0) }),
+        }
+    }
+
+    /// A file that cannot be opened is left for the load to reject.
+    fn files(&self) -> impl Iterator<Item = File> {
+        self.inputs.iter().enumerate().filter_map(|(place, input)| {
+            self.current.set(place);
+            File::open(input.path()).ok()
+        })
+    }
+
+    fn blame(&self, error: infer::Error) -> Error {
+        match error {
+            infer::Error::Limit { .. } => {
+                Error::refused(format!("{}: {error}", self.inputs[self.current.get()].name()))
+            }
+            error => Error::refused(error),
+        }
+    }
+}
+
+fn print_xsd(matches: &ArgMatches) -> Result<(), Error> {
+    let InferFlags { samples, max_depth, .. } = InferFlags::from_arg_matches(matches)?;
+    let (mut options, mut settings) = (infer::Options::default(), Settings::default());
+    (options.read.max_depth, options.entities, settings.input_dir) = (max_depth, entities(matches)?, samples);
+    let (mut inference, inputs) = (Inference::new(&options), settings.inputs());
+    let mut faulty = 0;
+    for input in inputs.map_err(|error| Error::refused(error.to_string().replace("--input-dir: ", "")))? {
+        let refused = |error: &dyn std::fmt::Display| Error::refused(format!("{}: {error}", input.name()));
+        match inference.read(open(&input).map_err(|error| refused(&error))?) {
+            Err(ref fault @ infer::Error::Faulty { ref first, .. }) if !is_past_limit(first) => {
+                say(format_args!("warning: {}: {fault}", input.name()));
+                faulty += 1;
+            }
+            read => read.map_err(|error| refused(&error))?,
+        }
+    }
+    print(inference.to_xsd().map_err(Error::refused)?.as_bytes())?;
+    let lacking = format!("the schema lacks what could not be read in {faulty} of the samples");
+    if faulty == 0 { Ok(()) } else { Err(Error::Incomplete(lacking.into())) }
+}
+
+fn is_past_limit(fault: &xsdgen_read::Error) -> bool {
+    match fault {
+        xsdgen_read::Error::Record(rejected) => matches!(rejected.fault.reason(), Reason::Limit { .. }),
+        xsdgen_read::Error::File(damage) => matches!(damage, FileError::Limit { .. }),
+        _ => false,
+    }
+}
+
+fn open(input: &Input) -> io::Result<Box<dyn Read>> {
+    Ok(if input.path() == "-" { Box::new(io::stdin()) } else { Box::new(File::open(input.path())?) })
+}

@@ -1,0 +1,352 @@
+//! A column that is being filled: plain buffers, which can roll back to the last good record.
+//!
+//! A column holds only the values that are there, each with the row that it belongs to. A field that
+//! a record lacks costs nothing, however many leaves it has; nulls are made when a batch is.
+
+use std::{mem, sync::Arc};
+
+use arrow_array::{
+    ArrayRef, ArrowPrimitiveType, BinaryArray, BooleanArray, ListArray, MapArray, PrimitiveArray, RecordBatch,
+    RecordBatchOptions, StringArray, StructArray, cast::AsArray, types::*,
+};
+use arrow_buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, bit_util};
+use arrow_schema::{DataType, FieldRef, Fields, SchemaRef};
+use xsdgen_plan::Source;
+use xsdgen_read::{Record, Value};
+
+/// The most bytes that are set aside for the next batch, as one huge record says nothing about it.
+const MAX_ROOM: usize = 4 << 20;
+
+/// The most rows that a column without values keeps room for.
+const LONGEST_BLANK: usize = 1 << 14;
+
+/// The values of one Arrow field. Its type must be one that a plan can give.
+#[derive(Debug)]
+pub struct Column {
+    field: FieldRef,
+    /// For each value, ascending, which of the parent's values or items it belongs to.
+    pub(crate) rows: Vec<u32>,
+    pub(crate) data: Data,
+    /// Whether it is the list of a repeated child, which is filled an item at a time.
+    pub(crate) repeated: bool,
+    /// An array with no value. Most columns have none in most batches, and a slice of this costs least.
+    blank: Option<ArrayRef>,
+}
+
+#[derive(Debug)]
+#[repr(u8)]
+pub(crate) enum Data {
+    /// A place holder among a struct's fields, for one that has no column.
+    Absent,
+    /// Strings or binary values, back to back.
+    Bytes {
+        ends: Vec<i32>,
+        bytes: Vec<u8>,
+    },
+    /// Every other kind of leaf but floats, widened.
+    Integers(Vec<i128>),
+    Floats(Vec<f64>),
+    /// A list or a map. A null item has its place in `ends`, and no value in `items`.
+    List {
+        ends: Vec<i32>,
+        items: Box<Column>,
+    },
+    Struct(Vec<Column>),
+}
+
+impl Column {
+    /// An empty column.
+    pub fn new(field: &FieldRef) -> Self {
+        Self::with_fields(field, &|fields| fields.iter().map(Self::new).collect())
+    }
+
+    /// An empty column, whose outermost struct gets its columns from `fields`.
+    pub(crate) fn with_fields(field: &FieldRef, fields: &dyn Fn(&[FieldRef]) -> Vec<Self>) -> Self {
+        let data = match field.data_type() {
+            DataType::Null => Data::Absent,
+            DataType::Utf8 | DataType::Binary => Data::Bytes { ends: Vec::new(), bytes: Vec::new() },
+            DataType::Float64 => Data::Floats(Vec::new()),
+            DataType::List(item) | DataType::Map(item, _) => {
+                Data::List { ends: Vec::new(), items: Box::new(Self::with_fields(item, fields)) }
+            }
+            DataType::Struct(inner) => Data::Struct(fields(inner)),
+            _ => Data::Integers(Vec::new()),
+        };
+        Self { field: Arc::clone(field), rows: Vec::new(), data, repeated: false, blank: None }
+    }
+
+    /// Sets the string at `row`, which comes after any that is set.
+    #[inline(always)]
+    pub fn push_text(&mut self, row: u32, text: &str) {
+        self.push_bytes(row, text.as_bytes());
+    }
+
+    #[inline(always)]
+    fn push_bytes(&mut self, row: u32, value: &[u8]) {
+        self.push_with(row, |bytes| bytes.extend_from_slice(value));
+    }
+
+    /// Sets the string at `row` to what `append` adds, and says whether this is a column of strings.
+    #[inline(always)]
+    pub(crate) fn push_with(&mut self, row: u32, append: impl FnOnce(&mut Vec<u8>)) -> bool {
+        let Data::Bytes { ends, bytes } = &mut self.data else { return false };
+        append(bytes);
+        ends.push(bytes.len() as i32);
+        self.rows.push(row);
+        true
+    }
+
+    /// Sets the integer at `row`, or a list of that one, and says whether this is a column for it.
+    #[inline(always)]
+    pub(crate) fn push_integer(&mut self, row: u32, value: i128) -> bool {
+        let (column, row) = if matches!(self.data, Data::List { .. }) { self.next_item(row) } else { (self, row) };
+        let Data::Integers(integers) = &mut column.data else { return false };
+        integers.push(value);
+        column.rows.push(row);
+        true
+    }
+
+    /// Sets the value at `row`, which comes after any that is set. It must be of the column's type,
+    /// but that a record in a column of strings becomes JSON.
+    pub fn push(&mut self, row: u32, value: &Value) {
+        match (&mut self.data, value) {
+            (Data::Absent, _) | (_, Value::Null) => {}
+            (_, Value::String(text)) => self.push_text(row, text),
+            (_, Value::Bytes(bytes)) => self.push_bytes(row, bytes),
+            (Data::Bytes { .. }, Value::Record(record)) => self.push_text(row, &record.to_json()),
+            (Data::Struct(columns), Value::Record(record)) => {
+                push_fields(columns, self.rows.len() as u32, record);
+                self.rows.push(row);
+            }
+            (Data::List { .. }, Value::List(values)) => {
+                self.open_list(row);
+                for value in values {
+                    let (items, place) = self.next_item(row);
+                    items.push(place, value);
+                }
+            }
+            (Data::List { .. }, Value::Map(entries)) => {
+                self.open_list(row);
+                entries.iter().for_each(|(key, value)| self.push_entry(row, key, value));
+            }
+            (Data::Floats(floats), &Value::Float(value)) => {
+                floats.push(value);
+                self.rows.push(row);
+            }
+            (Data::Integers(integers), value) => {
+                integers.push(widen(value));
+                self.rows.push(row);
+            }
+            (_, value) => unreachable!("{value:?} is not of the type of {}", self.field),
+        }
+    }
+
+    fn push_entry(&mut self, row: u32, key: &str, value: &str) {
+        let (entries, place) = self.next_item(row);
+        entries.rows.push(place);
+        if let Data::Struct(pair) = &mut entries.data {
+            pair[0].push_text(place, key);
+            pair[1].push_text(place, value);
+        }
+    }
+
+    /// Sets a struct at `row`, and gives the columns and the row in which to set its fields.
+    pub fn next_struct(&mut self, row: u32) -> (&mut [Self], u32) {
+        let Data::Struct(columns) = &mut self.data else { unreachable!("{} is no struct", self.field) };
+        self.rows.push(row);
+        (columns, self.rows.len() as u32 - 1)
+    }
+
+    /// Makes the list at `row` empty instead of null.
+    #[inline(always)]
+    pub fn open_list(&mut self, row: u32) {
+        if let Data::List { ends, .. } = &mut self.data
+            && self.rows.last() != Some(&row)
+        {
+            self.rows.push(row);
+            ends.push(ends.last().copied().unwrap_or(0));
+        }
+    }
+
+    /// Adds a null item to the list at `row`, and gives the column and the row in which to set it.
+    #[inline(always)]
+    pub fn next_item(&mut self, row: u32) -> (&mut Self, u32) {
+        self.open_list(row);
+        let Data::List { ends, items } = &mut self.data else { unreachable!("{} is no list", self.field) };
+        let last = ends.len() - 1;
+        ends[last] += 1;
+        (items, ends[last] as u32 - 1)
+    }
+
+    /// Takes back the values of `row` and of any later one.
+    pub fn truncate(&mut self, row: u32) {
+        if self.rows.last().is_none_or(|&last| last < row) {
+            return;
+        }
+        let kept = self.rows.partition_point(|&earlier| earlier < row);
+        self.rows.truncate(kept);
+        let cut = |ends: &mut Vec<i32>| {
+            ends.truncate(kept);
+            ends.last().map_or(0, |&end| end as u32)
+        };
+        match &mut self.data {
+            Data::Absent => {}
+            Data::Bytes { ends, bytes } => bytes.truncate(cut(ends) as usize),
+            Data::Integers(values) => values.truncate(kept),
+            Data::Floats(values) => values.truncate(kept),
+            Data::List { ends, items } => items.truncate(cut(ends)),
+            Data::Struct(columns) => columns.iter_mut().for_each(|column| column.truncate(kept as u32)),
+        }
+    }
+
+    /// An array of `len` rows, which leaves the column empty.
+    pub fn finish(&mut self, len: usize) -> ArrayRef {
+        if !self.rows.is_empty() || len > LONGEST_BLANK {
+            return self.take(len);
+        }
+        let blank = self.blank.take().filter(|blank| blank.len() >= len).unwrap_or_else(|| self.take(len + len / 2));
+        self.blank.insert(blank).slice(0, len)
+    }
+
+    fn take(&mut self, len: usize) -> ArrayRef {
+        // A field that may not be null has a gap only under a null parent, where any value does.
+        let nulls = (self.field.is_nullable() && self.rows.len() < len).then(|| NullBuffer::new(bits(&self.rows, len)));
+        let rows = &self.rows;
+        let array: ArrayRef = match (&mut self.data, self.field.data_type()) {
+            (Data::Bytes { ends, bytes }, data_type) => {
+                // The next batch is likely as large as this one.
+                let room = Vec::with_capacity(MAX_ROOM.min(bytes.len() + bytes.len() / 8));
+                let (offsets, values) = (offsets(ends, rows, len), Buffer::from_vec(mem::replace(bytes, room)));
+                match data_type {
+                    DataType::Utf8 => Arc::new(StringArray::new(offsets, values, nulls)),
+                    _ => Arc::new(BinaryArray::new(offsets, values, nulls)),
+                }
+            }
+            (Data::Floats(values), _) => {
+                Arc::new(PrimitiveArray::<Float64Type>::new(spread(values, rows, len, |v| v).into(), nulls))
+            }
+            (Data::Integers(values), data_type) => integers(values, rows, len, data_type, nulls),
+            (Data::List { ends, items }, data_type) => {
+                let values = items.finish(ends.last().map_or(0, |&end| end as usize));
+                let (item, offsets) = (Arc::clone(&items.field), offsets(ends, rows, len));
+                match data_type {
+                    DataType::Map(..) => {
+                        Arc::new(MapArray::new(item, offsets, values.as_struct().clone(), nulls, false))
+                    }
+                    _ => Arc::new(ListArray::new(item, offsets, values, nulls)),
+                }
+            }
+            (Data::Struct(columns), DataType::Struct(fields)) => {
+                if rows.len() < len {
+                    let inner = columns.iter_mut().flat_map(|column| &mut column.rows);
+                    inner.for_each(|row| *row = rows[*row as usize]);
+                }
+                Arc::new(StructArray::new(Fields::clone(fields), finish_all(columns, len), nulls))
+            }
+            (_, data_type) => arrow_array::new_null_array(data_type, len),
+        };
+        self.rows.clear();
+        array
+    }
+}
+
+/// Sets `row` of `columns`, which are in the order of the record's fields.
+pub(crate) fn push_fields(columns: &mut [Column], row: u32, record: &Record) {
+    for (column, (field, value)) in columns.iter_mut().zip(record.declared()) {
+        match field.source {
+            Source::Extension => column.push(row, &record.extension().map_or(Value::Null, Value::String)),
+            _ => column.push(row, value),
+        }
+    }
+}
+
+pub(crate) fn finish_all(columns: &mut [Column], len: usize) -> Vec<ArrayRef> {
+    columns.iter_mut().filter(|column| !matches!(column.data, Data::Absent)).map(|column| column.finish(len)).collect()
+}
+
+/// The batch of `arrays`, which were made for `schema`.
+pub fn batch(schema: &SchemaRef, arrays: Vec<ArrayRef>, len: usize) -> RecordBatch {
+    let options = RecordBatchOptions::new().with_row_count(Some(len));
+    RecordBatch::try_new_with_options(Arc::clone(schema), arrays, &options).expect("columns are made from their schema")
+}
+
+fn widen(value: &Value) -> i128 {
+    match *value {
+        Value::Boolean(value) => value.into(),
+        Value::Int(value) => value.into(),
+        Value::UInt(value) => value.into(),
+        Value::Decimal(value) => value.units,
+        Value::Date(value) => Date32Type::from_naive_date(value).into(),
+        Value::Timestamp(value) => value.timestamp_micros().into(),
+        ref other => unreachable!("{other:?} is not an integer"),
+    }
+}
+
+fn integers(
+    values: &mut Vec<i128>,
+    rows: &[u32],
+    len: usize,
+    data_type: &DataType,
+    nulls: Option<NullBuffer>,
+) -> ArrayRef {
+    fn typed<T: ArrowPrimitiveType>(
+        values: Vec<T::Native>,
+        data_type: &DataType,
+        nulls: Option<NullBuffer>,
+    ) -> ArrayRef {
+        Arc::new(PrimitiveArray::<T>::new(values.into(), nulls).with_data_type(data_type.clone()))
+    }
+    // Each value was checked against the range of its type when it was read.
+    macro_rules! narrow {
+        ($arrow:ty) => {
+            typed::<$arrow>(spread(values, rows, len, |value| value as _), data_type, nulls)
+        };
+    }
+    match data_type {
+        DataType::Boolean => {
+            Arc::new(BooleanArray::new(spread(values, rows, len, |v| v as u8).iter().map(|&v| v == 1).collect(), nulls))
+        }
+        DataType::Int8 => narrow!(Int8Type),
+        DataType::Int16 => narrow!(Int16Type),
+        DataType::Int32 => narrow!(Int32Type),
+        DataType::UInt8 => narrow!(UInt8Type),
+        DataType::UInt16 => narrow!(UInt16Type),
+        DataType::UInt32 => narrow!(UInt32Type),
+        DataType::UInt64 => narrow!(UInt64Type),
+        DataType::Date32 => narrow!(Date32Type),
+        DataType::Timestamp(..) => narrow!(TimestampMicrosecondType),
+        DataType::Decimal128(..) => narrow!(Decimal128Type),
+        _ => narrow!(Int64Type),
+    }
+}
+
+/// Drains `values` into their `rows` of `len`.
+fn spread<T, N: ArrowNativeType>(values: &mut Vec<T>, rows: &[u32], len: usize, convert: impl Fn(T) -> N) -> Vec<N> {
+    let mut spread = vec![N::default(); len];
+    rows.iter().zip(values.drain(..)).for_each(|(&row, value)| spread[row as usize] = convert(value));
+    spread
+}
+
+/// Drains `ends` into the offsets of `len` rows, where a row that is not in `rows` is empty.
+fn offsets(ends: &mut Vec<i32>, rows: &[u32], len: usize) -> OffsetBuffer<i32> {
+    let mut offsets = vec![0; len + 1];
+    if rows.len() == len {
+        offsets[1..].copy_from_slice(ends);
+    } else {
+        // In two passes, neither of which has a branch that the data could make unpredictable.
+        rows.iter().zip(&*ends).for_each(|(&row, &end)| offsets[row as usize + 1] = end);
+        let mut end = 0;
+        for offset in &mut offsets {
+            end = end.max(*offset);
+            *offset = end;
+        }
+    }
+    ends.clear();
+    OffsetBuffer::new(offsets.into())
+}
+
+fn bits(rows: &[u32], len: usize) -> BooleanBuffer {
+    let mut bytes = vec![0u8; len.div_ceil(8)];
+    rows.iter().for_each(|&row| bit_util::set_bit(&mut bytes, row as usize));
+    BooleanBuffer::new(Buffer::from_vec(bytes), 0, len)
+}

@@ -1,0 +1,113 @@
+//! Any converter, with all that is the same for each: source columns, naming, and the size of batches.
+
+use std::sync::Arc;
+
+use arrow_schema::SchemaRef;
+use xsdgen_plan::{Naming, UniqueNames};
+use xsdgen_read::xml::Chunk;
+
+use crate::column::batch;
+use crate::converter::{Batch, Converted, Converter};
+use crate::names::{rename_schema, retype};
+use crate::output::OutputTable;
+use crate::source::{Origins, Provenance, Source};
+
+/// A table under the names that its batches go out with.
+#[derive(Debug, Clone)]
+pub struct NamedTable {
+    /// Its name.
+    pub name: String,
+    /// Its columns.
+    pub schema: SchemaRef,
+}
+
+/// The one way to run a converter. It is cheap to clone.
+#[derive(Clone)]
+pub struct Conversion {
+    converter: Arc<dyn Converter>,
+    tables: Arc<[OutputTable]>,
+    named: Arc<[NamedTable]>,
+    batch_rows: usize,
+    only: Option<usize>,
+}
+
+impl Conversion {
+    /// Gives the tables of `converter` under the names that they have in memory.
+    pub fn new(converter: Arc<dyn Converter>) -> Self {
+        let tables = converter.tables().into();
+        Self { converter, tables, named: Arc::default(), batch_rows: usize::MAX, only: None }.with_source_columns(false)
+    }
+
+    /// Gives every table the source columns, if they are `wanted`. It comes before any naming.
+    pub fn with_source_columns(self, wanted: bool) -> Self {
+        let tables: Arc<[_]> = self.tables.iter().map(|table| table.clone().with_source_columns(wanted)).collect();
+        let named = tables.iter().map(|table| NamedTable { name: table.name.clone(), schema: table.schema().clone() });
+        Self { named: named.collect(), tables, ..self }
+    }
+
+    /// Names the tables and their columns for files. No table gets a name that is `reserved`.
+    pub fn with_naming(self, naming: Naming, reserved: &[&str]) -> Self {
+        let mut names = UniqueNames::default();
+        reserved.iter().for_each(|name| drop(names.claim(name)));
+        let named = self.tables.iter().map(|table| NamedTable {
+            name: names.claim(&if table.keeps_name { table.name.clone() } else { naming.outer(&table.name) }),
+            schema: if table.keeps_columns { table.schema().clone() } else { rename_schema(table.schema(), naming) },
+        });
+        Self { named: named.collect(), ..self }
+    }
+
+    /// Sets the most rows in a batch.
+    pub fn with_batch_rows(self, rows: usize) -> Self {
+        Self { batch_rows: rows.max(1), ..self }
+    }
+
+    /// Gives only the batches of the table at this place.
+    pub fn only(self, table: usize) -> Self {
+        Self { only: Some(table), ..self }
+    }
+
+    /// What makes the rows.
+    pub fn converter(&self) -> &dyn Converter {
+        &*self.converter
+    }
+
+    /// The tables under the names that they have in memory.
+    pub fn tables(&self) -> &[OutputTable] {
+        &self.tables
+    }
+
+    /// The same tables under the names that their batches have.
+    pub fn named(&self) -> &[NamedTable] {
+        &self.named
+    }
+
+    /// Converts the records of `chunk`.
+    pub fn convert(&self, chunk: &mut Chunk, source: &Source) -> Converted {
+        if let Some(kind) = self.only.and_then(|table| self.tables[table].kind) {
+            chunk.keep_only(kind);
+        }
+        let Converted { batches, tally } = self.converter.convert(chunk, source);
+        let has_added = self.tables.iter().any(|table| !table.added.is_empty());
+        let provenance = has_added.then(|| Provenance::new(chunk, self.converter.options(), source));
+        let (this, only) = (self.clone(), self.only);
+        let wanted = batches.filter(move |batch| only.is_none_or(|table| batch.table == table));
+        Converted::new(wanted.flat_map(move |batch| this.finish(&batch, provenance.as_ref())), tally)
+    }
+
+    fn finish(&self, own: &Batch, provenance: Option<&Provenance>) -> impl Iterator<Item = Batch> + use<> {
+        let (table, len, most) = (own.table, own.rows.num_rows(), self.batch_rows);
+        let schema = &self.named[table].schema;
+        let mut fields = schema.fields().iter();
+        let renamed = own.rows.columns().iter().zip(&mut fields).map(|(array, field)| retype(array, field));
+        let mut arrays = renamed.collect::<Result<Vec<_>, _>>().expect("a converter's batch has its table's columns");
+        if let Some(provenance) = provenance {
+            let added = self.tables[table].added.iter().zip(fields);
+            arrays.extend(added.map(|(&column, field)| provenance.array(column, field, &own.origins, len)));
+        }
+        let rows = batch(schema, arrays, len);
+        (0..len).step_by(most).map(move |start| {
+            let rows = if len <= most { rows.clone() } else { rows.slice(start, most.min(len - start)) };
+            Batch::new(table, rows, Origins::default())
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! What the pipeline runs: something that turns a chunk of records into batches and rejects.
+
+use arrow_array::RecordBatch;
+use xsdgen_plan::Plan;
+use xsdgen_read::ReadOptions;
+use xsdgen_read::xml::{Chunk, Matcher, Tally};
+
+use crate::output::OutputTable;
+use crate::source::{Origins, Source};
+
+/// Some rows of one table.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Batch {
+    /// The table's place among those of its converter.
+    pub table: usize,
+    /// The rows.
+    pub rows: RecordBatch,
+    pub(crate) origins: Origins,
+}
+
+impl Batch {
+    /// Rows with the [`columns`](OutputTable::columns) of the table at this place, and the records that gave them.
+    pub fn new(table: usize, rows: RecordBatch, origins: Origins) -> Self {
+        Self { table, rows, origins }
+    }
+}
+
+/// Batches may be made on demand, so that a record which multiplies into very many rows never holds them all.
+pub type Batches = Box<dyn Iterator<Item = Batch> + Send>;
+
+/// What one chunk gave.
+#[non_exhaustive]
+pub struct Converted {
+    /// The rows, in record order for each table.
+    pub batches: Batches,
+    /// The count of records, the rejects and what was skipped.
+    pub tally: Tally,
+}
+
+impl Converted {
+    /// These batches, with what [`Chunk::read_records`] gave.
+    pub fn new(batches: impl IntoIterator<Item = Batch, IntoIter: Send + 'static>, tally: Tally) -> Self {
+        Self { batches: Box::new(batches.into_iter()), tally }
+    }
+}
+
+/// Turns chunks into batches, on any thread and in any order.
+///
+/// It fills only its own columns. Source columns, naming and the size of batches are applied around it.
+pub trait Converter: Send + Sync {
+    /// The tables that it fills.
+    fn tables(&self) -> &[OutputTable];
+
+    /// Which elements are its records.
+    fn matcher(&self) -> &Matcher;
+
+    /// How documents are read.
+    fn options(&self) -> &ReadOptions;
+
+    /// Converts the records of `chunk`.
+    fn convert(&self, chunk: &Chunk, source: &Source) -> Converted;
+
+    /// The plan, if each of its tables is filled by one of the plan's. Transforms can then take some of them over.
+    fn plan(&self) -> Option<&Plan> {
+        None
+    }
+
+    /// Whether its rows number the records across files, from [`Source::last_id`] on.
+    fn numbers_records(&self) -> bool {
+        false
+    }
+
+    /// Whether its schema was inferred from the input, and so may gain columns in a later run.
+    fn is_inferred(&self) -> bool {
+        false
+    }
+
+    /// What the user should be told once, before the load.
+    fn notices(&self) -> Vec<String> {
+        Vec::new()
+    }
+}

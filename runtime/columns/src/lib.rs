@@ -1,0 +1,26 @@
+//! Values to Arrow batches, and the seam between whatever makes batches and whatever takes them.
+//!
+//! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
+
+mod column;
+mod conversion;
+mod converter;
+pub mod hook;
+mod names;
+mod output;
+mod reader;
+mod row;
+mod schema;
+mod select;
+mod source;
+mod tables;
+
+pub use column::{Column, batch};
+pub use conversion::{Conversion, NamedTable};
+pub use converter::{Batch, Batches, Converted, Converter};
+pub use names::{rename_batch, retype};
+pub use output::OutputTable;
+pub use reader::BatchReader;
+pub use schema::scalar_type;
+pub use source::{Origins, Source, SourceColumn};
+pub use tables::{TableError, TableOptions, Tables, nearest, position};

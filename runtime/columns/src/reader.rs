@@ -1,0 +1,117 @@
+//! A document as a stream of Arrow batches.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    io::Read,
+    iter,
+    sync::Arc,
+};
+
+use arrow_array::{RecordBatch, RecordBatchReader};
+use arrow_schema::{ArrowError, SchemaRef};
+use xsdgen_read::xml::{Splitter, Tally};
+use xsdgen_read::{Error, FileError, Rejected};
+
+use crate::conversion::Conversion;
+use crate::converter::{Batches, Converter};
+use crate::source::Source;
+
+/// The rows of one table, read from a document on the calling thread.
+///
+/// An error is an [`ArrowError::ExternalError`] that holds an [`Error`]. After a rejected record the
+/// reader goes on; damage to the file is its last item.
+pub struct BatchReader<R> {
+    /// The source until the first batch is asked for.
+    unopened: Option<R>,
+    splitter: Option<Splitter<R>>,
+    conversion: Conversion,
+    table: usize,
+    source: Source,
+    on_rejected: Option<Box<dyn FnMut(Rejected) + Send>>,
+    rejected: VecDeque<Rejected>,
+    batches: Batches,
+    tally: Tally,
+}
+
+impl<R: Read> BatchReader<R> {
+    /// Reads the table at this place among those of `converter`.
+    pub fn new(converter: Arc<dyn Converter>, table: usize, source: R) -> Self {
+        Self {
+            unopened: Some(source),
+            splitter: None,
+            conversion: Conversion::new(converter).only(table),
+            table,
+            source: Source::default(),
+            on_rejected: None,
+            rejected: VecDeque::new(),
+            batches: Box::new(iter::empty()),
+            tally: Tally::default(),
+        }
+    }
+
+    /// Says which file is read, for the source columns.
+    #[doc(hidden)]
+    pub fn with_source(self, source: Source) -> Self {
+        Self { source, ..self }
+    }
+
+    /// Sets the most rows in a batch. Without it, a batch is the records of about 4 MB of XML.
+    pub fn with_batch_size(self, rows: usize) -> Self {
+        Self { conversion: self.conversion.with_batch_rows(rows), ..self }
+    }
+
+    /// Hands each rejected record to `collect`, instead of giving an error for it.
+    pub fn on_rejected(self, collect: impl FnMut(Rejected) + Send + 'static) -> Self {
+        Self { on_rejected: Some(Box::new(collect)), ..self }
+    }
+
+    /// How often, so far, content that the schema has no place for was skipped, by path.
+    pub fn skipped_content(&self) -> &BTreeMap<String, u64> {
+        &self.tally.skipped
+    }
+
+    /// Converts the next chunk, and says whether there was one.
+    fn refill(&mut self) -> Result<bool, FileError> {
+        if let Some(source) = self.unopened.take() {
+            let converter = self.conversion.converter();
+            self.splitter = Some(Splitter::new(source, converter.matcher(), converter.options())?);
+        }
+        let Some(splitter) = &mut self.splitter else { return Ok(false) };
+        let Some(mut chunk) = splitter.next().transpose()? else { return Ok(false) };
+        let converted = self.conversion.convert(&mut chunk, &self.source);
+        splitter.recycle(chunk);
+        self.batches = converted.batches;
+        self.tally.add_skipped(converted.tally.skipped);
+        match &mut self.on_rejected {
+            Some(collect) => converted.tally.rejected.into_iter().for_each(collect),
+            None => self.rejected.extend(converted.tally.rejected),
+        }
+        Ok(true)
+    }
+
+    fn next_batch(&mut self) -> Result<Option<RecordBatch>, Error> {
+        loop {
+            if let Some(rejected) = self.rejected.pop_front() {
+                return Err(Box::new(rejected).into());
+            }
+            match self.batches.next() {
+                None if self.refill()? => {}
+                batch => return Ok(batch.map(|batch| batch.rows)),
+            }
+        }
+    }
+}
+
+impl<R: Read> Iterator for BatchReader<R> {
+    type Item = Result<RecordBatch, ArrowError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_batch().map_err(|error| ArrowError::ExternalError(Box::new(error))).transpose()
+    }
+}
+
+impl<R: Read> RecordBatchReader for BatchReader<R> {
+    fn schema(&self) -> SchemaRef {
+        Arc::clone(&self.conversion.named()[self.table].schema)
+    }
+}

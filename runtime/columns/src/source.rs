@@ -1,0 +1,144 @@
+//! `--source-columns`: where each row came from.
+
+use std::{iter, ptr, sync::Arc, time::SystemTime};
+
+use arrow_array::ArrayRef;
+use arrow_schema::{DataType, FieldRef};
+use xsdgen_plan::Kind;
+use xsdgen_read::xml::{Chunk, Scope, Span};
+use xsdgen_read::{ReadOptions, Value};
+
+use crate::column::Column;
+use crate::schema::{scalar_type, string_map};
+
+/// The file that a chunk is from.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Source {
+    /// Its name as in `source_file`.
+    pub name: String,
+    /// When it was last changed.
+    pub modified: Option<SystemTime>,
+    /// The dataset that it is loaded into.
+    pub dataset: String,
+    /// For a converter that numbers its records: the highest number used before this file.
+    pub last_id: u64,
+}
+
+/// Which record gave each row of a batch.
+#[derive(Debug, Clone, Default)]
+pub struct Origins(Vec<(u64, usize)>);
+
+impl Origins {
+    /// Says that the next `rows` are from the record whose [`Span::ordinal`] this is.
+    pub fn push(&mut self, ordinal: u64, rows: usize) {
+        match self.0.last_mut() {
+            Some((last, count)) if *last == ordinal => *count += rows,
+            _ => self.0.push((ordinal, rows)),
+        }
+    }
+}
+
+/// A column that says where a row came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SourceColumn {
+    /// The name of its file.
+    File,
+    /// The line of its record.
+    Line,
+    /// Its record's place in the file, from 1.
+    Row,
+    /// When the file was last changed.
+    Modified,
+    /// The name of the dataset.
+    Dataset,
+    /// The attributes of its document's root.
+    Root,
+}
+
+impl SourceColumn {
+    pub(crate) const ALL: [Self; 6] = [Self::File, Self::Line, Self::Row, Self::Modified, Self::Dataset, Self::Root];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::File => "_source_file",
+            Self::Line => "_source_line",
+            Self::Row => "_source_row",
+            Self::Modified => "_source_modified",
+            Self::Dataset => "_source_dataset",
+            Self::Root => "_root",
+        }
+    }
+
+    pub(crate) fn data_type(self) -> DataType {
+        match self {
+            Self::File | Self::Dataset => DataType::Utf8,
+            Self::Line | Self::Row => DataType::Int64,
+            Self::Modified => scalar_type(Kind::Timestamp),
+            Self::Root => string_map(),
+        }
+    }
+}
+
+/// What the source columns say of the records of one chunk. It outlives the chunk, as batches do.
+pub(crate) struct Provenance {
+    source: Source,
+    records: Vec<Place>,
+}
+
+struct Place {
+    ordinal: u64,
+    line: u64,
+    root: Arc<Value>,
+}
+
+impl Provenance {
+    pub(crate) fn new(chunk: &Chunk, options: &ReadOptions, source: &Source) -> Self {
+        let mut last: Option<(&Scope, Arc<Value>)> = None;
+        let place = |span| {
+            let Span { ordinal, line, scope, .. }: &Span = span;
+            let root = match (scope.elements().last(), &last) {
+                (Some(root), Some((known, attributes))) if ptr::eq(root, *known) => Arc::clone(attributes),
+                (Some(root), _) => {
+                    let attributes = root.attributes().map(|(name, value)| (name.to_string(), value)).collect();
+                    Arc::clone(&last.insert((root, Arc::new(Value::Map(attributes)))).1)
+                }
+                (None, _) => Arc::new(own_attributes(chunk, span, options)),
+            };
+            Place { ordinal: *ordinal, line: *line, root }
+        };
+        Self { source: source.clone(), records: chunk.spans().map(place).collect() }
+    }
+
+    /// The `len` values of one column. A row that `origins` leaves out is null.
+    pub(crate) fn array(&self, column: SourceColumn, field: &FieldRef, origins: &Origins, len: usize) -> ArrayRef {
+        let Source { name, modified, dataset, .. } = &self.source;
+        let find = |ordinal| self.records.binary_search_by_key(&ordinal, |place| place.ordinal).ok();
+        let places = origins.0.iter().flat_map(|&(ordinal, rows)| iter::repeat_n(find(ordinal), rows));
+        let mut values = Column::new(field);
+        for (row, place) in (0..len as u32).zip(places).filter_map(|(row, at)| Some((row, &self.records[at?]))) {
+            match column {
+                SourceColumn::File => values.push_text(row, name),
+                SourceColumn::Line => values.push(row, &Value::UInt(place.line)),
+                SourceColumn::Row => values.push(row, &Value::UInt(place.ordinal + 1)),
+                SourceColumn::Modified => {
+                    values.push(row, &modified.map_or(Value::Null, |time| Value::Timestamp(time.into())));
+                }
+                SourceColumn::Dataset => values.push_text(row, dataset),
+                SourceColumn::Root => values.push(row, &place.root),
+            }
+        }
+        values.finish(len)
+    }
+}
+
+/// The attributes of a record that is its document's root.
+fn own_attributes(chunk: &Chunk, span: &Span, options: &ReadOptions) -> Value {
+    let mut attributes = Vec::new();
+    // A record that cannot be entered has been rejected, and so has no row.
+    let _ = chunk.read_record(span, options, |cursor| {
+        attributes.extend(cursor.attributes().iter().map(|it| (it.name.to_string(), it.value.to_string())));
+        Ok(())
+    });
+    Value::Map(attributes)
+}

@@ -1,0 +1,241 @@
+//! A plan's tables: their Arrow schemas, and the converter that fills them.
+
+use std::{
+    io::Read,
+    mem,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use arrow_schema::{Schema, SchemaRef};
+use xsdgen_plan::{Layout, LayoutOptions, Naming, Plan, Target};
+use xsdgen_read::walk::{Element, Walker};
+use xsdgen_read::xml::{Chunk, Cursor, Matcher, Span};
+use xsdgen_read::{Fault, ReadOptions};
+
+use crate::column::{Column, batch, finish_all};
+use crate::converter::{Batch, Converted, Converter};
+use crate::output::OutputTable;
+use crate::reader::BatchReader;
+use crate::source::{Origins, Source};
+use crate::{row, schema, select};
+
+/// Which columns the tables have.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TableOptions {
+    /// How far recursive and wide types are unrolled.
+    pub layout: LayoutOptions,
+    /// Only these fields, such as `MedlineCitation.PMID`. A table that no path names stays whole.
+    pub select: Vec<String>,
+    /// Adds columns for each row's file, line, position and root.
+    pub source_columns: bool,
+    /// Says that the plan was inferred from the input, so that a later load may add columns.
+    pub inferred: bool,
+}
+
+/// A name that the tables do not have.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TableError {
+    /// A selected path is in no table.
+    #[error("E3 target not found: --select '{path}' is a field of no table; the nearest are {}", nearest.join(", "))]
+    UnknownPath {
+        /// The path.
+        path: String,
+        /// The paths that are most like it.
+        nearest: Vec<String>,
+    },
+    /// There is no such table.
+    #[error("E3 target not found: there is no table '{name}'; the tables are {}", tables.join(", "))]
+    UnknownTable {
+        /// The name.
+        name: String,
+        /// The names that there are.
+        tables: Vec<String>,
+    },
+}
+
+impl TableError {
+    /// `--select` names `path`, which is none of the `known` paths.
+    pub fn unknown_path(path: &str, known: impl Iterator<Item = String>) -> Self {
+        Self::UnknownPath { path: path.to_owned(), nearest: nearest(path, known) }
+    }
+}
+
+/// The tables of a plan, as Arrow. It is cheap to clone.
+#[derive(Debug, Clone)]
+pub struct Tables(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    plan: Plan,
+    walker: Walker,
+    matcher: Matcher,
+    read: ReadOptions,
+    options: TableOptions,
+    tables: Vec<OutputTable>,
+    notices: Vec<String>,
+    /// Emptied builders, which keep their memory for the next chunk.
+    spares: Mutex<Vec<Vec<Option<Rows>>>>,
+}
+
+impl Tables {
+    /// The tables of `plan`, with every option at its default.
+    pub fn new(plan: &Plan) -> Self {
+        Self::build(plan, ReadOptions::default(), TableOptions::default())
+    }
+
+    /// The tables of `plan`, read and laid out as the options say.
+    pub fn with_options(plan: &Plan, read: ReadOptions, options: TableOptions) -> Result<Self, TableError> {
+        let whole = || plan.tables.iter().map(|table| Layout::new(plan, table, &options.layout).columns);
+        if let Some(path) = options.select.iter().find(|path| !whole().any(|columns| select::resolves(&columns, path)))
+        {
+            return Err(TableError::unknown_path(path, whole().flat_map(|columns| select::paths(&columns))));
+        }
+        Ok(Self::build(plan, read, options))
+    }
+
+    fn build(plan: &Plan, read: ReadOptions, options: TableOptions) -> Self {
+        let (mut tables, mut notices) = (Vec::new(), Vec::new());
+        for (index, table) in plan.tables.iter().enumerate() {
+            let (name, layout) = (table.name().to_owned(), layout(plan, index, &options));
+            notices.extend(layout.cut_below.map(|depth| {
+                let columns = options.layout.max_columns;
+                format!("table {name}: structs below level {depth} are JSON strings, to stay within 24 levels and {columns} columns (--max-columns)")
+            }));
+            let mut table = OutputTable::new(name, Schema::new(schema::fields(&layout.columns)));
+            (table.keeps_name, table.kind) = (plan.target == Target::Tag, Some(index));
+            tables.push(table.with_source_columns(options.source_columns));
+        }
+        let (walker, matcher) = (Walker::new(plan), Matcher::of(plan));
+        Self(Arc::new(Shared {
+            plan: plan.clone(),
+            walker,
+            matcher,
+            read,
+            options,
+            tables,
+            notices,
+            spares: Mutex::default(),
+        }))
+    }
+
+    /// Each table's name and schema.
+    pub fn schemas(&self) -> impl Iterator<Item = (&str, &SchemaRef)> {
+        self.0.tables.iter().map(|table| (&*table.name, table.schema()))
+    }
+
+    /// The schema of one table, named as in the plan or in snake case.
+    pub fn schema(&self, table: &str) -> Result<SchemaRef, TableError> {
+        Ok(Arc::clone(self.0.tables[position(&self.0.tables, table)?].schema()))
+    }
+
+    /// Streams the rows of one table out of `source`, which may be gzipped and needs no buffering.
+    pub fn batches<R: Read>(&self, table: &str, source: R) -> Result<BatchReader<R>, TableError> {
+        position(&self.0.tables, table).map(|index| self.batches_at(index, source))
+    }
+
+    /// The same, for the table at this place in the plan.
+    #[doc(hidden)]
+    pub fn batches_at<R: Read>(&self, table: usize, source: R) -> BatchReader<R> {
+        BatchReader::new(Arc::new(self.clone()), table, source)
+    }
+
+    /// Reads the record that has just started into `rows`. After a fault, nothing of it is left there.
+    fn read(&self, rows: &mut Option<Rows>, span: &Span, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+        let Shared { plan, walker, options, tables, .. } = &*self.0;
+        let element = Element::record(&plan.tables[span.kind].record);
+        let Rows { columns, origins, len } = rows.get_or_insert_with(|| {
+            let (layout, fields) = (layout(plan, span.kind, options), tables[span.kind].columns().fields());
+            Rows { columns: row::columns(plan, element.id, &layout.columns, fields), ..Rows::default() }
+        });
+        if let Err(fault) = row::read(columns, *len, walker, cursor, element) {
+            columns.iter_mut().for_each(|column| column.truncate(*len));
+            return Err(fault);
+        }
+        origins.push(span.ordinal, 1);
+        *len += 1;
+        Ok(())
+    }
+}
+
+impl Converter for Tables {
+    fn tables(&self) -> &[OutputTable] {
+        &self.0.tables
+    }
+
+    fn matcher(&self) -> &Matcher {
+        &self.0.matcher
+    }
+
+    fn options(&self) -> &ReadOptions {
+        &self.0.read
+    }
+
+    fn convert(&self, chunk: &Chunk, _: &Source) -> Converted {
+        let Shared { matcher, read, tables, spares, .. } = &*self.0;
+        let spare = spares.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let mut all = spare.unwrap_or_else(|| tables.iter().map(|_| None).collect());
+        let tally = chunk.read_records(matcher, read, |span, cursor| self.read(&mut all[span.kind], span, cursor));
+        let finish = |(index, rows): (usize, &mut Option<Rows>)| rows.as_mut()?.finish(index, tables[index].columns());
+        let batches: Vec<_> = all.iter_mut().enumerate().filter_map(finish).collect();
+        spares.lock().unwrap_or_else(PoisonError::into_inner).push(all);
+        Converted::new(batches, tally)
+    }
+
+    fn is_inferred(&self) -> bool {
+        self.0.options.inferred
+    }
+
+    fn plan(&self) -> Option<&Plan> {
+        Some(&self.0.plan)
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.0.notices.clone()
+    }
+}
+
+/// The rows that are being read into one table. It gets its columns with its first record.
+#[derive(Debug, Default)]
+struct Rows {
+    columns: Vec<Column>,
+    origins: Origins,
+    len: u32,
+}
+
+impl Rows {
+    fn finish(&mut self, table: usize, schema: &SchemaRef) -> Option<Batch> {
+        let len = Some(mem::take(&mut self.len) as usize).filter(|&len| len > 0)?;
+        Some(Batch::new(table, batch(schema, finish_all(&mut self.columns, len), len), mem::take(&mut self.origins)))
+    }
+}
+
+/// The place among `tables` of the one that is named so, as in the plan or in snake case.
+pub fn position(tables: &[OutputTable], name: &str) -> Result<usize, TableError> {
+    let names = || tables.iter().map(|table| &table.name);
+    let found = names().position(|it| it == name).or_else(|| names().position(|it| Naming::Snake.outer(it) == name));
+    found.ok_or_else(|| TableError::UnknownTable { name: name.to_owned(), tables: names().cloned().collect() })
+}
+
+fn layout<'p>(plan: &'p Plan, table: usize, options: &TableOptions) -> Layout<'p> {
+    let mut layout = Layout::new(plan, &plan.tables[table], &options.layout);
+    let paths: Vec<_> =
+        options.select.iter().map(String::as_str).filter(|path| select::resolves(&layout.columns, path)).collect();
+    if !paths.is_empty() {
+        select::prune(&mut layout.columns, &paths);
+    }
+    layout
+}
+
+/// The few of `known` that are most like `wanted`.
+pub fn nearest(wanted: &str, known: impl Iterator<Item = String>) -> Vec<String> {
+    let wanted = wanted.to_lowercase();
+    let distance = |path: &str| match path.to_lowercase() {
+        // A path that only lacks its start is as near as one gets.
+        path if path.ends_with(&wanted) => 0,
+        path => strsim::damerau_levenshtein(&path, &wanted),
+    };
+    let ranked: std::collections::BTreeSet<_> = known.map(|path| (distance(&path), path.len(), path)).collect();
+    ranked.into_iter().take(3).map(|(_, _, path)| path).collect()
+}

@@ -1,0 +1,14 @@
+//! Batches to the bytes of a part, and back: Parquet, JSON Lines and Arrow IPC.
+//!
+//! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
+
+mod choices;
+mod jsonl;
+mod parquet;
+mod read;
+mod write;
+
+pub use self::choices::{Codec, Format};
+pub use self::parquet::Writer as ParquetWriter;
+pub use self::read::{Stored, copy_rows, read_column};
+pub use self::write::{Encoding, PartWriter};

@@ -1,0 +1,107 @@
+//! One leaf column of one row group: its levels and values, encoded page by page.
+
+use std::{io::Write, mem};
+
+use arrow_array::Array;
+use arrow_schema::DataType;
+use parquet::{errors::Result, file::writer::SerializedRowGroupWriter, schema::types::ColumnDescPtr};
+
+use super::{
+    Codec,
+    chunk::Chunk,
+    levels::Levels,
+    values::{self, Push, Values},
+};
+
+/// A page is closed at about this size, which is still in the cache when it is compressed.
+const PAGE_BYTES: usize = 96 << 10;
+/// Or with this many values and nulls, as a reader holds a page's levels unpacked.
+const PAGE_SLOTS: usize = 1 << 16;
+
+pub(super) struct Leaf {
+    descriptor: ColumnDescPtr,
+    push: Push,
+    /// The encoded levels of the open page; empty where the column has none of that kind.
+    definition: Vec<u8>,
+    repetition: Vec<u8>,
+    slots: usize,
+    values: Values,
+    nulls: u64,
+    chunk: Chunk,
+}
+
+impl Leaf {
+    /// `None` if the type or the depth is not one that a plan can give.
+    pub fn new(data_type: &DataType, descriptor: &ColumnDescPtr, codec: Codec) -> Option<Self> {
+        let push = values::push_for(data_type)?;
+        u8::try_from(descriptor.max_def_level()).ok()?;
+        Some(Self {
+            descriptor: descriptor.clone(),
+            push,
+            definition: Vec::new(),
+            repetition: Vec::new(),
+            slots: 0,
+            values: Values::new(descriptor),
+            nulls: 0,
+            chunk: Chunk::new(codec),
+        })
+    }
+
+    /// About the size that the column would have in the file.
+    pub fn bytes(&self) -> usize {
+        self.chunk.bytes() + (self.page_bytes() + self.values.dictionary_bytes()) / 2
+    }
+
+    fn page_bytes(&self) -> usize {
+        self.repetition.len() + self.definition.len() + self.values.page_bytes()
+    }
+
+    /// Adds whole rows.
+    pub fn write(&mut self, array: &dyn Array, levels: Levels<'_>) -> Result<()> {
+        self.definition.extend_from_slice(levels.definition.encoded(self.descriptor.max_def_level()));
+        self.repetition.extend_from_slice(levels.repetition.encoded(self.descriptor.max_rep_level()));
+        self.slots += levels.definition.len();
+        self.nulls += (levels.definition.len() - levels.live.len()) as u64;
+        if !levels.live.is_empty() {
+            (self.push)(&mut self.values, array, levels.live);
+            if self.values.is_plain() {
+                self.close_dictionary()?;
+            }
+        }
+        if self.page_bytes() >= PAGE_BYTES || self.slots >= PAGE_SLOTS { self.close_page() } else { Ok(()) }
+    }
+
+    fn close_page(&mut self) -> Result<()> {
+        if self.slots == 0 {
+            return Ok(());
+        }
+        let mut page = Vec::with_capacity(self.page_bytes() + 64);
+        for levels in [&mut self.repetition, &mut self.definition].into_iter().filter(|levels| !levels.is_empty()) {
+            page.extend((levels.len() as u32).to_le_bytes());
+            page.append(levels);
+        }
+        let encoding = self.values.drain_into(&mut page);
+        self.chunk.add_data(page, mem::take(&mut self.slots), encoding)
+    }
+
+    /// Encodes what is left of the row group.
+    pub fn close(&mut self) -> Result<()> {
+        self.close_page()?;
+        self.close_dictionary()
+    }
+
+    fn close_dictionary(&mut self) -> Result<()> {
+        self.values.take_dictionary().map_or(Ok(()), |(page, count)| self.chunk.add_dictionary(page, count))
+    }
+
+    /// Writes the closed column, and starts that of the next row group.
+    pub fn append_to<W: Write + Send>(
+        &mut self,
+        group: &mut SerializedRowGroupWriter<'_, W>,
+        rows: usize,
+    ) -> Result<()> {
+        let values = mem::replace(&mut self.values, Values::new(&self.descriptor));
+        let statistics = values.statistics(mem::take(&mut self.nulls));
+        self.chunk.append_to(group, &self.descriptor, rows, statistics)
+    }
+}

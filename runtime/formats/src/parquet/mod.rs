@@ -1,0 +1,144 @@
+//! Parquet parts.
+//!
+//! The `parquet` crate writes the format: schema, page headers and footer. The pages' contents are
+//! made here, because its encoder walks every level of every leaf for each row, and a table made
+//! from an XSD has hundreds of leaves that most rows lack.
+
+mod chunk;
+mod dictionary;
+mod hybrid;
+mod leaf;
+mod levels;
+mod shred;
+mod values;
+
+use std::{
+    io::{self, BufWriter, Write},
+    sync::Arc,
+};
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+use parquet::{
+    arrow::{ArrowSchemaConverter, ArrowWriter, add_encoded_arrow_schema_to_metadata},
+    errors::Result,
+    file::{properties::WriterProperties, writer::SerializedFileWriter},
+};
+
+use self::{leaf::Leaf, shred::Columns};
+use crate::choices::Codec;
+
+/// A row group is closed at this encoded size, or at [`ROW_GROUP_ROWS`].
+const ROW_GROUP_BYTES: usize = 32 << 20;
+const ROW_GROUP_ROWS: usize = 1 << 20;
+const BUFFER_BYTES: usize = 256 << 10;
+
+/// Writes one Parquet file.
+pub struct Writer<W: Write>(Encoder<BufWriter<W>>);
+
+enum Encoder<W: Write> {
+    Direct(Direct<W>),
+    /// For a transform's table with a type that no plan gives.
+    General(ArrowWriter<W>),
+}
+
+impl<W: Write + Send> Writer<W> {
+    /// Starts a file of `schema`.
+    pub fn new(sink: W, schema: SchemaRef, codec: Codec) -> io::Result<Self> {
+        let sink = BufWriter::with_capacity(BUFFER_BYTES, sink);
+        let descriptor = ArrowSchemaConverter::new().convert(&schema)?;
+        let encoder = match Columns::new(schema.fields(), &descriptor, codec) {
+            Some(columns) => {
+                let mut properties = properties(codec);
+                add_encoded_arrow_schema_to_metadata(&schema, &mut properties);
+                let file = SerializedFileWriter::new(sink, descriptor.root_schema_ptr(), Arc::new(properties))?;
+                Encoder::Direct(Direct { file, columns, rows: 0, held: 0 })
+            }
+            None => Encoder::General(ArrowWriter::try_new(sink, schema, Some(properties(codec)))?),
+        };
+        Ok(Self(encoder))
+    }
+
+    /// Adds rows, with the columns shared out over the current pool.
+    pub fn write(&mut self, batches: &[RecordBatch]) -> io::Result<()> {
+        let write = |batch| match &mut self.0 {
+            Encoder::Direct(writer) => writer.write(batch),
+            Encoder::General(writer) => writer.write(batch),
+        };
+        batches.iter().try_for_each(write).map_err(unwrap_io)
+    }
+
+    /// The bytes written, and an estimate of those still held.
+    pub(super) fn bytes(&self) -> u64 {
+        match &self.0 {
+            Encoder::Direct(writer) => (writer.file.bytes_written() + writer.held) as u64,
+            Encoder::General(writer) => (writer.bytes_written() + writer.in_progress_size()) as u64,
+        }
+    }
+
+    /// Hands every byte to the sink, and gives that back.
+    pub fn finish(self) -> io::Result<W> {
+        let sink = match self.0 {
+            Encoder::Direct(writer) => writer.finish(),
+            Encoder::General(writer) => writer.into_inner(),
+        };
+        Ok(sink.map_err(unwrap_io)?.into_inner()?)
+    }
+}
+
+fn properties(codec: Codec) -> WriterProperties {
+    WriterProperties::builder()
+        .set_compression(chunk::compression(codec))
+        .set_max_row_group_bytes(Some(ROW_GROUP_BYTES))
+        .set_max_row_group_row_count(Some(ROW_GROUP_ROWS))
+        .build()
+}
+
+/// A full disk is to be reported as that, and not as a fault of Parquet.
+fn unwrap_io(error: parquet::errors::ParquetError) -> io::Error {
+    match error {
+        parquet::errors::ParquetError::External(cause) => {
+            cause.downcast().map_or_else(io::Error::other, |cause| *cause)
+        }
+        other => io::Error::other(other),
+    }
+}
+
+/// Writes pages of its own making.
+struct Direct<W: Write> {
+    file: SerializedFileWriter<W>,
+    columns: Columns,
+    /// The rows and the encoded bytes of the row group that is not yet written.
+    rows: usize,
+    held: usize,
+}
+
+impl<W: Write + Send> Direct<W> {
+    fn write(&mut self, batch: &RecordBatch) -> Result<()> {
+        self.columns.write(batch)?;
+        self.rows += batch.num_rows();
+        self.held = self.columns.leaves().iter().map(|leaf| leaf.bytes()).sum();
+        if self.held >= ROW_GROUP_BYTES || self.rows >= ROW_GROUP_ROWS { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if self.rows == 0 {
+            return Ok(());
+        }
+        let mut leaves = self.columns.leaves();
+        shred::for_each(&mut leaves, true, |_, leaf| Leaf::close(leaf))?;
+        let mut group = self.file.next_row_group()?;
+        leaves.into_iter().try_for_each(|leaf| leaf.append_to(&mut group, self.rows))?;
+        group.close()?;
+        (self.rows, self.held) = (0, 0);
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<W> {
+        self.flush()?;
+        self.file.into_inner()
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,242 @@
+//! The values of one leaf: dictionary indices while it repeats, and plain values after that.
+
+use std::mem;
+
+use arrow_array::{Array, ArrowPrimitiveType, GenericByteArray, cast::AsArray, types::*};
+use arrow_schema::{DataType, TimeUnit};
+use parquet::{
+    basic::{Encoding, Type as Physical},
+    file::statistics::Statistics,
+    schema::types::ColumnDescPtr,
+};
+
+use super::{
+    dictionary::{Dictionary, Search, put_plain},
+    hybrid,
+    levels::Live,
+};
+
+/// A longer string is no bound that a query could prune by.
+const BOUND_BYTES: usize = 64;
+
+/// Adds the live values of an array.
+pub(super) type Push = fn(&mut Values, &dyn Array, &[Live]);
+
+/// `None` if the type is not one that a plan can give.
+pub(super) fn push_for(data_type: &DataType) -> Option<Push> {
+    Some(match data_type {
+        DataType::Utf8 => |values, array, live| values.push_bytes(array.as_string::<i32>(), live),
+        DataType::Binary => |values, array, live| values.push_bytes(array.as_binary::<i32>(), live),
+        DataType::Boolean => Values::push_booleans,
+        DataType::Float64 => Values::push_floats,
+        DataType::Int8 => Values::push_integers::<Int8Type>,
+        DataType::Int16 => Values::push_integers::<Int16Type>,
+        DataType::Int32 => Values::push_integers::<Int32Type>,
+        DataType::Int64 => Values::push_integers::<Int64Type>,
+        DataType::UInt8 => Values::push_integers::<UInt8Type>,
+        DataType::UInt16 => Values::push_integers::<UInt16Type>,
+        DataType::UInt32 => Values::push_integers::<UInt32Type>,
+        DataType::UInt64 => Values::push_integers::<UInt64Type>,
+        DataType::Date32 => Values::push_integers::<Date32Type>,
+        DataType::Timestamp(TimeUnit::Microsecond, _) => Values::push_integers::<TimestampMicrosecondType>,
+        DataType::Decimal128(..) => Values::push_integers::<Decimal128Type>,
+        _ => return None,
+    })
+}
+
+/// The values of the open page: indices into the dictionary until that is full, then plain values.
+pub(super) struct Values {
+    physical: Physical,
+    /// The bytes of one value, for a fixed-length decimal.
+    length: usize,
+    dictionary: Dictionary,
+    is_plain: bool,
+    has_indexed_page: bool,
+    indices: Vec<u16>,
+    plain: Vec<u8>,
+    /// Kept only outside lists, where a query can skip a row group by them.
+    bounds: Option<Bounds>,
+}
+
+#[derive(Default)]
+struct Bounds {
+    integers: Option<(i128, i128)>,
+    bytes: Option<(Vec<u8>, Vec<u8>)>,
+}
+
+impl Values {
+    pub fn new(descriptor: &ColumnDescPtr) -> Self {
+        let physical = descriptor.physical_type();
+        Self {
+            physical,
+            length: descriptor.type_length().max(0) as usize,
+            dictionary: Dictionary::default(),
+            is_plain: physical == Physical::BOOLEAN,
+            has_indexed_page: false,
+            indices: Vec::new(),
+            plain: Vec::new(),
+            bounds: (descriptor.max_rep_level() == 0).then(Bounds::default),
+        }
+    }
+
+    pub fn page_bytes(&self) -> usize {
+        self.plain.len() + size_of_val(&self.indices[..])
+    }
+
+    pub fn dictionary_bytes(&self) -> usize {
+        self.dictionary.bytes()
+    }
+
+    /// Whether no more values go into the dictionary.
+    pub fn is_plain(&self) -> bool {
+        self.is_plain
+    }
+
+    /// Ends the dictionary. Gives its page and its number of values, once, if any page refers to it.
+    pub fn take_dictionary(&mut self) -> Option<(Vec<u8>, usize)> {
+        let dictionary = mem::take(&mut self.dictionary);
+        mem::take(&mut self.has_indexed_page).then(|| dictionary.into_page())
+    }
+
+    /// Adds each live value: the first bytes, of the given length, of what `get` gives for it. Returns the
+    /// number of them that went through the dictionary.
+    #[inline(always)]
+    fn push<P: AsRef<[u8]>>(&mut self, live: &[Live], has_length: bool, get: impl Fn(usize) -> (P, usize)) -> usize {
+        let indexed = if self.is_plain { 0 } else { self.push_indices(live, has_length, &get) };
+        if indexed < live.len() && !self.is_plain {
+            self.leave_dictionary(has_length);
+        }
+        for (padded, len) in live[indexed..].iter().map(|it| get(it.index as usize)) {
+            put_plain(&mut self.plain, &padded.as_ref()[..len], has_length);
+        }
+        indexed
+    }
+
+    /// Gives the number of values that the dictionary had room for.
+    #[inline(always)]
+    fn push_indices<P: AsRef<[u8]>>(
+        &mut self,
+        live: &[Live],
+        has_length: bool,
+        get: impl Fn(usize) -> (P, usize),
+    ) -> usize {
+        const TOGETHER: usize = 32;
+        let (Self { dictionary, indices, .. }, mut searches) = (self, [Search::default(); TOGETHER]);
+        let before = indices.len();
+        for group in live.chunks(TOGETHER) {
+            let (values, is_large) = (|| group.iter().map(|it| get(it.index as usize)), dictionary.is_large());
+            if is_large {
+                searches
+                    .iter_mut()
+                    .zip(values())
+                    .for_each(|(search, (padded, len))| *search = dictionary.start(padded.as_ref(), len));
+                dictionary.warm(&searches[..group.len()]);
+            }
+            for (&started, (padded, len)) in searches.iter().zip(values()) {
+                let search = if is_large { started } else { dictionary.start(padded.as_ref(), len) };
+                match dictionary.finish(search, &padded.as_ref()[..len], has_length) {
+                    Some(index) => indices.push(index),
+                    None => return indices.len() - before,
+                }
+            }
+        }
+        live.len()
+    }
+
+    /// A page has one encoding, so the open one is spelt out. Earlier pages keep their indices.
+    #[cold]
+    fn leave_dictionary(&mut self, has_length: bool) {
+        self.is_plain = true;
+        self.indices.drain(..).for_each(|index| put_plain(&mut self.plain, self.dictionary.get(index), has_length));
+    }
+
+    fn push_bytes<T: ByteArrayType<Offset = i32>>(&mut self, array: &GenericByteArray<T>, live: &[Live]) {
+        let (offsets, data) = (array.value_offsets(), array.value_data());
+        let range = |at: usize| offsets[at] as usize..offsets[at + 1] as usize;
+        let known = self.dictionary.len();
+        let indexed = self.push(
+            live,
+            true,
+            #[inline(always)]
+            |at| (&data[range(at).start..], range(at).end - range(at).start),
+        );
+        // A value that the dictionary had before cannot move the bounds.
+        let added = || (known..self.dictionary.len()).map(|index| self.dictionary.get(index as u16));
+        let values = || added().chain(live[indexed..].iter().map(|it| &data[range(it.index as usize)]));
+        if let Some(bounds) = &mut self.bounds
+            && let Some((min, max)) = values().min().zip(values().max())
+        {
+            // One byte too many is enough to order them, and to tell later that they are too long.
+            let [min, max] = [min, max].map(|bound| bound[..bound.len().min(BOUND_BYTES + 1)].to_vec());
+            bounds.bytes = Some(widen(bounds.bytes.take(), min, max));
+        }
+    }
+
+    fn push_integers<T: ArrowPrimitiveType<Native: Into<i128>>>(&mut self, array: &dyn Array, live: &[Live]) {
+        let all = array.as_primitive::<T>().values();
+        let value = |at: usize| -> i128 { all[at].into() };
+        match (self.physical, self.length) {
+            (Physical::INT32, _) => self.push(live, false, |at| (value(at).to_le_bytes(), size_of::<i32>())),
+            (Physical::INT64, _) => self.push(live, false, |at| (value(at).to_le_bytes(), size_of::<i64>())),
+            (_, len) => {
+                self.push(live, false, |at| ((value(at) << (8 * (size_of::<i128>() - len))).to_be_bytes(), len))
+            }
+        };
+        if let Some(bounds) = &mut self.bounds {
+            bounds.integers = live
+                .iter()
+                .map(|it| value(it.index as usize))
+                .fold(bounds.integers, |bounds, value| Some(widen(bounds, value, value)));
+        }
+    }
+
+    fn push_floats(&mut self, array: &dyn Array, live: &[Live]) {
+        let all = array.as_primitive::<Float64Type>().values();
+        self.push(live, false, |at| (all[at].to_le_bytes(), size_of::<f64>()));
+    }
+
+    fn push_booleans(&mut self, array: &dyn Array, live: &[Live]) {
+        let all = array.as_boolean();
+        self.plain.extend(live.iter().map(|it| u8::from(all.value(it.index as usize))));
+    }
+
+    /// Moves the values of the open page to its end.
+    pub fn drain_into(&mut self, page: &mut Vec<u8>) -> Encoding {
+        if !self.indices.is_empty() {
+            let width = hybrid::width(self.dictionary.len() - 1).max(1);
+            page.push(width as u8);
+            hybrid::encode(&self.indices, width, page);
+            self.indices.clear();
+            self.has_indexed_page = true;
+            return Encoding::RLE_DICTIONARY;
+        }
+        if self.physical == Physical::BOOLEAN {
+            self.plain.resize(self.plain.len().next_multiple_of(8), 0);
+            hybrid::pack_bits(self.plain.as_chunks().0, 1, page);
+            self.plain.clear();
+        }
+        page.append(&mut self.plain);
+        Encoding::PLAIN
+    }
+
+    pub fn statistics(self, nulls: u64) -> Option<Statistics> {
+        let (Bounds { integers, bytes }, nulls) = (self.bounds?, Some(nulls));
+        let (min, max) = integers.unzip();
+        Some(match self.physical {
+            Physical::INT32 => Statistics::int32(min.map(|v| v as i32), max.map(|v| v as i32), None, nulls, false),
+            Physical::INT64 => Statistics::int64(min.map(|v| v as i64), max.map(|v| v as i64), None, nulls, false),
+            Physical::BYTE_ARRAY => {
+                let (min, max) = bytes.filter(|(min, max)| min.len().max(max.len()) <= BOUND_BYTES).unzip();
+                Statistics::byte_array(min.map(Into::into), max.map(Into::into), None, nulls, false)
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn widen<T: Ord>(bounds: Option<(T, T)>, min: T, max: T) -> (T, T) {
+    match bounds {
+        Some((low, high)) => (low.min(min), high.max(max)),
+        None => (min, max),
+    }
+}

@@ -1,0 +1,137 @@
+//! Reads parts back.
+
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use arrow_array::cast::AsArray;
+use arrow_array::{ArrayRef, BooleanArray, RecordBatch, RecordBatchReader, StructArray};
+use arrow_buffer::BooleanBuffer;
+use arrow_ipc::reader::FileReader;
+use arrow_schema::{ArrowError, DataType, FieldRef, Schema, SchemaRef};
+use arrow_select::filter::filter_record_batch;
+use bytes::Bytes;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::file::reader::{ChunkReader, Length};
+
+use crate::choices::Format;
+use crate::write::{Encoding, PartWriter};
+
+/// The bytes of a part.
+pub trait Stored: Read + Seek + Send + 'static {}
+
+impl<R: Read + Seek + Send + 'static> Stored for R {}
+
+/// The values of the last of `path`, in which each field but the first is in the struct before it.
+pub fn read_column(
+    part: impl Stored,
+    format: Format,
+    path: Vec<FieldRef>,
+) -> io::Result<impl Iterator<Item = io::Result<ArrayRef>>> {
+    Ok(open(part, format, &path)?.map(move |batch| {
+        let record: ArrayRef = Arc::new(StructArray::from(batch.map_err(io::Error::other)?));
+        let child = |parent: ArrayRef, field: &FieldRef| parent.as_struct_opt()?.column_by_name(field.name()).cloned();
+        path.iter().try_fold(record, child).ok_or_else(|| io::Error::other("it lacks a column of its table"))
+    }))
+}
+
+/// Reads little more than the column at `path`.
+fn open(part: impl Stored, format: Format, path: &[FieldRef]) -> io::Result<Box<dyn RecordBatchReader>> {
+    Ok(match format {
+        Format::Parquet => {
+            let builder = ParquetRecordBatchReaderBuilder::try_new(Shared::new(part)?)?;
+            let columns = builder.parquet_schema();
+            let is_below = |&leaf: &usize| {
+                columns.column(leaf).path().parts().iter().zip(path).all(|(name, field)| name == field.name())
+            };
+            let leaves = ProjectionMask::leaves(columns, (0..columns.num_columns()).filter(is_below));
+            Box::new(builder.with_projection(leaves).build()?)
+        }
+        Format::Arrow => Box::new(FileReader::try_new_buffered(part, None).map_err(io::Error::other)?),
+        Format::Jsonl => {
+            let wrap = |inner: FieldRef, outer: FieldRef| {
+                Arc::new(outer.as_ref().clone().with_data_type(DataType::Struct([inner].into())))
+            };
+            let schema = Schema::new(Vec::from_iter(path.iter().rev().cloned().reduce(wrap)));
+            Box::new(
+                arrow_json::ReaderBuilder::new(schema.into()).build(BufReader::new(part)).map_err(io::Error::other)?,
+            )
+        }
+    })
+}
+
+/// Writes to `copy` a part of `schema` with the rows of `part` that `keep` has set.
+///
+/// A format may change the names within a field, which `fit` gives back to each batch.
+pub fn copy_rows<W: Write + Send>(
+    mut part: impl Stored,
+    mut copy: W,
+    keep: &BooleanBuffer,
+    (schema, encoding): (&SchemaRef, Encoding),
+    fit: impl Fn(&RecordBatch, &SchemaRef) -> Result<RecordBatch, ArrowError>,
+) -> io::Result<W> {
+    if keep.count_set_bits() == keep.len() {
+        io::copy(&mut BufReader::with_capacity(1 << 18, &mut part), &mut copy)?;
+        return Ok(copy);
+    }
+    if encoding.format == Format::Jsonl {
+        let mut lines = BufWriter::new(copy);
+        for (line, _) in BufReader::new(part).lines().zip(keep).filter(|(line, keep)| *keep || line.is_err()) {
+            writeln!(lines, "{}", line?)?;
+        }
+        return Ok(lines.into_inner()?);
+    }
+    let (mut writer, mut start) = (PartWriter::new(copy, schema, encoding)?, 0);
+    for batch in open(part, encoding.format, &[])? {
+        let batch = batch.map_err(io::Error::other)?;
+        if start + batch.num_rows() > keep.len() {
+            return Err(io::Error::other("it has more rows than the ledger says"));
+        }
+        let rows = BooleanArray::new(keep.slice(start, batch.num_rows()), None);
+        start += batch.num_rows();
+        let kept = filter_record_batch(&batch, &rows).and_then(|kept| fit(&kept, schema));
+        writer.write(&[kept.map_err(io::Error::other)?])?;
+    }
+    writer.finish()
+}
+
+/// A part as Parquet's reader wants it: any number of readers, each with a place of its own.
+struct Shared<R> {
+    part: Arc<Mutex<R>>,
+    len: u64,
+    at: u64,
+}
+
+impl<R: Stored> Shared<R> {
+    fn new(mut part: R) -> io::Result<Self> {
+        Ok(Self { len: part.seek(SeekFrom::End(0))?, part: Arc::new(Mutex::new(part)), at: 0 })
+    }
+}
+
+impl<R: Stored> Read for Shared<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut part = self.part.lock().unwrap_or_else(PoisonError::into_inner);
+        part.seek(SeekFrom::Start(self.at))?;
+        part.read(buffer).inspect(|&read| self.at += read as u64)
+    }
+}
+
+impl<R> Length for Shared<R> {
+    fn len(&self) -> u64 {
+        self.len
+    }
+}
+
+impl<R: Stored> ChunkReader for Shared<R> {
+    type T = BufReader<Self>;
+
+    fn get_read(&self, at: u64) -> parquet::errors::Result<Self::T> {
+        Ok(BufReader::new(Self { part: Arc::clone(&self.part), len: self.len, at }))
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<Bytes> {
+        let mut bytes = vec![0; length];
+        self.get_read(start)?.read_exact(&mut bytes)?;
+        Ok(bytes.into())
+    }
+}

@@ -1,0 +1,87 @@
+//! Writes a part in any format.
+
+use std::io::{self, BufWriter, Write};
+
+use arrow_array::RecordBatch;
+use arrow_ipc::writer::FileWriter;
+use arrow_schema::SchemaRef;
+
+use crate::choices::{Codec, Format};
+use crate::{jsonl, parquet};
+
+/// How parts are written.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Encoding {
+    /// Their format.
+    pub format: Format,
+    /// How Parquet is compressed.
+    pub codec: Codec,
+}
+
+/// Writes one part.
+pub struct PartWriter<W: Write>(Encoder<Counted<W>>);
+
+enum Encoder<W: Write> {
+    Parquet(Box<parquet::Writer<W>>),
+    Jsonl(W),
+    Arrow(Box<FileWriter<BufWriter<W>>>),
+}
+
+impl<W: Write + Send> PartWriter<W> {
+    /// Starts a part of `schema`.
+    pub fn new(sink: W, schema: &SchemaRef, Encoding { format, codec }: Encoding) -> io::Result<Self> {
+        let sink = Counted { sink, bytes: 0 };
+        Ok(Self(match format {
+            Format::Parquet => Encoder::Parquet(parquet::Writer::new(sink, schema.clone(), codec)?.into()),
+            Format::Jsonl => Encoder::Jsonl(sink),
+            Format::Arrow => {
+                Encoder::Arrow(FileWriter::try_new_buffered(sink, schema).map_err(io::Error::other)?.into())
+            }
+        }))
+    }
+
+    /// Adds rows.
+    pub fn write(&mut self, batches: &[RecordBatch]) -> io::Result<()> {
+        match &mut self.0 {
+            Encoder::Parquet(writer) => writer.write(batches),
+            Encoder::Jsonl(sink) => jsonl::write(sink, batches),
+            Encoder::Arrow(writer) => {
+                batches.iter().try_for_each(|batch| writer.write(batch)).map_err(io::Error::other)
+            }
+        }
+    }
+
+    /// About how large the part would be if it were finished now.
+    pub fn bytes(&self) -> u64 {
+        match &self.0 {
+            Encoder::Parquet(writer) => writer.bytes(),
+            Encoder::Jsonl(sink) => sink.bytes,
+            Encoder::Arrow(writer) => writer.get_ref().get_ref().bytes,
+        }
+    }
+
+    /// Hands every byte to the sink, and gives that back.
+    pub fn finish(self) -> io::Result<W> {
+        let counted = match self.0 {
+            Encoder::Parquet(writer) => writer.finish()?,
+            Encoder::Jsonl(sink) => sink,
+            Encoder::Arrow(writer) => writer.into_inner().map_err(io::Error::other)?.into_inner()?,
+        };
+        Ok(counted.sink)
+    }
+}
+
+struct Counted<W> {
+    sink: W,
+    bytes: u64,
+}
+
+impl<W: Write> Write for Counted<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.sink.write(bytes).inspect(|&written| self.bytes += written as u64)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.sink.flush()
+    }
+}

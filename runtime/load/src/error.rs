@@ -1,0 +1,100 @@
+//! Why a run was refused, or failed.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use xsdgen_columns::hook::HookError;
+
+/// Why a run did not complete. A bad record or file is no error: the [`Report`](super::Report) has it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting cannot be used, by itself or with another.
+    #[error("{flag}: {problem}")]
+    Setting {
+        /// The setting, spelt as its flag.
+        flag: &'static str,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A path that was named as input cannot be used.
+    #[error("--input-dir: cannot read {}: {source}", path.display())]
+    Input {
+        /// The path, as given.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// There is nothing to load.
+    #[error("no input file matches {pattern} in {folders}")]
+    NoInput {
+        /// The glob and the regular expression, with their flags.
+        pattern: String,
+        /// Where they were tried.
+        folders: String,
+    },
+    /// A file check is for a table that is not loaded.
+    #[error("E5 invalid hook: a file check is for the table '{table}', but the tables are {}", tables.join(", "))]
+    Hook {
+        /// The table that the check names.
+        table: String,
+        /// The tables that it could name.
+        tables: Vec<String>,
+    },
+    /// The output folder holds something that this run would not fit with.
+    #[error("cannot load into {}: {difference}", folder.display())]
+    Incompatible {
+        /// The output folder, or the dataset's folder in it.
+        folder: PathBuf,
+        /// What it holds.
+        difference: String,
+    },
+    /// A file in the output folder could not be written, or read back.
+    #[error("{}: {source}", path.display())]
+    Output {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// The step that follows loading failed.
+    #[error("{source}")]
+    Step {
+        /// What it failed with.
+        source: HookError,
+    },
+    /// The run was cancelled. The files that were finished stay loaded.
+    #[error("interrupted; run the same command again to go on")]
+    Interrupted,
+}
+
+impl Error {
+    /// Whether the run was refused before it read any input.
+    pub fn is_refusal(&self) -> bool {
+        !matches!(self, Self::Output { .. } | Self::Step { .. } | Self::Interrupted)
+    }
+
+    pub(crate) fn setting(flag: &'static str, problem: impl ToString) -> Self {
+        Self::Setting { flag, problem: problem.to_string() }
+    }
+
+    /// A step passes on what the [`Dataset`](super::Dataset) failed with, which keeps its kind.
+    pub(crate) fn of_step(error: HookError) -> Self {
+        error.downcast().map_or_else(|source| Self::Step { source }, |own| *own)
+    }
+
+    pub(crate) fn incompatible(folder: &Path, difference: impl Into<String>) -> Self {
+        Self::Incompatible { folder: folder.to_owned(), difference: difference.into() }
+    }
+}
+
+/// Says which file of the output an I/O error is about.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T, Error>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T, Error> {
+        self.map_err(|source| Error::Output { path: path.to_owned(), source })
+    }
+}

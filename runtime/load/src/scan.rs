@@ -1,0 +1,181 @@
+//! The pipeline without an output folder: the rows of one table go to the caller.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+use xsdgen_columns::TableError;
+use xsdgen_columns::{Converted, Converter};
+use xsdgen_plan::Naming;
+use xsdgen_read::{FileError, Rejected};
+
+use crate::checksum::Checksums;
+use crate::engine::{self, Job, Stop};
+use crate::reader::{Deadline, Reader};
+use crate::watch::Watch;
+use crate::workers::Position;
+use crate::{ChecksumError, Error, Input, Pipeline, Settings, Storage};
+
+/// A pipeline's tables, to be read into memory.
+pub struct Scan {
+    pipeline: Pipeline,
+    /// Each table's name and schema, as `--naming` has them.
+    tables: Vec<(String, SchemaRef)>,
+}
+
+/// What a scan hands over, in the order of the input.
+#[derive(Debug)]
+pub enum Found {
+    /// Rows of the table.
+    Rows(RecordBatch),
+    /// Records that were set aside. They come before the rows that were around them.
+    Rejected(Vec<Rejected>),
+    /// How often content was skipped, by path.
+    Skipped(BTreeMap<String, u64>),
+}
+
+/// Why a scan ended early.
+#[derive(Debug, thiserror::Error)]
+pub enum ScanError {
+    /// A file is not the one that was published.
+    #[error(transparent)]
+    Checksum(#[from] ChecksumError),
+    /// A file is damaged.
+    #[error("{file}: {damage}")]
+    Damaged {
+        /// Its name.
+        file: String,
+        /// The cause.
+        damage: FileError,
+    },
+    /// It could not begin, or it was cancelled.
+    #[error(transparent)]
+    Run(#[from] Error),
+}
+
+/// An input, with its storage if that is not this machine's.
+pub type Stored = (Input, Option<Arc<dyn Storage>>);
+
+impl Scan {
+    /// Reads what `pipeline` would load.
+    pub fn new(pipeline: Pipeline) -> Result<Self, Error> {
+        let tables = pipeline.written_tables()?.into_iter().map(|table| (table.name, table.schema)).collect();
+        Ok(Self { tables, pipeline })
+    }
+
+    /// The pipeline's settings.
+    pub fn settings(&self) -> &Settings {
+        &self.pipeline.settings
+    }
+
+    /// What makes the rows.
+    pub fn converter(&self) -> &dyn Converter {
+        self.pipeline.conversion.converter()
+    }
+
+    /// Each table's name and schema.
+    pub fn tables(&self) -> &[(String, SchemaRef)] {
+        &self.tables
+    }
+
+    /// The place of a table, named as in the schema or as in files.
+    pub fn position(&self, name: &str) -> Result<usize, TableError> {
+        let tables = self.converter().tables();
+        let named = |naming: Naming| tables.iter().position(|table| naming.outer(&table.name) == name);
+        let written = self.tables.iter().position(|(written, _)| written == name);
+        written.or_else(|| [Naming::Xsd, Naming::Snake, Naming::Portable].into_iter().find_map(named)).ok_or_else(
+            || {
+                let tables = self.tables.iter().map(|(name, _)| name.clone()).collect();
+                TableError::UnknownTable { name: name.to_owned(), tables }
+            },
+        )
+    }
+
+    /// Hands what `inputs` have for `table` to `consume`, until `cancelled` is set.
+    ///
+    /// A file is verified before its first row. A stream can be read only once, so it is verified at its end.
+    pub fn read(
+        &self,
+        table: usize,
+        inputs: &[Stored],
+        cancelled: Arc<AtomicBool>,
+        consume: impl Fn(&Input, Found) + Sync,
+    ) -> Result<(), ScanError> {
+        let watch = Watch { cancelled, ..Watch::default() };
+        let pass = Pass { scan: self, table, deadline: Deadline::new(&watch, None), consume: &consume };
+        let first_id = self.converter().numbers_records().then_some(1);
+        let mut position = Position { first_id, limit: self.settings().limit };
+        self.pipeline.pool()?.install(|| {
+            for stored in inputs {
+                if position.limit != Some(0) {
+                    position.advance(pass.read(stored, position)?);
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+/// One reading of a table.
+struct Pass<'a> {
+    scan: &'a Scan,
+    table: usize,
+    deadline: Deadline<'a>,
+    consume: &'a (dyn Fn(&Input, Found) + Sync),
+}
+
+impl Pass<'_> {
+    /// Returns the number of records in the file.
+    fn read(&self, (input, storage): &Stored, position: Position) -> Result<u64, ScanError> {
+        let damaged = |damage| ScanError::Damaged { file: input.name.clone(), damage };
+        let unreadable = |source: io::Error| damaged(FileError::Io { source });
+        let open = || match storage {
+            Some(storage) => storage.open(&input.path).map(|source| Reader::new(source, self.deadline)),
+            None => Reader::open(input, self.deadline),
+        };
+
+        let mut reader = open().map_err(unreadable)?;
+        let checksums = storage.clone().map_or_else(Checksums::default, Checksums::within);
+        reader.verifier = checksums.verifier(input, self.scan.settings())?;
+        let verify = |mut reader: Reader<'_>| {
+            if !reader.verifier.is_idle() {
+                reader.drain().map_err(unreadable)?;
+            }
+            Ok::<_, ScanError>(reader.verifier.finish()?)
+        };
+        if !input.is_stream() && !reader.verifier.is_idle() {
+            verify(reader)?;
+            reader = open().map_err(unreadable)?;
+        }
+        let records = match self.convert(input, position, &mut reader) {
+            Ok(records) => Ok(records),
+            Err(Stop::Damaged(damage)) => Err(damaged(damage)),
+            Err(Stop::Consumer(error)) => return Err(error.into()),
+        };
+        verify(reader).and(records)
+    }
+
+    fn convert(&self, input: &Input, position: Position, reader: &mut Reader<'_>) -> Result<u64, Stop<Error>> {
+        let job = Job {
+            conversion: &self.scan.pipeline.conversion.clone().only(self.table),
+            source: &input.source(self.scan.settings(), position),
+            limit: position.limit,
+            threads: &rayon::current_num_threads,
+        };
+        engine::run(reader, job, |round| round.into_iter().try_for_each(|converted| self.hand_over(input, converted)))
+    }
+
+    fn hand_over(&self, input: &Input, Converted { mut batches, tally, .. }: Converted) -> Result<(), Error> {
+        let consume = |found| self.deadline.watch.check().map(|()| (self.consume)(input, found));
+        if !tally.skipped.is_empty() {
+            consume(Found::Skipped(tally.skipped))?;
+        }
+        if !tally.rejected.is_empty() {
+            consume(Found::Rejected(tally.rejected))?;
+        }
+        batches.try_for_each(|batch| consume(Found::Rows(batch.rows)))
+    }
+}

@@ -1,0 +1,18 @@
+//! Bytes to values: decoding, the splitter, the cursor, each rule about a value, and typed records.
+//!
+//! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
+
+pub mod error;
+mod json;
+mod options;
+mod records;
+pub mod scalar;
+pub mod typed;
+mod value;
+pub mod walk;
+pub mod xml;
+
+pub use error::{Error, Fault, FileError, Reason, Rejected};
+pub use options::{MixedContent, ReadOptions, TextMode};
+pub use records::{FromRecord, Mismatch, Records};
+pub use value::{Decimal, Record, Value};

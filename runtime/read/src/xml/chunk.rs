@@ -1,0 +1,224 @@
+//! A run of whole records, which can be read on any thread.
+
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+use super::{Cursor, Matcher, Scope, scan};
+use crate::{Fault, ReadOptions, Reason, Rejected};
+
+/// The most distinct paths that are counted; any further one counts as [`OTHER_PATHS`].
+const MAX_PATHS: usize = 10_000;
+const OTHER_PATHS: &str = "(other paths)";
+
+/// Where a record is.
+#[derive(Debug, Clone)]
+pub struct Span {
+    pub(super) range: Range<usize>,
+    /// Which of the matcher's kinds of record it is.
+    pub kind: usize,
+    /// The line of its start tag.
+    pub line: u64,
+    /// The number of records before it in its file.
+    pub ordinal: u64,
+    /// The element around it.
+    pub scope: Arc<Scope>,
+}
+
+#[derive(Clone)]
+pub(super) enum Piece {
+    Record(Span),
+    /// An element or a text that stands where only records belong.
+    Undeclared {
+        path: String,
+        span: Span,
+    },
+    /// An element that looked like a record or a document, but was neither.
+    PassedOver {
+        path: String,
+    },
+    /// The outline, if the matcher asks for it.
+    Start(Arc<Scope>),
+    Text,
+    End,
+}
+
+/// One step through a whole document.
+#[derive(Debug)]
+pub enum Outline<'c> {
+    /// A whole record.
+    Record(&'c Span),
+    /// An element starts outside any record.
+    Start(&'c Scope),
+    /// Such an element has text that is more than white space.
+    Text,
+    /// Such an element ends.
+    End,
+}
+
+/// Whole records of one file, in order.
+pub struct Chunk {
+    pub(super) bytes: Arc<Vec<u8>>,
+    pub(super) pieces: Vec<Piece>,
+    pub(super) encoding: &'static str,
+}
+
+/// What reading gave, apart from rows.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Tally {
+    /// The number of records, rejected or not.
+    pub records: u64,
+    /// The records that were set aside, in order.
+    pub rejected: Vec<Rejected>,
+    /// How often content was skipped, by path.
+    pub skipped: BTreeMap<String, u64>,
+}
+
+impl Tally {
+    /// Adds the tally of other records of the same file. Among equals, what is added comes last.
+    pub fn merge(&mut self, other: Self) {
+        self.records += other.records;
+        self.rejected.extend(other.rejected);
+        self.rejected.sort_by_key(|rejected| rejected.ordinal);
+        self.add_skipped(other.skipped);
+    }
+
+    /// Adds counts of skipped content.
+    pub fn add_skipped(&mut self, counts: impl IntoIterator<Item = (String, u64)>) {
+        for (path, count) in counts {
+            count_skipped(&mut self.skipped, &path, count);
+        }
+    }
+}
+
+/// Returns whether `path` has been given a count of its own just now.
+///
+/// The paths are bounded, as a document chooses them.
+pub fn count_skipped(skipped: &mut BTreeMap<String, u64>, path: &str, count: u64) -> bool {
+    if let Some(total) = skipped.get_mut(path) {
+        *total += count;
+        return false;
+    }
+    let has_room = skipped.len() < MAX_PATHS;
+    *skipped.entry(if has_room { path } else { OTHER_PATHS }.to_owned()).or_default() += count;
+    has_room
+}
+
+impl Chunk {
+    /// Calls `read` for each record that holds only legal characters, with a cursor just inside its
+    /// start tag. `read` goes to the record's end; if it fails, it takes back what it has stored.
+    pub fn read_records<'c>(
+        &'c self,
+        matcher: &Matcher,
+        options: &ReadOptions,
+        mut read: impl FnMut(&'c Span, &mut Cursor<'_>) -> Result<(), Fault>,
+    ) -> Tally {
+        let mut tally = Tally::default();
+        for piece in &self.pieces {
+            match piece {
+                Piece::Record(span) => {
+                    tally.records += 1;
+                    match self.read_record(span, options, |cursor| read(span, cursor)) {
+                        Ok(skipped) => tally.add_skipped(skipped),
+                        Err(fault) => tally.rejected.push(self.reject(span, Some(matcher.table(span.kind)), fault)),
+                    }
+                }
+                Piece::Undeclared { path, span } if options.strict => {
+                    tally.rejected.push(self.reject(span, None, Fault::new(path, Reason::Undeclared)));
+                }
+                Piece::Undeclared { path, .. } | Piece::PassedOver { path } => tally.add_skipped([(path.clone(), 1)]),
+                Piece::Start(_) | Piece::Text | Piece::End => {}
+            }
+        }
+        tally
+    }
+
+    /// Where each record is.
+    pub fn spans(&self) -> impl Iterator<Item = &Span> {
+        self.pieces.iter().filter_map(|piece| if let Piece::Record(span) = piece { Some(span) } else { None })
+    }
+
+    /// The records and, after [`Matcher::with_outline`], what stands around them.
+    pub fn outline(&self) -> impl Iterator<Item = Outline<'_>> {
+        self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Record(span) => Some(Outline::Record(span)),
+            Piece::Start(scope) => Some(Outline::Start(scope)),
+            Piece::Text => Some(Outline::Text),
+            Piece::End => Some(Outline::End),
+            Piece::Undeclared { .. } | Piece::PassedOver { .. } => None,
+        })
+    }
+
+    /// Calls `read` for each kept child of `scope`, which is around the record of `record`.
+    pub fn read_kept(
+        &self,
+        scope: &Scope,
+        record: &mut Cursor<'_>,
+        mut read: impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        for kept in &scope.kept {
+            let skipped = self.read_element(&kept.bytes, kept.line, scope, record.options, &mut read)?;
+            skipped.into_iter().for_each(|(path, count)| record.count_skipped(&scope.path(&path), count));
+        }
+        Ok(())
+    }
+
+    /// Drops the records of every other kind.
+    pub fn keep_only(&mut self, kind: usize) {
+        self.pieces.retain(|piece| !matches!(piece, Piece::Record(span) if span.kind != kind));
+    }
+
+    /// The records of the kinds that are `wanted`, and all the rest of the chunk. No bytes are copied.
+    pub fn partition(&self, wanted: impl Fn(usize) -> bool) -> [Self; 2] {
+        let is_wanted = |piece: &Piece| matches!(piece, Piece::Record(span) if wanted(span.kind));
+        <[_; 2]>::from(self.pieces.iter().cloned().partition(is_wanted)).map(|pieces| Self {
+            bytes: Arc::clone(&self.bytes),
+            pieces,
+            encoding: self.encoding,
+        })
+    }
+
+    /// Sets aside the record at `span`.
+    pub fn reject(&self, span: &Span, table: Option<&str>, fault: Fault) -> Rejected {
+        let raw = String::from_utf8_lossy(&self.bytes[span.range.clone()]).into_owned();
+        Rejected { table: table.map(str::to_owned), line: span.line, ordinal: span.ordinal, raw, fault }
+    }
+
+    /// Calls `read` for one record, and gives the counts of what it skipped.
+    pub fn read_record(
+        &self,
+        span: &Span,
+        options: &ReadOptions,
+        read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
+    ) -> Result<BTreeMap<String, u64>, Fault> {
+        self.read_element(&self.bytes[span.range.clone()], span.line, &span.scope, options, read)
+    }
+
+    fn read_element(
+        &self,
+        bytes: &[u8],
+        line: u64,
+        scope: &Scope,
+        options: &ReadOptions,
+        read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
+    ) -> Result<BTreeMap<String, u64>, Fault> {
+        let whole = |reason| Fault::new("", reason);
+        let text = scope.entities.expand(self.characters(bytes, line).map_err(whole)?).map_err(whole)?;
+        let mut cursor = Cursor::enter(&text, scope, options)?;
+        read(&mut cursor)?;
+        Ok(cursor.skipped)
+    }
+
+    fn characters<'b>(&self, bytes: &'b [u8], line: u64) -> Result<&'b str, Reason> {
+        let line_of = |at| line + scan::line_ends(&bytes[..at]);
+        let text = simdutf8::compat::from_utf8(bytes)
+            .map_err(|error| Reason::BadByte { encoding: self.encoding, line: line_of(error.valid_up_to()) })?;
+        match scan::first_illegal(text) {
+            Some((at, c)) => Err(Reason::ill_formed(format_args!(
+                "U+{:04X} on line {} is not a character of XML",
+                c as u32,
+                line_of(at)
+            ))),
+            None => Ok(text),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Which elements of a document are records.
+
+use std::sync::Arc;
+
+use xsdgen_plan::{Name, Plan, Target};
+
+use super::{Scope, entities::Entities};
+use crate::FileError;
+
+/// Where records stand.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Place {
+    /// At any depth, the root included.
+    Anywhere,
+    /// This many levels below the root. Whatever else stands there is counted as skipped.
+    Level(usize),
+    /// Below exactly these elements, the root first.
+    Under(Vec<Name>),
+    /// This many levels below the root, whatever their names.
+    Depth(usize),
+    /// Below the root, and short enough to be held whole, whatever their names and depth.
+    Small,
+}
+
+/// Tells records from the elements around them.
+#[derive(Debug, Clone)]
+pub struct Matcher {
+    place: Place,
+    /// For each kind of record, its element and its table.
+    kinds: Vec<(Name, String)>,
+    /// The roots that a document without records may have. With none, it may have any.
+    roots: Vec<Name>,
+    pub(super) entities: Arc<Entities>,
+    /// The local names down to each element that the records after it can refer to.
+    kept: Vec<Vec<String>>,
+    /// Whether chunks also tell what stands around the records.
+    pub(super) outlines: bool,
+    /// What the report calls a document without a record, if it is to count those.
+    pub(super) when_absent: Option<String>,
+}
+
+/// What an element outside any record is.
+pub(super) enum Match {
+    Record(usize),
+    /// It stands where records do, but is none.
+    Undeclared,
+    /// It has a record's local name, in a namespace that the schema does not know.
+    ForeignNamespace,
+    /// It is a record unless it is long.
+    IfSmall,
+    /// The records after it can refer to it.
+    Kept,
+    Surrounding,
+}
+
+impl Matcher {
+    /// Matches each of `kinds`, an element with the name of its table, at `place`.
+    pub fn new(place: Place, kinds: Vec<(Name, String)>) -> Self {
+        Self {
+            place,
+            kinds,
+            roots: Vec::new(),
+            entities: Arc::default(),
+            kept: Vec::new(),
+            outlines: false,
+            when_absent: None,
+        }
+    }
+
+    /// Matches the records of `plan`. Their kinds are the places of its tables.
+    pub fn of(plan: &Plan) -> Self {
+        let place = if let Target::Level(level) = plan.target { Place::Level(level) } else { Place::Anywhere };
+        let kinds = plan.tables.iter().map(|table| (table.record.xml.clone(), table.name().to_owned())).collect();
+        let entities = plan.entities.iter().map(|(name, text)| (&**name, &**text));
+        Self::new(place, kinds).with_roots(plan.roots.to_vec()).with_entities(entities)
+    }
+
+    /// Rejects a file without records unless its root is one of `roots`.
+    pub fn with_roots(self, roots: Vec<Name>) -> Self {
+        Self { roots, ..self }
+    }
+
+    /// Makes a DTD's entities known in every document: each name with its replacement text.
+    pub fn with_entities<'t>(self, entities: impl Iterator<Item = (&'t str, &'t str)>) -> Self {
+        Self { entities: Arc::new(Entities::new(entities)), ..self }
+    }
+
+    /// Keeps the elements at these paths of local names, for [`Chunk::read_kept`](super::Chunk::read_kept).
+    pub fn with_kept(self, kept: Vec<Vec<String>>) -> Self {
+        Self { kept, ..self }
+    }
+
+    /// Has [`Chunk::outline`](super::Chunk::outline) give the elements around the records too.
+    pub fn with_outline(self) -> Self {
+        Self { outlines: true, ..self }
+    }
+
+    /// Counts each document that has no record as skipped, under `path`.
+    pub fn counting_absence(self, path: String) -> Self {
+        Self { when_absent: Some(path), ..self }
+    }
+
+    /// The table of a kind of record.
+    pub fn table(&self, kind: usize) -> &str {
+        &self.kinds[kind].1
+    }
+
+    /// The table of each kind of record.
+    pub fn tables(&self) -> impl Iterator<Item = &str> {
+        self.kinds.iter().map(|(_, table)| &**table)
+    }
+
+    /// The table that a whole file is meant for. There is none where records are chosen by level.
+    pub fn only_table(&self) -> Option<&str> {
+        self.tables().next().filter(|_| self.kinds.len() == 1 && !matches!(self.place, Place::Level(_)))
+    }
+
+    /// Whether the children of `parent` are all meant to be records.
+    pub(super) fn holds_only_records(&self, parent: &Scope) -> bool {
+        matches!(self.place, Place::Level(level) if level == parent.depth)
+    }
+
+    /// What the child of `parent` with this name is. An empty `namespace` matches any.
+    pub(super) fn classify(&self, parent: &Scope, local: &str, namespace: &str) -> Match {
+        match self.by_place(parent, local, namespace) {
+            record @ Match::Record(_) => record,
+            _ if self.kept.iter().any(|path| parent.is_above(local, path)) => Match::Kept,
+            other => other,
+        }
+    }
+
+    fn by_place(&self, parent: &Scope, local: &str, namespace: &str) -> Match {
+        let in_place = match &self.place {
+            Place::Depth(level) if *level == parent.depth => return Match::Record(0),
+            Place::Small if parent.depth > 0 => return Match::IfSmall,
+            Place::Depth(_) | Place::Small => false,
+            Place::Anywhere => true,
+            Place::Level(level) => *level == parent.depth,
+            Place::Under(path) => path.len() == parent.depth && path.iter().rev().zip(parent.elements()).all(is_named),
+        };
+        if !in_place {
+            return Match::Surrounding;
+        }
+        let mut alike = self.kinds.iter().map(|(name, _)| name).enumerate().filter(|(_, name)| name.local == local);
+        let exact = alike.clone().find(|(_, name)| name.namespace == namespace);
+        match exact.or_else(|| alike.clone().find(|(_, name)| name.accepts(namespace))) {
+            Some((kind, _)) => Match::Record(kind),
+            None if self.holds_only_records(parent) => Match::Undeclared,
+            None if alike.next().is_some() && self.roots.iter().all(|root| root.namespace != namespace) => {
+                Match::ForeignNamespace
+            }
+            None => Match::Surrounding,
+        }
+    }
+
+    /// Why a document with this root must not pass as one that just has no records.
+    pub(super) fn check_root(&self, root: &Name) -> Result<(), FileError> {
+        let mut alike = self.roots.iter().filter(|name| name.local == root.local);
+        if self.roots.is_empty() || alike.clone().any(|name| name.accepts(&root.namespace)) {
+            return Ok(());
+        }
+        Err(match alike.next() {
+            Some(name) => FileError::WrongNamespace {
+                root: root.local.to_string(),
+                found: root.namespace.to_string(),
+                expected: name.namespace.to_string(),
+            },
+            None => {
+                let records = some_of(self.kinds.iter().map(|(name, _)| name));
+                let expected = format!("{} with {records} records", some_of(self.roots.iter()));
+                FileError::WrongRoot { found: format!("<{root}>"), expected }
+            }
+        })
+    }
+}
+
+fn is_named((name, element): (&Name, &Scope)) -> bool {
+    let found = element.name();
+    name.local == found.local && name.accepts(element.namespace(found.prefix()).unwrap_or_default())
+}
+
+fn some_of<'n>(names: impl ExactSizeIterator<Item = &'n Name>) -> String {
+    const SHOWN: usize = 6;
+    let more = if names.len() > SHOWN { " or another" } else { "" };
+    names.take(SHOWN).map(|name| format!("<{name}>")).collect::<Vec<_>>().join(" or ") + more
+}

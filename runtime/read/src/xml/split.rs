@@ -1,0 +1,292 @@
+//! Cuts a file into chunks of whole records.
+//!
+//! Between records every token is read. Inside one, only the record's own name is searched for. That
+//! one step gives threads inside a file, bounded memory, and recovery from an ill-formed record.
+
+mod around;
+mod between;
+
+use std::{io::Read, mem, ops::Range, sync::Arc};
+
+use memchr::memmem::Finder;
+use xsdgen_plan::Name;
+
+use super::{Chunk, Matcher, QName, Scope, Span, chunk::Piece, input::Input, matcher::Match, syntax, window::Window};
+use crate::{FileError, ReadOptions, error::excerpt};
+
+/// The most records in a chunk. A row costs memory in every column, however short its record is.
+const MAX_RECORDS: usize = 8192;
+/// The most bytes that a chunk's records draw from outside it: from entities and from the tags around them.
+const MAX_DRAWN_BYTES: usize = 16 << 20;
+/// Entities may add this many bytes to a file, and [`GROWTH`] times the file's own size.
+const ALLOWANCE: u64 = 16 << 20;
+const GROWTH: u64 = 100;
+
+/// An element that is open around the records.
+struct Open {
+    line: u64,
+    records_before: u64,
+    /// How to name it in the report if it ends without a record, when it looked meant to be read.
+    suspect: Option<String>,
+}
+
+/// An iterator over the chunks of one file, which may be gzipped and may hold several documents.
+pub struct Splitter<R> {
+    window: Window<R>,
+    matcher: Matcher,
+    options: ReadOptions,
+    at: usize,
+    scope: Arc<Scope>,
+    open: Vec<Open>,
+    /// Finds the name of the last record, which is nearly always that of the next.
+    finder: Finder<'static>,
+    /// The bytes so far of the text that is being passed.
+    text_len: usize,
+    pieces: Vec<Piece>,
+    /// What counts against [`MAX_DRAWN_BYTES`] in this chunk.
+    drawn: usize,
+    /// The bytes that entities have added to the file.
+    grown: u64,
+    records: u64,
+    limit: u64,
+    /// What to say if the file ends with no record.
+    without_records: Result<(), FileError>,
+    has_root: bool,
+    done: bool,
+    /// What ended the file. It waits until the records before it are handed out.
+    damage: Option<FileError>,
+}
+
+impl<R: Read> Splitter<R> {
+    /// Reads the first bytes of `source`, which tell how it is packed and encoded.
+    pub fn new(source: R, matcher: &Matcher, options: &ReadOptions) -> Result<Self, FileError> {
+        Ok(Self {
+            window: Window::new(Input::open(source)?, options),
+            matcher: matcher.clone(),
+            options: options.clone(),
+            at: 0,
+            scope: Scope::document(Arc::clone(&matcher.entities)),
+            open: Vec::new(),
+            finder: Finder::new(""),
+            text_len: 0,
+            pieces: Vec::new(),
+            drawn: 0,
+            grown: 0,
+            records: 0,
+            limit: u64::MAX,
+            without_records: Err(FileError::Empty),
+            has_root: false,
+            done: false,
+            damage: None,
+        })
+    }
+
+    /// Stops after this many records, without a look at the rest of the file.
+    pub fn limit(self, limit: u64) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// The number of records so far, rejected or not.
+    pub fn records(&self) -> u64 {
+        self.records
+    }
+
+    /// Takes back a chunk's memory, for a later one.
+    pub fn recycle(&mut self, chunk: Chunk) {
+        if let Some(bytes) = Arc::into_inner(chunk.bytes).filter(|bytes| bytes.len() <= 2 * self.options.chunk_bytes) {
+            self.window.recycle(bytes);
+        }
+    }
+
+    fn fill_chunk(&mut self) -> Result<(), FileError> {
+        self.window.reuse();
+        while !self.done && !self.is_full() {
+            self.window.begin(self.at);
+            match *self.window.peek(self.at, 2)? {
+                [] => self.finish()?,
+                [b'<', b'/', ..] => self.end_tag()?,
+                [b'<', b'!' | b'?', ..] => self.declaration()?,
+                [b'<', ..] => self.start_tag(false)?,
+                _ => self.text()?,
+            }
+            self.done |= self.records >= self.limit;
+        }
+        Ok(())
+    }
+
+    fn is_full(&self) -> bool {
+        self.at >= self.options.chunk_bytes.max(1) || self.pieces.len() >= MAX_RECORDS || self.drawn >= MAX_DRAWN_BYTES
+    }
+
+    /// Moves to `end`, where the current record or piece of markup ends.
+    fn pass(&mut self, end: usize) -> Result<Range<usize>, FileError> {
+        self.window.check_size(end - self.at)?;
+        let growth = self.scope.entities.growth(&self.window.bytes()[self.at..end]);
+        self.drawn += growth;
+        self.grown += growth as u64;
+        let limit = ALLOWANCE + GROWTH * self.window.passed(end);
+        if self.grown > limit {
+            return Err(self.window.limit("bytes of entity expansion in this file", limit));
+        }
+        self.text_len = 0;
+        Ok(mem::replace(&mut self.at, end)..end)
+    }
+
+    fn span(&mut self, range: Range<usize>) -> Span {
+        self.drawn += self.scope.tag_bytes;
+        Span { range, line: self.window.line(), kind: 0, ordinal: self.records, scope: Arc::clone(&self.scope) }
+    }
+
+    /// `is_long` says that the element is known to be too long for [`Match::IfSmall`].
+    fn start_tag(&mut self, is_long: bool) -> Result<(), FileError> {
+        let end = self.window.tag_end(self.at)?;
+        let tag = &self.window.bytes()[self.at + 1..end];
+        let (content, empty) = match tag {
+            [content @ .., b'/', b'>'] => (content, true),
+            [content @ .., b'>'] | content => (content, false),
+        };
+        let content = String::from_utf8_lossy(content);
+        let name = QName::new(content.split([' ', '\t', '\r', '\n']).next().unwrap_or_default());
+        if !syntax::is_name(name.full) || name.full.contains(char::REPLACEMENT_CHARACTER) {
+            let detail = format!("'<{}' does not start a tag", excerpt(name.full).escape_debug());
+            return Err(self.window.ill_formed(detail));
+        }
+        let enter = || self.scope.child(&content, name.full.len());
+        let declaring = content[name.full.len()..].contains("xmlns").then(enter);
+        let namespace = declaring.as_ref().unwrap_or(&self.scope).namespace(name.prefix());
+        let namespace = namespace.filter(|_| !self.options.ignore_namespaces).unwrap_or_default();
+        let expanded = || Name { local: excerpt(name.local).into(), namespace: excerpt(namespace).into() };
+
+        let matched =
+            if is_long { Match::Surrounding } else { self.matcher.classify(&self.scope, name.local, namespace) };
+        let suspect = match matched {
+            Match::Record(_) | Match::Undeclared | Match::IfSmall | Match::Kept => {
+                if self.finder.needle() != name.full.as_bytes() {
+                    self.finder = Finder::new(name.full).into_owned();
+                }
+                return match matched {
+                    Match::Record(kind) => self.record(kind, end, empty),
+                    Match::IfSmall => self.record_if_small(end, empty),
+                    Match::Kept => self.keep(self.scope.path(name.local), end, empty),
+                    _ => self.undeclared(self.scope.path(name.local), end, empty),
+                };
+            }
+            _ if self.open.is_empty() => {
+                let verdict = self.matcher.check_root(&expanded());
+                let suspect = verdict.is_err().then(|| expanded().to_string());
+                if !mem::replace(&mut self.has_root, true) {
+                    self.without_records = verdict;
+                }
+                suspect.or_else(|| self.matcher.when_absent.clone())
+            }
+            Match::ForeignNamespace => Some(self.scope.path(&expanded().to_string())),
+            Match::Surrounding => None,
+        };
+        let (scope, is_closed) = (declaring.unwrap_or_else(enter), tag.ends_with(b">"));
+        if !is_closed {
+            return Err(self.window.ill_formed(format!("the tag <{} is not closed", excerpt(scope.name().full))));
+        }
+        self.pass(end)?;
+        self.enter(scope, suspect)?;
+        if empty {
+            self.leave();
+        }
+        Ok(())
+    }
+
+    /// Passes the element whose start tag ends at `tag_end`.
+    fn element(&mut self, tag_end: usize, empty: bool) -> Result<Span, FileError> {
+        let end = if empty { Ok(tag_end) } else { self.window.element_end(&self.finder, tag_end) };
+        let range = match end {
+            Err(FileError::Truncated { inside, .. }) if self.ends_with_root() => {
+                let detail = format!("{inside} is never closed; it lacks its end tag, or a '-->', ']]>' or '?>'");
+                return Err(self.window.ill_formed(detail));
+            }
+            end => self.pass(end?)?,
+        };
+        Ok(self.span(range))
+    }
+
+    /// Whether the last tag that was read is the root's end tag, which a truncated file would lack.
+    fn ends_with_root(&self) -> bool {
+        let bytes = self.window.bytes().trim_ascii_end();
+        self.scope.elements().last().is_some_and(|root| bytes.ends_with(format!("</{}>", root.name()).as_bytes()))
+    }
+
+    fn record(&mut self, kind: usize, tag_end: usize, empty: bool) -> Result<(), FileError> {
+        if let Some(limit) = self.options.max_records.filter(|&limit| self.records >= limit) {
+            return Err(self.window.limit("records (--max-records)", limit));
+        }
+        let span = self.element(tag_end, empty)?;
+        self.pieces.push(Piece::Record(Span { kind, ..span }));
+        self.records += 1;
+        Ok(())
+    }
+
+    fn undeclared(&mut self, path: String, tag_end: usize, empty: bool) -> Result<(), FileError> {
+        let span = self.element(tag_end, empty)?;
+        self.pieces.push(Piece::Undeclared { path, span });
+        Ok(())
+    }
+
+    fn enter(&mut self, scope: Scope, suspect: Option<String>) -> Result<(), FileError> {
+        if scope.depth > self.options.depth_limit() {
+            return Err(self.window.limit("levels of elements (--max-depth)", self.options.depth_limit() as u64));
+        }
+        if let Some((what, limit)) = scope.passed_limit() {
+            return Err(self.window.limit(what, limit as u64));
+        }
+        self.open.push(Open { line: self.window.line(), records_before: self.records, suspect });
+        self.scope = Arc::new(scope);
+        self.outline(|scope| Piece::Start(Arc::clone(scope)));
+        Ok(())
+    }
+
+    fn leave(&mut self) {
+        self.outline(|_| Piece::End);
+        let left = self.open.pop().filter(|open| open.records_before == self.records);
+        self.pieces.extend(left.and_then(|open| open.suspect).map(|path| Piece::PassedOver { path }));
+        if let Some(parent) = self.scope.parent() {
+            self.scope = Arc::clone(parent);
+        }
+    }
+
+    fn end_tag(&mut self) -> Result<(), FileError> {
+        let end = self.window.tag_end(self.at)?;
+        let tag = &self.window.bytes()[self.at + 2..end];
+        let expected = self.scope.name().full;
+        if self.open.is_empty() || tag.strip_suffix(b">").map(<[u8]>::trim_ascii_end) != Some(expected.as_bytes()) {
+            let found = excerpt(&self.window.text(self.at..end));
+            return Err(self.window.ill_formed(match self.open.last() {
+                Some(open) => format!("found {found}, but <{expected}> from line {} is open", open.line),
+                None => format!("found {found}, but no element is open"),
+            }));
+        }
+        self.pass(end)?;
+        self.leave();
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<(), FileError> {
+        self.done = true;
+        if let Some(open) = self.open.last() {
+            return Err(FileError::Truncated { inside: format!("<{}>", self.scope.name()), line: open.line });
+        }
+        if self.records > 0 { Ok(()) } else { mem::replace(&mut self.without_records, Ok(())) }
+    }
+}
+
+impl<R: Read> Iterator for Splitter<R> {
+    type Item = Result<Chunk, FileError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.done || self.records >= self.limit {
+            return self.damage.take().map(Err);
+        }
+        self.drawn = 0;
+        self.damage = self.fill_chunk().err();
+        self.done |= self.damage.is_some();
+        let bytes = Arc::new(self.window.cut(mem::take(&mut self.at)));
+        Some(Ok(Chunk { bytes, pieces: mem::take(&mut self.pieces), encoding: self.window.input.charset.name() }))
+    }
+}

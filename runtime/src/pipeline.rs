@@ -1,0 +1,19 @@
+//! Files in, tables out: checksums, rejects, a ledger of what is loaded, and a report.
+//!
+//! ```no_run
+//! use xsdgen_runtime::pipeline::{Pipeline, Settings};
+//! # fn load(tables: xsdgen_runtime::Tables) -> Result<(), xsdgen_runtime::pipeline::Error> {
+//!
+//! let mut settings = Settings::new("mirror", "out", "books");
+//! settings.prune = true;
+//! let report = Pipeline::new(settings, tables).run()?;
+//! println!("{} files loaded", report.ingested_files.len());
+//! # Ok(()) }
+//! ```
+
+pub use xsdgen_columns::hook::HookError;
+pub use xsdgen_formats::{Codec, Format};
+pub use xsdgen_load::{
+    AfterLoad, Algorithm, ChecksumError, Dataset, Error, Event, FileReport, Input, LoadedFile, LoadedPart, Pipeline,
+    Preview, Report, Settings, Shard, Status, Verify,
+};

@@ -1,0 +1,96 @@
+//! One column while it is filled: what happens to each value, and to several.
+
+use arrow_array::ArrayRef;
+use xsdgen_columns::Column;
+use xsdgen_read::{Reason, Value, scalar, walk::admit, xml::Cursor};
+
+use super::{
+    capture::quoted,
+    config::Repeat,
+    tree::{self, Take},
+};
+
+pub(super) struct Cell<'t> {
+    pub declared: &'t tree::Column,
+    values: Column,
+    /// How often the open member of its group has had the path.
+    count: u32,
+    /// Those values, if they become one string.
+    joined: String,
+}
+
+impl<'t> Cell<'t> {
+    pub fn new(declared: &'t tree::Column) -> Self {
+        Self { declared, values: Column::new(&declared.field), count: 0, joined: String::new() }
+    }
+
+    /// Whether there is no place for another occurrence.
+    pub fn is_full(&self) -> bool {
+        self.count > 0 && self.declared.repeat.is_none()
+    }
+
+    /// Counts an occurrence, and says whether its value is wanted.
+    pub fn occur(&mut self) -> bool {
+        self.count += 1;
+        match self.declared.repeat {
+            Some(Repeat::Count) => false,
+            Some(Repeat::First) | None => self.count == 1,
+            Some(Repeat::ToJson | Repeat::JoinComma) => true,
+        }
+    }
+
+    /// Stores the value of that occurrence for the member `row`.
+    pub fn put(&mut self, cursor: &Cursor<'_>, row: u32, text: Option<&str>) -> Result<(), Reason> {
+        let typed = match (&self.declared.take, text) {
+            // An `xs:list` is checked, but stays text, as a flat table has no lists.
+            (Take::Text { scalar, .. }, Some(text)) if !scalar.kind.is_text() => {
+                Some(scalar::parse(scalar, text)?).filter(|_| !scalar.list)
+            }
+            _ => None,
+        };
+        let comma = if self.count > 1 { "," } else { "" };
+        match (self.declared.repeat, text, typed) {
+            (Some(Repeat::JoinComma), text, _) => self.joined.extend([comma, text.unwrap_or_default()]),
+            (Some(Repeat::ToJson), None, _) => self.joined.extend([comma, "null"]),
+            (Some(Repeat::ToJson), _, Some(value)) => self.joined.extend([comma, &value.to_json()]),
+            (Some(Repeat::ToJson), Some(json), _) if self.declared.take == Take::Json => {
+                self.joined.extend([comma, json])
+            }
+            (Some(Repeat::ToJson), Some(text), _) => self.joined.extend([comma, &quoted(text)]),
+            (_, None, _) => {}
+            (_, Some(text), Some(value)) => admit(cursor, text).map(|()| self.values.push(row, &value))?,
+            (_, Some(text), None) => admit(cursor, text).map(|()| self.values.push_text(row, text))?,
+        }
+        Ok(())
+    }
+
+    /// Ends the member `row`.
+    pub fn close(&mut self, cursor: &Cursor<'_>, row: u32) -> Result<(), Reason> {
+        let count = std::mem::take(&mut self.count);
+        match self.declared.repeat {
+            Some(Repeat::Count) => self.values.push(row, &Value::UInt(count.into())),
+            Some(repeat @ (Repeat::ToJson | Repeat::JoinComma)) if count > 0 => {
+                if repeat == Repeat::ToJson {
+                    self.joined.insert(0, '[');
+                    self.joined.push(']');
+                }
+                admit(cursor, &self.joined)?;
+                self.values.push_text(row, &self.joined);
+                self.joined.clear();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Takes back the member `row` and any later one.
+    pub fn truncate(&mut self, row: u32) {
+        self.values.truncate(row);
+        self.joined.clear();
+        self.count = 0;
+    }
+
+    pub fn finish(mut self, len: usize) -> ArrayRef {
+        self.values.finish(len)
+    }
+}

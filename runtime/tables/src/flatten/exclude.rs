@@ -1,0 +1,165 @@
+//! `exclude_paths`: cuts subtrees out of XML, even out of XML that is ill-formed.
+
+use std::{ops::Range, sync::Arc};
+
+use xsdgen_read::{
+    Fault, ReadOptions,
+    xml::{Cursor, Scope, Token},
+};
+
+use crate::path::{Path, Step};
+
+/// The excluded paths that go on below one element.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Exclusions {
+    paths: Vec<Arc<[Step]>>,
+    /// The steps that are behind.
+    depth: usize,
+}
+
+impl Exclusions {
+    /// Those of the document.
+    pub fn new(paths: &[Path]) -> Self {
+        Self { paths: paths.iter().map(|path| path.steps.clone().into()).collect(), depth: 0 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
+    /// Whether a child or an attribute is itself excluded.
+    pub fn hide(&self, is_attribute: bool, local: &str, namespace: &str) -> bool {
+        let is_it = |steps: &[Step]| matches!(steps, [last] if last.matches(is_attribute, local, namespace));
+        self.paths.iter().any(|steps| is_it(&steps[self.depth..]))
+    }
+
+    /// Those of a child; `None` if it is itself excluded.
+    pub fn below(&self, is_attribute: bool, local: &str, namespace: &str) -> Option<Self> {
+        let through = self.paths.iter().filter(|steps| steps[self.depth].matches(is_attribute, local, namespace));
+        let below = || Self { paths: through.cloned().collect(), depth: self.depth + 1 };
+        (!self.hide(is_attribute, local, namespace)).then(below)
+    }
+
+    /// Those of the innermost element of `scope`, given the document's; `None` if it is excluded.
+    pub fn within(&self, scope: &Scope) -> Option<Self> {
+        let elements: Vec<_> = scope.elements().collect();
+        elements
+            .iter()
+            .rev()
+            .try_fold(self.clone(), |outer, it| outer.below(false, it.name().local, it.own_namespace()))
+    }
+
+    /// Reads to the end of the element that has just started, whose exclusions these are, and gives
+    /// its XML without them.
+    pub fn cut(&self, cursor: &mut Cursor<'_>) -> Result<String, Fault> {
+        let (source, start) = (cursor.source(), cursor.tag_start());
+        let mut cuts = self.attribute_cuts(cursor);
+        let mut open = vec![self.clone()];
+        while let Some(innermost) = open.last() {
+            match cursor.child()? {
+                Token::Start(name) => {
+                    let from = cursor.tag_start();
+                    match innermost.below(false, name.local, cursor.namespace(name.prefix())) {
+                        Some(below) => {
+                            cuts.extend(below.attribute_cuts(cursor));
+                            open.push(below);
+                        }
+                        None => cuts.push(cursor.skip().map(|()| from..cursor.position())?),
+                    }
+                }
+                Token::End => drop(open.pop()),
+                Token::Text(_) => {}
+            }
+        }
+        let (starts, ends) = (cuts.iter().map(|cut| cut.end), cuts.iter().map(|cut| cut.start));
+        let kept = [start].into_iter().chain(starts).zip(ends.chain([cursor.position()]));
+        Ok(kept.map(|(from, to)| &source[from..to]).collect())
+    }
+
+    fn attribute_cuts(&self, cursor: &Cursor<'_>) -> Vec<Range<usize>> {
+        let (source, names) = (cursor.source(), cursor.attributes().iter().map(|attribute| attribute.name));
+        let hidden = names.filter(|&name| self.hide(true, name.local, cursor.attribute_namespace(name)));
+        let starts = hidden.map(|name| name.full.as_ptr().addr() - source.as_ptr().addr());
+        starts.map(|at| source[..at].trim_ascii_end().len()..value_end(source, at)).collect()
+    }
+
+    /// A rejected record without what is excluded from it, given the exclusions of the element around it.
+    pub fn redact(&self, raw: &str, scope: &Scope, options: &ReadOptions) -> String {
+        let exact = Cursor::enter(raw, scope, options).and_then(|mut cursor| {
+            let (local, namespace) = cursor.expanded_name();
+            self.below(false, local, namespace).map_or(Ok(String::new()), |own| own.cut(&mut cursor))
+        });
+        // Where tags do not balance, paths mean nothing. Then whatever has an excluded name goes, at any depth.
+        exact.unwrap_or_else(|_| {
+            let (name, _) = raw[1..].split_at(raw[1..].find(is_name_end).unwrap_or(0));
+            let through = self.paths.iter().filter(|steps| has_local(name, &steps[self.depth].local));
+            through.filter_map(|steps| steps.last()).fold(raw.to_owned(), |text, last| match last.is_attribute {
+                true => without_attributes(&text, &last.local),
+                false => without_elements(&text, &last.local),
+            })
+        })
+    }
+}
+
+/// The end of the first quoted value from `at` on, or of the text if there is none.
+fn value_end(text: &str, at: usize) -> usize {
+    let open = text[at..].find(['"', '\'']).map(|found| at + found);
+    open.and_then(|open| Some(open + 2 + text[open + 1..].find(&text[open..=open])?)).unwrap_or(text.len())
+}
+
+fn is_name_end(c: char) -> bool {
+    c.is_whitespace() || "/<>=".contains(c)
+}
+
+fn has_local(name: &str, local: &str) -> bool {
+    name.rsplit(':').next() == Some(local)
+}
+
+/// Cuts from the first start tag of that name to the last end tag or, if they do not pair up, to the end.
+fn without_elements(text: &str, local: &str) -> String {
+    let (mut cut, mut open) = (None::<Range<usize>>, 0isize);
+    for (at, _) in text.match_indices('<') {
+        let tag = text[at + 1..].split_inclusive(['<', '>']).next().unwrap_or_default();
+        if tag.trim_start_matches('/').split(is_name_end).next().is_some_and(|name| has_local(name, local)) {
+            open += if tag.starts_with('/') { -1 } else { isize::from(!tag.ends_with("/>")) };
+            // What comes before an end tag with no start tag may be the subtree's too.
+            let first = if open < 0 { text.find('>').map_or(0, |end| end + 1).min(at) } else { at };
+            cut = Some(cut.map_or(first, |cut| cut.start.min(first))..at + 1 + tag.len());
+        }
+    }
+    match cut {
+        Some(cut) => [&text[..cut.start], if open > 0 { "" } else { &text[cut.end..] }].concat(),
+        None => text.to_owned(),
+    }
+}
+
+fn without_attributes(text: &str, local: &str) -> String {
+    let (mut kept, mut done) = (String::new(), 0);
+    for (at, _) in text.match_indices(local) {
+        let is_whole = text[..at].ends_with(|c: char| c.is_whitespace() || ":\"'".contains(c));
+        if at >= done && is_whole && text[at + local.len()..].trim_start().starts_with('=') {
+            kept.push_str(&text[done..at]);
+            done = value_end(text, at);
+        }
+    }
+    kept + &text[done..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_excluded_name_leaves_ill_formed_xml_however_that_is_broken() {
+        for (text, left) in [
+            ("<r><b><x>secret</x><xy>1</xy></r>", "<r><b><xy>1</xy></r>"),
+            ("<r>a < b<p:x k='secret'/></r>", "<r>a < b</r>"),
+            ("<r><x>secret</x><x>secret</r>", "<r>"),
+            ("<r>secret</x><b/></r>", "<r><b/></r>"),
+            ("<r><x k='1>secret</x>é</r>", "<r>é</r>"),
+        ] {
+            assert_eq!(without_elements(text, "x"), left);
+        }
+        assert_eq!(without_attributes("<r ax='1' x = \"it's\"><b x='secret></r>", "x"), "<r ax='1' ><b ");
+    }
+}

@@ -1,0 +1,150 @@
+//! A plan's tables with transforms in place of some of them.
+
+use std::{collections::HashSet, io::Read, sync::Arc};
+
+use xsdgen_columns::{BatchReader, Converted, Converter, OutputTable, Source, TableError, Tables, hook, position};
+use xsdgen_plan::Field;
+use xsdgen_read::walk::Walker;
+use xsdgen_read::xml::{Chunk, Cursor, Matcher, Span};
+use xsdgen_read::{Fault, ReadOptions, Reason};
+
+use super::{InvalidHook, Rows, Transform, Transforms, rows::Declared};
+
+/// The tables that transforms fill, followed by those that are written as usual.
+#[derive(Clone)]
+pub struct Transformed {
+    usual: Arc<dyn Converter>,
+    walker: Arc<Walker>,
+    /// For each of the plan's tables, its record and its transform if it has one.
+    transforms: Vec<Option<(Field, Transform)>>,
+    /// For each of them, the place of its output if it has no transform.
+    places: Arc<[usize]>,
+    declared: Arc<[Declared]>,
+    outputs: Vec<OutputTable>,
+}
+
+impl Transforms {
+    /// Puts the transforms in front of `tables`.
+    pub fn apply(&self, tables: Tables) -> Result<Transformed, InvalidHook> {
+        self.wrap(Arc::new(tables))
+    }
+
+    /// The same for any converter that has a [plan](Converter::plan).
+    #[doc(hidden)]
+    pub fn wrap(&self, usual: Arc<dyn Converter>) -> Result<Transformed, InvalidHook> {
+        let (plan, tables) = (usual.plan().ok_or(InvalidHook::NoPlan)?, usual.tables());
+        let declare = |(name, schema): &(String, _)| Declared::new(name, schema);
+        let declared: Arc<[Declared]> = self.tables.iter().map(declare).collect::<Result<_, _>>()?;
+        let mut outputs: Vec<_> = declared.iter().map(|table| output(table, tables)).collect();
+        let (mut transforms, mut places) = (Vec::new(), Vec::new());
+        for ((table, planned), transform) in tables.iter().zip(&*plan.tables).zip(self.by_table(tables)?) {
+            transforms.push(transform.map(|transform| (planned.record.clone(), Arc::clone(transform))));
+            places.push(outputs.len());
+            outputs.extend(transform.is_none().then(|| table.clone()));
+        }
+        outputs.iter_mut().for_each(|output| output.kind = None);
+        let walker = Arc::new(Walker::new(plan));
+        Ok(Transformed { usual, walker, transforms, places: places.into(), declared, outputs })
+    }
+
+    /// The transform of each of `tables`. One that has a transform has a schema, and no other does.
+    fn by_table(&self, tables: &[OutputTable]) -> Result<Vec<Option<&Transform>>, InvalidHook> {
+        let names: Vec<String> = tables.iter().map(|table| table.name.clone()).collect();
+        let mut transforms = vec![None; names.len()];
+        for (name, transform) in &self.transforms {
+            let unknown = |_| InvalidHook::UnknownTable { table: name.clone(), tables: names.clone() };
+            if transforms[position(tables, name).map_err(unknown)?].replace(transform).is_some() {
+                return Err(InvalidHook::Repeated { table: name.clone(), what: "transform" });
+            }
+        }
+        let mut declared = HashSet::new();
+        for (name, _) in &self.tables {
+            // A table of the plan may be named in two ways.
+            if !declared.insert(position(tables, name).map_or(name, |index| &names[index])) {
+                return Err(InvalidHook::Repeated { table: name.clone(), what: "output schema" });
+            }
+        }
+        for (table, transform) in names.iter().zip(&transforms) {
+            match (transform, declared.contains(table)) {
+                (Some(_), false) => return Err(InvalidHook::NoSchema { table: table.clone() }),
+                (None, true) => return Err(InvalidHook::NoTransform { table: table.clone() }),
+                _ => {}
+            }
+        }
+        Ok(transforms)
+    }
+}
+
+fn output(table: &Declared, usual: &[OutputTable]) -> OutputTable {
+    let mut output = OutputTable::new(table.name(), Arc::clone(&table.schema));
+    output.keeps_name = position(usual, table.name()).is_ok_and(|index| usual[index].keeps_name);
+    output.with_source_columns(usual.iter().any(OutputTable::has_source_columns))
+}
+
+impl Transformed {
+    /// Streams the rows of one table out of `input`, which may be gzipped and needs no buffering.
+    pub fn batches<R: Read>(&self, table: &str, input: R) -> Result<BatchReader<R>, TableError> {
+        let names = || self.outputs.iter().map(|output| output.name.clone());
+        let unknown = || TableError::UnknownTable { name: table.to_owned(), tables: names().collect() };
+        let index = names().position(|name| name == table).ok_or_else(unknown)?;
+        Ok(BatchReader::new(Arc::new(self.clone()), index, input))
+    }
+
+    /// Gives the record that has just started to its transform. After a fault, none of its rows is left.
+    fn run(&self, rows: &mut Rows, span: &Span, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+        let Some((field, transform)) = &self.transforms[span.kind] else { return cursor.skip() };
+        let record = self.walker.record(cursor, field)?;
+        let message = match (hook::catch(|| transform(span.kind, record, rows)), rows.misfit()) {
+            (_, Some(misfit)) => format!("a row of the transform does not fit its schema: {misfit}"),
+            (Err(panic), _) => format!("the transform panicked: {panic}"),
+            (Ok(Err(error)), _) => format!("the transform failed: {error}"),
+            (Ok(Ok(())), None) => {
+                rows.accept(span.ordinal);
+                return Ok(());
+            }
+        };
+        rows.reject();
+        Err(Fault::new("", Reason::Refused { message }))
+    }
+}
+
+impl Converter for Transformed {
+    fn tables(&self) -> &[OutputTable] {
+        &self.outputs
+    }
+
+    fn matcher(&self) -> &Matcher {
+        self.usual.matcher()
+    }
+
+    fn options(&self) -> &ReadOptions {
+        self.usual.options()
+    }
+
+    fn convert(&self, chunk: &Chunk, source: &Source) -> Converted {
+        let [ours, rest] = chunk.partition(|kind| self.transforms[kind].is_some());
+        let Converted { batches: usual, mut tally, .. } = self.usual.convert(&rest, source);
+        let (mut rows, mut batches) = (Rows::new(&self.declared), Vec::new());
+        tally.merge(ours.read_records(self.matcher(), self.options(), |span, cursor| {
+            if rows.is_full() {
+                batches.extend(rows.drain());
+            }
+            self.run(&mut rows, span, cursor)
+        }));
+        batches.extend(rows.drain());
+        let places = Arc::clone(&self.places);
+        let usual = usual.map(move |mut batch| {
+            batch.table = places[batch.table];
+            batch
+        });
+        Converted::new(batches.into_iter().chain(usual), tally)
+    }
+
+    fn is_inferred(&self) -> bool {
+        self.usual.is_inferred()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.usual.notices()
+    }
+}

@@ -1,0 +1,288 @@
+//! What the documents hold: each name at each place, how often and in what order.
+//!
+//! It learns from one tag at a time and keeps no document, so its memory grows only with the names.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    mem,
+};
+
+use xsdgen_plan::Name;
+use xsdgen_read::{TextMode, xml::QName};
+
+use super::{Error, values::Values};
+
+/// The node whose children are the roots.
+pub(crate) const DOCUMENT: usize = 0;
+
+const MAX_NAMES: usize = 100_000;
+const MAX_NAME_BYTES: usize = 32 << 20;
+/// Past this many pairs of neighbours, the children of an element count as having no order.
+const MAX_PAIRS: usize = 1_000_000;
+
+/// Says whether the content of the element at a path is of no interest.
+pub(crate) type Opaque = Box<dyn Fn(&[&Name]) -> bool + Send>;
+
+/// When two elements are the same node.
+pub(crate) enum Sharing {
+    /// They have the same name, and so have their parents. Recursion gives a cycle.
+    ByName(HashMap<(Name, Name), usize>),
+    /// They have the same path, which gives a tree.
+    ByPath(Opaque),
+}
+
+/// An element or an attribute at one place.
+#[derive(Debug, Default)]
+pub(crate) struct Node {
+    pub name: Name,
+    /// The prefix that it had first.
+    pub prefix: String,
+    pub is_attribute: bool,
+    /// The node that it was first met in.
+    pub parent: usize,
+    /// Its attributes and children, in order of first appearance.
+    pub links: Vec<Link>,
+    pub has_text: bool,
+    /// Whether it has held white space and nothing else.
+    pub has_blanks: bool,
+    /// The depth of the deepest element that has held two of it, the root's being 1; 0 for none.
+    pub repeats_within: usize,
+    pub(super) count: u64,
+    /// How many had `xsi:nil`, and how many `xsi:type`.
+    pub(super) nil: u64,
+    pub(super) typed: u64,
+    pub(super) xsi_types: BTreeSet<Name>,
+    pub(super) values: Values,
+    /// The places in `links` of each child and of one that came right after it.
+    pub(super) pairs: BTreeSet<(usize, usize)>,
+    pub(super) is_unordered: bool,
+    is_opaque: bool,
+    last_seen: u64,
+    /// The places in `links`, by expanded name.
+    places: HashMap<String, usize>,
+}
+
+/// An attribute or a child of one node.
+#[derive(Debug)]
+pub(crate) struct Link {
+    pub node: usize,
+    /// How many occurrences of the parent had it.
+    pub(super) parents: u64,
+    pub(super) repeats: bool,
+    /// The serial number of the open parent that has had it.
+    seen_in: u64,
+    /// The link that followed it last, and so is likely to again.
+    next: usize,
+}
+
+/// An open element.
+#[derive(Default)]
+struct Frame {
+    node: usize,
+    serial: u64,
+    last_link: Option<usize>,
+    has_children: bool,
+    is_nil: bool,
+    /// The length of `marks` when it started.
+    marks: usize,
+}
+
+pub(crate) struct Outline {
+    pub nodes: Vec<Node>,
+    sharing: Sharing,
+    text_mode: TextMode,
+    /// The document, and each open element.
+    frames: Vec<Frame>,
+    /// Each link that an open element has had, with its `seen_in` before: a node may be open twice.
+    marks: Vec<(usize, u64)>,
+    /// The number of open elements inside an opaque one.
+    hidden: usize,
+    /// The text of the innermost element, while its type is in question.
+    text: String,
+    serial: u64,
+    names: usize,
+    name_bytes: usize,
+    pairs: usize,
+}
+
+impl Outline {
+    pub fn new(sharing: Sharing, text_mode: TextMode) -> Self {
+        Self {
+            nodes: vec![Node::default()],
+            sharing,
+            text_mode,
+            frames: vec![Frame::default()],
+            marks: Vec::new(),
+            hidden: 0,
+            text: String::new(),
+            serial: 0,
+            names: 0,
+            name_bytes: 0,
+            pairs: 0,
+        }
+    }
+
+    pub(super) fn start(&mut self, name: QName<'_>, namespace: &str) -> Result<(), Error> {
+        if self.innermost().1.is_opaque {
+            self.hidden += 1;
+            return Ok(());
+        }
+        self.innermost().0.has_children = true;
+        let node = self.meet(false, name, namespace)?;
+        self.frames.push(Frame { node, serial: self.serial, marks: self.marks.len(), ..Frame::default() });
+        self.text.clear();
+        Ok(())
+    }
+
+    pub(super) fn attribute(&mut self, name: QName<'_>, namespace: &str, value: &str) -> Result<(), Error> {
+        if !self.innermost().1.is_opaque {
+            let (node, value) = (self.meet(true, name, namespace)?, significant(self.text_mode, value));
+            self.nodes[node].values.add(value);
+        }
+        Ok(())
+    }
+
+    pub(super) fn nil(&mut self) {
+        let (frame, node) = self.innermost();
+        frame.is_nil = true;
+        node.nil += 1;
+    }
+
+    pub(super) fn xsi_type(&mut self, local: &str, namespace: &str) -> Result<(), Error> {
+        let (_, node) = self.innermost();
+        node.typed += 1;
+        let is_new = !node.is_opaque && node.xsi_types.insert(owned(local, namespace));
+        if is_new { self.spend(local.len() + namespace.len()) } else { Ok(()) }
+    }
+
+    pub(super) fn text(&mut self, text: &str) {
+        let (frame, node) = self.innermost();
+        let is_blank = text.trim_ascii().is_empty();
+        node.has_text |= !is_blank;
+        node.has_blanks |= is_blank && !text.is_empty();
+        if !frame.has_children && node.values != Values::STRINGS {
+            self.text.push_str(text);
+        }
+    }
+
+    pub(super) fn end(&mut self) {
+        if self.hidden > 0 {
+            self.hidden -= 1;
+        } else if let Some(frame) = self.frames.pop_if(|frame| frame.node != DOCUMENT) {
+            let node = &mut self.nodes[frame.node];
+            self.marks.drain(frame.marks..).for_each(|(link, before)| node.links[link].seen_in = before);
+            if !frame.is_nil {
+                node.values.add(if frame.has_children { "" } else { significant(self.text_mode, &self.text) });
+            }
+        }
+    }
+
+    /// Ends the elements that a damaged file, or one that was not read to its end, has left open.
+    pub(super) fn end_all(&mut self) {
+        while self.frames.len() > 1 {
+            self.end();
+        }
+    }
+
+    fn innermost(&mut self) -> (&mut Frame, &mut Node) {
+        let last = self.frames.len() - 1;
+        let frame = &mut self.frames[last];
+        let node = &mut self.nodes[frame.node];
+        (frame, node)
+    }
+
+    /// Counts an attribute or a child of the innermost element, and gives its node.
+    fn meet(&mut self, is_attribute: bool, name: QName<'_>, namespace: &str) -> Result<usize, Error> {
+        let place = self.place(is_attribute, name, namespace)?;
+        self.follow(place);
+        let (frame, parent) = self.innermost();
+        let link = &mut parent.links[place];
+        let (id, before) = (link.node, mem::replace(&mut link.seen_in, frame.serial));
+        if before == frame.serial {
+            link.repeats = true;
+        } else {
+            link.parents += 1;
+            self.marks.push((place, before));
+        }
+        let node = &mut self.nodes[id];
+        while self.frames.get(node.repeats_within + 1).is_some_and(|frame| frame.serial < node.last_seen) {
+            node.repeats_within += 1;
+        }
+        self.serial += 1;
+        (node.count, node.last_seen) = (node.count + 1, self.serial);
+        Ok(id)
+    }
+
+    /// The place of a name among the links of the innermost element. A new name is added.
+    fn place(&mut self, is_attribute: bool, name: QName<'_>, namespace: &str) -> Result<usize, Error> {
+        let Frame { node: parent, last_link, .. } = *self.innermost().0;
+        let links = &self.nodes[parent].links;
+        let is_it = |&place: &usize| {
+            links.get(place).map(|link| &self.nodes[link.node]).is_some_and(|node| {
+                node.name.local == name.local && node.is_attribute == is_attribute && node.name.namespace == namespace
+            })
+        };
+        if let Some(place) = last_link.map_or([0; 2], |last| [links[last].next, last]).into_iter().find(is_it) {
+            return Ok(place);
+        }
+        let key = [if is_attribute { "@" } else { "" }, name.local, " ", namespace].concat();
+        if let Some(&place) = self.nodes[parent].places.get(&key) {
+            return Ok(place);
+        }
+        self.spend(key.len() + name.prefix().len() + self.nodes[parent].name.local.len())?;
+        let (name, prefix) = (owned(name.local, namespace), name.prefix().to_owned());
+        let node = self.add(Node { name, prefix, is_attribute, parent, ..Node::default() });
+        let Node { links, places, .. } = &mut self.nodes[parent];
+        let place = links.len();
+        links.push(Link { node, parents: 0, repeats: false, seen_in: u64::MAX, next: place });
+        places.insert(key, place);
+        Ok(place)
+    }
+
+    /// The id of `node`, or of the one that stands for it already.
+    fn add(&mut self, mut node: Node) -> usize {
+        let mut id = self.nodes.len();
+        match &mut self.sharing {
+            _ if node.is_attribute => {}
+            Sharing::ByName(ids) => {
+                id = *ids.entry((self.nodes[node.parent].name.clone(), node.name.clone())).or_insert(id);
+            }
+            Sharing::ByPath(is_opaque) => {
+                let above = self.frames[1..].iter().map(|frame| &self.nodes[frame.node].name);
+                node.is_opaque = is_opaque(&above.chain([&node.name]).collect::<Vec<_>>());
+            }
+        }
+        if id == self.nodes.len() {
+            self.nodes.push(node);
+        }
+        id
+    }
+
+    /// Notes that the link at `place` comes next in the innermost element.
+    fn follow(&mut self, place: usize) {
+        let has_room = self.pairs < MAX_PAIRS;
+        let (frame, node) = self.innermost();
+        let Some(last) = frame.last_link.replace(place).filter(|&last| last != place) else { return };
+        if mem::replace(&mut node.links[last].next, place) != place && !node.pairs.contains(&(last, place)) {
+            node.is_unordered |= !has_room;
+            self.pairs += usize::from(has_room && node.pairs.insert((last, place)));
+        }
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), Error> {
+        (self.names, self.name_bytes) = (self.names + 1, self.name_bytes + bytes);
+        match (self.names > MAX_NAMES, self.name_bytes > MAX_NAME_BYTES) {
+            (true, _) => Err(Error::Limit { what: "distinct elements and attributes", limit: MAX_NAMES }),
+            (_, true) => Err(Error::Limit { what: "bytes of distinct names", limit: MAX_NAME_BYTES }),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn owned(local: &str, namespace: &str) -> Name {
+    Name { local: local.to_owned().into(), namespace: namespace.to_owned().into() }
+}
+
+fn significant(mode: TextMode, text: &str) -> &str {
+    if mode == TextMode::Exact { text } else { text.trim_ascii() }
+}

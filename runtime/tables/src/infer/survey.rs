@@ -1,0 +1,184 @@
+//! Feeds documents to an outline, through the splitter and the cursor that a load uses.
+
+use std::{collections::BTreeSet, io::Read};
+
+use xsdgen_read::{
+    Fault, ReadOptions,
+    xml::{self, Chunk, Cursor, Matcher, QName, Scope, Span, Splitter, Token, XSI},
+};
+
+use super::{Error, Options, Outline, Sharing};
+
+/// The most names that are kept only to be shown.
+const MAX_SHOWN: usize = 10_000;
+
+/// What is learnt of the elements around the records.
+pub(crate) enum Around {
+    /// As much as of the records.
+    Everything,
+    /// Only their names. The records count as roots, and only those below this root, if one is named.
+    Names { root: Option<String> },
+}
+
+pub(crate) struct Survey {
+    pub outline: Outline,
+    /// The local names that stand around the records.
+    pub(super) other_names: BTreeSet<String>,
+    /// The local names of the roots that had records.
+    pub(super) roots: BTreeSet<String>,
+    /// The first thing that could not be read.
+    pub first_fault: Option<xsdgen_read::Error>,
+    pub(super) faults: u64,
+    around: Around,
+    matcher: Matcher,
+    read: ReadOptions,
+    records_left: u64,
+}
+
+impl Survey {
+    pub fn new(matcher: Matcher, around: Around, sharing: Sharing, options: &Options) -> Self {
+        let entities = options.entities.iter().map(|(name, text)| (&**name, &**text));
+        Self {
+            outline: Outline::new(sharing, options.read.text),
+            other_names: BTreeSet::new(),
+            roots: BTreeSet::new(),
+            first_fault: None,
+            faults: 0,
+            around,
+            matcher: matcher.with_entities(entities).with_outline(),
+            read: options.read.clone(),
+            records_left: options.limit.unwrap_or(u64::MAX),
+        }
+    }
+
+    /// Learns from each of `samples` in turn, until it has had as many records as it may.
+    pub fn read_all(&mut self, samples: impl IntoIterator<Item = impl Read>) -> Result<(), Error> {
+        let mut samples = samples.into_iter();
+        while self.records_left > 0
+            && let Some(sample) = samples.next()
+        {
+            let learnt = self.read(sample);
+            self.outline.end_all();
+            learnt?;
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, sample: impl Read) -> Result<(), Error> {
+        let mut splitter = match Splitter::new(sample, &self.matcher, &self.read) {
+            Ok(splitter) => splitter.limit(self.records_left),
+            Err(damage) => {
+                self.pass_over(damage);
+                return Ok(());
+            }
+        };
+        while let Some(chunk) = splitter.next() {
+            match chunk {
+                Ok(chunk) => {
+                    chunk.outline().try_for_each(|step| self.step(&chunk, step))?;
+                    splitter.recycle(chunk);
+                }
+                Err(damage) => self.pass_over(damage),
+            }
+        }
+        Ok(())
+    }
+
+    fn pass_over(&mut self, fault: impl Into<xsdgen_read::Error>) {
+        self.faults += 1;
+        self.first_fault.get_or_insert(fault.into());
+    }
+
+    fn step(&mut self, chunk: &Chunk, step: xml::Outline<'_>) -> Result<(), Error> {
+        match (step, &self.around) {
+            (xml::Outline::Record(span), _) => self.record(chunk, span)?,
+            (xml::Outline::Start(scope), Around::Everything) => enter(&mut self.outline, scope)?,
+            // Only a root or a very long element is not read whole, so its text need not be typed.
+            (xml::Outline::Text, Around::Everything) => self.outline.text("text"),
+            (xml::Outline::End, Around::Everything) => self.outline.end(),
+            (xml::Outline::Start(scope), Around::Names { .. }) => remember(&mut self.other_names, scope.name().local),
+            (_, Around::Names { .. }) => {}
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, chunk: &Chunk, span: &Span) -> Result<(), Error> {
+        let root = span.scope.elements().last().map(|root| root.name().local);
+        if matches!(&self.around, Around::Names { root: Some(wanted) } if Some(&**wanted) != root) {
+            return Ok(());
+        }
+        self.records_left -= 1;
+        let mut learnt = Ok(());
+        // Nothing learnt can be taken back, so the record is checked first: a stray tag must not shape a column.
+        let checked = chunk.read_record(span, &self.read, |cursor| {
+            cursor.fork().skip()?;
+            remember(&mut self.roots, root.unwrap_or(cursor.name().local));
+            learnt = learn(&mut self.outline, cursor)?;
+            Ok(())
+        });
+        if let Err(fault) = checked {
+            self.pass_over(Box::new(chunk.reject(span, None, fault)));
+        }
+        learnt
+    }
+}
+
+fn remember(names: &mut BTreeSet<String>, name: &str) {
+    if names.len() < MAX_SHOWN && is_short(name) && !names.contains(name) {
+        names.insert(name.to_owned());
+    }
+}
+
+fn is_short(name: &str) -> bool {
+    name.len() <= 1024
+}
+
+/// Learns from the element that has just started. The inner error is the outline's.
+fn learn(outline: &mut Outline, cursor: &mut Cursor<'_>) -> Result<Result<(), Error>, Fault> {
+    let (mut token, mut depth) = (Token::Start(cursor.name()), 0usize);
+    loop {
+        match token {
+            Token::Start(name) => match start(outline, cursor, name) {
+                Ok(()) => depth += 1,
+                full => return Ok(full),
+            },
+            Token::Text(text) => outline.text(&text),
+            Token::End => {
+                outline.end();
+                depth -= 1;
+            }
+        }
+        if depth == 0 {
+            return Ok(Ok(()));
+        }
+        token = cursor.token()?;
+    }
+}
+
+fn start(outline: &mut Outline, cursor: &Cursor<'_>, name: QName<'_>) -> Result<(), Error> {
+    outline.start(name, cursor.namespace(name.prefix()))?;
+    for attribute in cursor.attributes() {
+        outline.attribute(attribute.name, cursor.attribute_namespace(attribute.name), &attribute.value)?;
+    }
+    if cursor.is_nil() {
+        outline.nil();
+    }
+    cursor.qualified_xsi_type().map_or(Ok(()), |name| outline.xsi_type(name.local, cursor.namespace(name.prefix())))
+}
+
+/// The same for an element outside any record.
+fn enter(outline: &mut Outline, scope: &Scope) -> Result<(), Error> {
+    outline.start(scope.name(), scope.own_namespace())?;
+    for (name, value) in scope.attributes() {
+        let named = QName::new(value.trim_ascii());
+        match (scope.attribute_namespace(name), name.local) {
+            (XSI, "type") => outline.xsi_type(named.local, scope.namespace(named.prefix()).unwrap_or_default())?,
+            (XSI, "nil") if xsdgen_read::scalar::boolean(named.full) == Some(true) => outline.nil(),
+            (XSI, _) => {}
+            (namespace, _) => outline.attribute(name, namespace, &value)?,
+        }
+    }
+    // The splitter does not tell of white space.
+    outline.text(" ");
+    Ok(())
+}

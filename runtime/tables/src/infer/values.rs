@@ -1,0 +1,118 @@
+//! The narrowest simple type that gives every value back as it was spelt.
+
+use xsdgen_plan::{Kind, Scalar};
+use xsdgen_read::scalar;
+
+/// The longest text that can be anything but a string.
+const MAX_LEN: usize = 32;
+
+/// Whether a type holds a text unchanged.
+type Holds = fn(&str) -> bool;
+
+/// The types, narrowest first. One that has two spellings of a value is listed for each, since a
+/// column that mixes them could not give both back.
+const TYPES: [(&str, Holds); 7] = [
+    ("xs:boolean", |text| matches!(text, "true" | "false")),
+    ("xs:long", |text| text.parse::<i64>().is_ok() && is_plain_number(text)),
+    ("xs:double", |text| double(text).is_some_and(|value| value.to_string() == text)),
+    ("xs:double", |text| double(text).is_some_and(|value| format!("{value:?}") == text)),
+    ("xs:date", |text| text.len() == "2000-01-01".len() && is_moment(Kind::Date, text)),
+    ("xs:dateTime", is_date_time),
+    ("xs:dateTime", |text| text.strip_suffix('Z').is_some_and(is_date_time)),
+];
+
+/// What is known of the values at one place.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Values {
+    /// A bit for each of [`TYPES`] that some value does not fit.
+    ruled_out: u8,
+}
+
+impl Values {
+    pub const STRINGS: Self = Self { ruled_out: (1 << TYPES.len()) - 1 };
+
+    pub fn add(&mut self, text: &str) {
+        for (bit, (_, holds)) in TYPES.iter().enumerate() {
+            if self.ruled_out >> bit & 1 == 0 && (text.len() > MAX_LEN || !holds(text)) {
+                self.ruled_out |= 1 << bit;
+            }
+        }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { ruled_out: self.ruled_out | other.ruled_out }
+    }
+
+    pub fn xsd_type(self) -> &'static str {
+        // No value fits every type, so with none ruled out there was no value.
+        let narrowest = TYPES.get(self.ruled_out.trailing_ones() as usize).filter(|_| self.ruled_out != 0);
+        narrowest.map_or("xs:string", |&(name, _)| name)
+    }
+}
+
+/// Digits, with no plus sign, leading zero, exponent or negative zero.
+fn is_plain_number(text: &str) -> bool {
+    match text.strip_prefix('-').unwrap_or(text).as_bytes() {
+        [b'0'] | b"0.0" => !text.starts_with('-'),
+        [b'0', b'0'..=b'9', ..] | [] => false,
+        digits => digits.iter().all(|&byte| byte.is_ascii_digit() || byte == b'.'),
+    }
+}
+
+/// Past 2^53 a run of digits is an identifier that a double holds only by luck.
+fn double(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|value: &f64| is_plain_number(text) && value.abs() < (1u64 << 53) as f64)
+}
+
+/// With no zone, and nothing finer than the microseconds of a timestamp.
+fn is_date_time(text: &str) -> bool {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    whole.len() == "2000-01-01T00:00:00".len()
+        && !whole.contains("T24")
+        && fraction.len() <= 6
+        && fraction.bytes().all(|byte| byte.is_ascii_digit())
+        && is_moment(Kind::Timestamp, text)
+}
+
+/// XSD 1.0 has no year 0.
+fn is_moment(kind: Kind, text: &str) -> bool {
+    !text.starts_with("0000") && scalar::parse(&Scalar::new(kind, ""), text).is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn type_of(texts: &str) -> &'static str {
+        let mut values = Values::default();
+        texts.split(',').for_each(|text| values.add(text));
+        values.xsd_type()
+    }
+
+    #[test]
+    fn the_narrowest_type_is_taken() {
+        for (texts, xsd_type) in [
+            ("true,false", "xs:boolean"),
+            ("0,1", "xs:long"),
+            ("-9223372036854775808,42", "xs:long"),
+            ("3,-0.25", "xs:double"),
+            ("3.0,0.1", "xs:double"),
+            ("2024-02-29", "xs:date"),
+            ("2024-02-29T10:00:00Z,2024-02-29T10:00:00.5Z", "xs:dateTime"),
+        ] {
+            assert_eq!(type_of(texts), xsd_type, "{texts}");
+        }
+        assert_eq!(Values::default().xsd_type(), "xs:string");
+    }
+
+    #[test]
+    fn a_value_that_a_type_would_change_stays_a_string() {
+        let numbers = "007 +1 -0 -0.0 1.50 1e3 1e-7 .5 5. NaN INF 1,true 3,3.0 1, 0.1234567890123456789";
+        let long = "1000000000000000000000000 9223372036854775808 9007199254740993,0.5";
+        let moments = "2023-02-29 2024-01-01Z 2024-01-01+02:00 0000-01-01 2024-01-01T10:00:00+02:00 \
+                       2024-01-01T24:00:00 2024-01-01T10:00:00.1234567 2024-01-01T10:00:00Z,2024-01-01T10:00:00";
+        for texts in [numbers, long, moments, "True"].iter().flat_map(|cases| cases.split(' ')) {
+            assert_eq!(type_of(texts), "xs:string", "{texts}");
+        }
+    }
+}

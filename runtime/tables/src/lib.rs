@@ -1,0 +1,17 @@
+//! The other ways to make tables of a chunk: flat, raw nodes and transforms; and inference.
+//!
+//! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
+
+#[cfg(feature = "flat")]
+pub mod flatten;
+#[cfg(feature = "transforms")]
+pub mod hooks;
+#[cfg(feature = "flat")]
+pub mod infer;
+#[cfg(feature = "flat")]
+mod nodes;
+#[cfg(feature = "flat")]
+mod path;
+
+#[cfg(feature = "flat")]
+pub use {nodes::Nodes, path::PathError};

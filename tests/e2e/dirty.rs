@@ -1,0 +1,1 @@
+//! Input as people really have it, in each way of reading.

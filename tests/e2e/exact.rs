@@ -1,0 +1,1 @@
+//! The types of `--model exact`: read, changed and written.
