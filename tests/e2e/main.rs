@@ -17,10 +17,13 @@ mod inputs;
 mod ledger;
 mod marcxml;
 mod nodes;
+mod packed;
 mod presets;
 #[cfg(unix)]
 mod processes;
+mod relational;
 mod schemas;
 mod support;
+mod tidy;
 mod transforms;
 mod validate;

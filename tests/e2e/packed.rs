@@ -1,0 +1,1 @@
+//! Packings and archives, through the commands.

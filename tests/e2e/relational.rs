@@ -1,0 +1,1 @@
+//! `--layout relational`, through the commands.

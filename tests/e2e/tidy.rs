@@ -1,0 +1,1 @@
+//! `--tidy`, through the commands.
