@@ -48,7 +48,7 @@ impl<'m> Mapper<'m> {
         while let Some(used) = open.pop() {
             self.spend(id, STEP)?;
             match used {
-                AttributeUse::Allowed { attribute, required, doc } => {
+                AttributeUse::Allowed { attribute, required, doc, .. } => {
                     let (name, declared) = (model.name(*attribute), model.get(*attribute)?);
                     let mut field = Field::attribute("", name.clone(), self.scalar(declared.declared_type)?);
                     field.name = format!("_{}", name.local).into();
@@ -61,7 +61,7 @@ impl<'m> Mapper<'m> {
                 AttributeUse::Group(group) if expanded.insert(*group) => {
                     open.extend(model.get(*group)?.uses.iter().rev())
                 }
-                AttributeUse::Wildcard => all.wildcard = true,
+                AttributeUse::Wildcard { .. } => all.wildcard = true,
                 AttributeUse::Prohibited(_) | AttributeUse::Group(_) => {}
             }
         }

@@ -122,7 +122,7 @@ impl<'m> Mapper<'m> {
             _ if particle.occurs.most == Count::Zero => Children::default(),
             Term::Element { element, doc } => self.substitution_group(*element, doc)?,
             Term::Group(id) => Children::clone(&*self.group(*id)?),
-            Term::Wildcard => Children { wildcard: true, ..Children::default() },
+            Term::Wildcard { .. } => Children { wildcard: true, ..Children::default() },
         };
         Ok(children.times(particle.occurs))
     }
