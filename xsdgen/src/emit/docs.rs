@@ -6,19 +6,19 @@ use quote::quote;
 const WIDTH: usize = 84;
 
 /// A doc comment of `text`, as plain words; of the Markdown `otherwise` if `text` has none.
-pub(super) fn plain_or(text: &str, otherwise: &str) -> TokenStream {
+pub(crate) fn plain_or(text: &str, otherwise: &str) -> TokenStream {
     let lines = wrap(&visible(text));
     if lines.is_empty() { markdown(otherwise) } else { markdown(&lines.join("\n")) }
 }
 
 /// A doc comment of our own words.
-pub(super) fn markdown(text: &str) -> TokenStream {
+pub(crate) fn markdown(text: &str) -> TokenStream {
     let lines = text.lines().map(|line| format!(" {line}"));
     quote!(#(#[doc = #lines])*)
 }
 
 /// `text` as a code span.
-pub(super) fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     match visible(text).replace('`', "'").trim() {
         "" => format!("`{text:?}`"),
         shown => format!("`{shown}`"),

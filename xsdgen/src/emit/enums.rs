@@ -3,8 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::structs::allow_acronyms;
-use super::{Emitter, docs, names};
+use super::{Emitter, allow_acronyms, docs, names};
 
 impl Emitter<'_> {
     pub(super) fn enum_items(&self, id: usize) -> [TokenStream; 4] {

@@ -5,9 +5,9 @@
 
 mod boxing;
 mod constants;
-mod docs;
+pub(crate) mod docs;
 mod enums;
-mod names;
+pub(crate) mod names;
 mod reader;
 mod structs;
 
@@ -16,6 +16,7 @@ use xsdgen_plan::{Field, Plan, Shape};
 
 use self::boxing::Boxing;
 use self::names::Names;
+pub(crate) use self::structs::allow_acronyms;
 
 /// The reader for `plan`, with a first line that names the file `origin`.
 pub(crate) fn source(plan: &Plan, origin: &str) -> String {
@@ -30,7 +31,7 @@ pub(crate) fn source(plan: &Plan, origin: &str) -> String {
     items.into_iter().fold(header, |file, item| file + "\n" + &print(item))
 }
 
-fn print(item: TokenStream) -> String {
+pub(crate) fn print(item: TokenStream) -> String {
     prettyplease::unparse(&syn::parse2(item).expect("a schema's text enters only as a literal or through `Names`"))
 }
 

@@ -110,12 +110,12 @@ pub(super) fn variants<'a>(names: impl Iterator<Item = &'a str>, reserved: &'sta
 }
 
 /// The words of `name` in lower-case ASCII, joined by `_`.
-fn words(name: &str) -> String {
+pub(crate) fn words(name: &str) -> String {
     deunicode::deunicode_with_tofu(name, " ").to_snake_case()
 }
 
 #[derive(Clone, Copy)]
-enum Case {
+pub(crate) enum Case {
     Snake,
     Upper,
     Camel,
@@ -139,7 +139,7 @@ impl Case {
 }
 
 /// Hands out identifiers that differ from each other: a later clash is numbered.
-struct Scope {
+pub(crate) struct Scope {
     case: Case,
     /// Goes before a name that cannot stand alone.
     noun: &'static str,
@@ -150,11 +150,11 @@ struct Scope {
 }
 
 impl Scope {
-    fn new(case: Case, noun: &'static str, reserved: &'static [&'static str]) -> Self {
+    pub(crate) fn new(case: Case, noun: &'static str, reserved: &'static [&'static str]) -> Self {
         Self { case, noun, reserved, taken: HashSet::new(), numbers: HashMap::new() }
     }
 
-    fn claim(&mut self, name: &str) -> Ident {
+    pub(crate) fn claim(&mut self, name: &str) -> Ident {
         let mut stem = words(name);
         // These keywords have no raw form.
         let unusable =

@@ -3,8 +3,7 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-use super::structs::allow_acronyms;
-use super::{Emitter, docs, names, struct_of};
+use super::{Emitter, allow_acronyms, docs, names, struct_of};
 
 impl Emitter<'_> {
     /// The compiler counts all that an item with `allow(dead_code)` reaches as used. So these alone

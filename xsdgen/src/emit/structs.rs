@@ -146,7 +146,7 @@ fn field_doc(field: &Field) -> TokenStream {
 }
 
 /// Keeps clippy quiet about a name like `ABC`, which is what `a.b.c` gives.
-pub(super) fn allow_acronyms<'a>(names: impl IntoIterator<Item = &'a Ident>) -> Option<TokenStream> {
+pub(crate) fn allow_acronyms<'a>(names: impl IntoIterator<Item = &'a Ident>) -> Option<TokenStream> {
     let acronym = |name: String| name.len() > 2 && !name.contains(|c: char| c.is_ascii_lowercase());
     names.into_iter().map(Ident::to_string).any(acronym).then(|| quote!(#[allow(clippy::upper_case_acronyms)]))
 }
