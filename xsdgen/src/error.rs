@@ -15,6 +15,13 @@ pub enum Error {
         /// The flags at fault.
         reason: &'static str,
     },
+    /// E1: two options do not go together.
+    #[error("E1 invalid options: {reason}")]
+    #[non_exhaustive]
+    InvalidOptions {
+        /// The options at fault, and why.
+        reason: &'static str,
+    },
     /// E2: a schema file cannot be opened or read.
     #[error("E2 invalid XSD: cannot read {}: {cause}", path.display())]
     #[non_exhaustive]
@@ -77,7 +84,7 @@ impl Error {
     /// `"E1"` to `"E4"`.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::InvalidSelection { .. } => "E1",
+            Self::InvalidSelection { .. } | Self::InvalidOptions { .. } => "E1",
             Self::Unreadable { .. } | Self::InvalidSchema { .. } | Self::Unsupported { .. } => "E2",
             Self::TargetNotFound { .. } => "E3",
             Self::ScalarTarget { .. } | Self::AmbiguousTarget { .. } => "E4",

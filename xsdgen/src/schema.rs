@@ -39,6 +39,13 @@ impl Schema {
         &self.model.sources.files
     }
 
+    /// The components, for a generator that needs more than a plan.
+    #[cfg(feature = "emit")]
+    #[allow(dead_code)]
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
+    }
+
     /// The tables of the selected records.
     ///
     /// # Errors

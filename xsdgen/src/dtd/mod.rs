@@ -10,7 +10,8 @@ use xsdgen_plan::Name;
 
 use crate::Error;
 use crate::model::{
-    Attribute, AttributeUse, Complex, Definition, Element, Facets, Group, Id, Model, Particle, Term, XML, XS, XSI,
+    Attribute, AttributeUse, Complex, Compositor, Definition, Element, Facet, FacetKind, Facets, Group, Id, Literal,
+    Model, Particle, Process, Term, ValueConstraint, Wildcard, XML, XS, XSI,
 };
 use input::Input;
 use parse::{AttributeDeclaration, Content, ContentParticle, ElementDeclaration};
@@ -87,12 +88,14 @@ impl Builder<'_> {
                 self.children.entry(parent).or_default().push(element);
                 Term::Element { element, doc: String::new() }
             }
+            Content::Any => Term::Wildcard(Wildcard::any(Process::Strict)),
             Content::Group { is_choice, particles } => {
+                let compositor = if *is_choice { Compositor::Choice } else { Compositor::Sequence };
                 let particles = particles.iter().map(|inner| self.particle(parent, inner)).collect();
-                Term::Group(self.model.add(Name::default(), particle.at, Group { is_choice: *is_choice, particles }))
+                Term::Group(self.model.add(Name::default(), particle.at, Group::new(compositor, particles)))
             }
         };
-        Particle { term, occurs: particle.occurs }
+        Particle::new(term, particle.bounds)
     }
 
     /// The elements that no other contains, and those that these do not lead to, which contain each other.
@@ -120,13 +123,24 @@ impl Builder<'_> {
                 .refer(Name { local: declared.keyword.clone().into(), namespace: XS.into() }, declared.at),
             _ => Id::STRING,
         };
-        if !declared.values.is_empty() {
-            let enumeration = declared.values.iter().map(|value| (value.clone(), String::new())).collect();
-            let listed =
-                Definition::Restriction { base: Id::STRING, facets: Facets { enumeration, ..Facets::default() } };
-            declared_type = self.model.add(name.clone(), declared.at, listed.into());
+        let facet = |kind, value: &str| Facet { kind, value: Literal::plain(value, declared.at), doc: String::new() };
+        let mut all: Vec<_> = declared.values.iter().map(|value| facet(FacetKind::Enumeration, value)).collect();
+        // A list of names stays one string.
+        match &*declared.keyword {
+            "NMTOKENS" => all.push(facet(FacetKind::Pattern, r"\c+( \c+)*")),
+            "IDREFS" | "ENTITIES" => all.push(facet(FacetKind::Pattern, r"\i\c*( \i\c*)*")),
+            _ => {}
         }
-        let attribute = self.model.add(name, declared.at, Attribute { declared_type, doc: String::new() });
-        Some(AttributeUse::Allowed { attribute, required: declared.required, doc: String::new() })
+        if !all.is_empty() {
+            all.push(facet(FacetKind::WhiteSpace, "collapse"));
+            let enumeration = declared.values.iter().map(|value| (value.clone(), String::new())).collect();
+            let facets = Facets { all, enumeration, ..Facets::default() };
+            let narrowed = Definition::Restriction { base: Id::STRING, facets };
+            declared_type = self.model.add(name.clone(), declared.at, narrowed.into());
+        }
+        let constraint = |text| ValueConstraint { value: Literal::plain(text, declared.at), fixed: declared.fixed };
+        let value = declared.default.as_deref().map(constraint);
+        let attribute = self.model.add(name, declared.at, Attribute { declared_type, value, doc: String::new() });
+        Some(AttributeUse::Allowed { attribute, required: declared.required, value: None, doc: String::new() })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::input::{Input, Parameter};
 use crate::Error;
-use crate::model::{Count, MAX_DEPTH, Occurs};
+use crate::model::{Bounds, MAX_DEPTH};
 use crate::source::Position;
 
 /// Names are still as they are written, since a later declaration may bind their prefixes.
@@ -27,13 +27,18 @@ pub(super) struct ElementDeclaration {
 
 pub(super) struct ContentParticle {
     pub content: Content,
-    pub occurs: Occurs,
+    pub bounds: Bounds,
     pub at: Position,
 }
 
 pub(super) enum Content {
     Name(String),
-    Group { is_choice: bool, particles: Vec<ContentParticle> },
+    /// Any element that is declared.
+    Any,
+    Group {
+        is_choice: bool,
+        particles: Vec<ContentParticle>,
+    },
 }
 
 pub(super) struct AttributeDeclaration {
@@ -45,6 +50,7 @@ pub(super) struct AttributeDeclaration {
     /// The values of an enumerated type.
     pub values: Vec<String>,
     pub required: bool,
+    pub fixed: bool,
     pub default: Option<String>,
 }
 
@@ -107,9 +113,8 @@ impl Parser<'_> {
     fn element(&mut self, at: Position) -> Result<(), Error> {
         let mut element = ElementDeclaration { name: self.input.name()?, at, has_text: false, children: None };
         if self.input.eat("ANY")? {
-            let content = Content::Group { is_choice: true, particles: Vec::new() };
             element.has_text = true;
-            element.children = Some(ContentParticle { content, occurs: self.occurs(), at });
+            element.children = Some(ContentParticle { content: Content::Any, bounds: Bounds::ANY_NUMBER, at });
         } else if !self.input.eat("EMPTY")? {
             if !self.input.rest().starts_with('(') {
                 return Err(self.input.expected("`EMPTY`, `ANY` or `(`"));
@@ -133,8 +138,8 @@ impl Parser<'_> {
             Some(Content::Name(self.input.name()?))
         };
         self.input.skip_space()?;
-        let occurs = self.occurs();
-        Ok(content.map(|content| ContentParticle { content, occurs, at }))
+        let bounds = self.bounds();
+        Ok(content.map(|content| ContentParticle { content, bounds, at }))
     }
 
     fn group(&mut self, has_text: &mut bool, depth: usize) -> Result<Option<Content>, Error> {
@@ -151,14 +156,13 @@ impl Parser<'_> {
         Ok((!particles.is_empty()).then_some(Content::Group { is_choice, particles }))
     }
 
-    fn occurs(&mut self) -> Occurs {
-        let (required, most) = match ["?", "*", "+"].into_iter().find(|sign| self.input.eat_here(sign)) {
-            Some("?") => (false, Count::One),
-            Some("*") => (false, Count::Many),
-            Some(_) => (true, Count::Many),
-            None => (true, Count::One),
-        };
-        Occurs { required, most }
+    fn bounds(&mut self) -> Bounds {
+        match ["?", "*", "+"].into_iter().find(|sign| self.input.eat_here(sign)) {
+            Some("?") => Bounds { min: 0, max: Some(1) },
+            Some("*") => Bounds::ANY_NUMBER,
+            Some(_) => Bounds { min: 1, max: None },
+            None => Bounds::ONCE,
+        }
     }
 
     fn attribute_list(&mut self, at: Position) -> Result<(), Error> {
@@ -166,9 +170,9 @@ impl Parser<'_> {
         while !self.input.eat(">")? {
             let (name, (keyword, values)) = (self.input.name()?, self.attribute_type()?);
             let required = self.input.eat("#REQUIRED")?;
-            let mut default = None;
+            let (mut default, mut fixed) = (None, false);
             if !required && !self.input.eat("#IMPLIED")? {
-                self.input.eat("#FIXED")?;
+                fixed = self.input.eat("#FIXED")?;
                 default = Some(self.input.literal()?.ok_or_else(|| self.input.expected("the attribute's default"))?);
             }
             self.found.attributes.push(AttributeDeclaration {
@@ -178,6 +182,7 @@ impl Parser<'_> {
                 keyword,
                 values,
                 required,
+                fixed,
                 default,
             });
         }

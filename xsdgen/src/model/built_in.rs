@@ -2,7 +2,7 @@
 
 use xsdgen_plan::Name;
 
-use super::{AttributeUse, Complex, Definition, Id, Model, Type};
+use super::{AttributeUse, Bounds, Complex, Definition, Id, Model, Particle, Process, Term, Type, Wildcard};
 use crate::source::Position;
 
 pub(crate) const XS: &str = "http://www.w3.org/2001/XMLSchema";
@@ -28,7 +28,12 @@ impl Model {
     /// A model of the built-in types alone.
     pub fn new() -> Self {
         let mut model = Self::default();
-        let any = Complex { mixed: true, attributes: vec![AttributeUse::Wildcard], ..Complex::default() };
+        let any = Complex {
+            mixed: true,
+            particle: Some(Particle::new(Term::Wildcard(Wildcard::any(Process::Lax)), Bounds::ANY_NUMBER)),
+            attributes: vec![AttributeUse::Wildcard(Wildcard::any(Process::Lax))],
+            ..Complex::default()
+        };
         model.build_in("anyType", Definition::Complex(any));
         for name in ATOMIC_TYPES.split(' ') {
             model.build_in(name, Definition::BuiltIn(name));

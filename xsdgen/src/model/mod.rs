@@ -1,8 +1,13 @@
 //! The components of a schema, in XSD's own terms. An XSD and a DTD are both read into them.
 
+#![allow(dead_code)]
+
+mod attributes;
 mod built_in;
 mod check;
+mod constraints;
 mod registry;
+mod wildcard;
 
 use xsdgen_plan::Name;
 
@@ -10,7 +15,11 @@ use crate::Error;
 use crate::source::{Position, Sources};
 pub(crate) use built_in::{XML, XS, XSI};
 pub(crate) use check::MAX_DEPTH;
+pub(crate) use constraints::{
+    Alternative, Block, Facet, FacetKind, Identity, IdentityKind, Literal, OpenContent, ValueConstraint,
+};
 pub(crate) use registry::{Component, Id, Registry};
+pub(crate) use wildcard::{Namespaces, Process, Wildcard};
 
 /// A whole schema. After [`Model::check`], following its definitions ends within [`MAX_DEPTH`] steps.
 #[derive(Debug, Default)]
@@ -21,12 +30,17 @@ pub(crate) struct Model {
     pub types: Registry<Type>,
     pub groups: Registry<Group>,
     pub attribute_groups: Registry<AttributeGroup>,
+    pub identities: Registry<Identity>,
     /// The elements that a DTD's documents are taken to start with. It has no local elements to rule out the rest.
     pub document_elements: Option<Vec<Id<Element>>>,
     /// The general entities of a DTD.
     pub entities: Vec<(String, String)>,
     /// What is not declared may be in one of these.
     pub missing_files: Vec<MissingFile>,
+    /// Each prefix that an `xs:schema` element declares, with its namespace, in the order of reading.
+    pub prefixes: Vec<(String, String)>,
+    /// The first fault in a part that only validation needs.
+    pub flaw: Option<Error>,
 }
 
 /// A file that the schema names and that was not found.
@@ -58,12 +72,18 @@ pub(crate) struct Element {
     pub nillable: bool,
     /// Its `fixed` or `default` value.
     pub default: String,
+    pub value: Option<ValueConstraint>,
+    pub block: Block,
+    pub identities: Vec<Id<Identity>>,
+    /// The first that passes gives the type.
+    pub alternatives: Vec<Alternative>,
     pub doc: String,
 }
 
 #[derive(Debug)]
 pub(crate) struct Attribute {
     pub declared_type: Id<Type>,
+    pub value: Option<ValueConstraint>,
     pub doc: String,
 }
 
@@ -90,9 +110,11 @@ pub(crate) enum Definition {
     Complex(Complex),
 }
 
-/// The facets that bear on a plan.
+/// The facets of one restriction, without those of its base.
 #[derive(Debug, Default)]
 pub(crate) struct Facets {
+    /// In the schema's order.
+    pub all: Vec<Facet>,
     /// Each value with its documentation.
     pub enumeration: Vec<(String, String)>,
     pub total_digits: Option<u8>,
@@ -109,20 +131,25 @@ pub(crate) struct Complex {
     pub mixed: bool,
     pub simple_content: Option<Id<Type>>,
     pub particle: Option<Particle>,
+    pub open_content: Option<OpenContent>,
     pub attributes: Vec<AttributeUse>,
+    pub block: Block,
+    /// Where its first `xs:assert` is.
+    pub assertion: Option<Position>,
 }
 
 #[derive(Debug)]
 pub(crate) enum AttributeUse {
-    /// `doc` is that of a reference to the attribute.
+    /// `value` and `doc` are those of a reference to the attribute, and come before the attribute's own.
     Allowed {
         attribute: Id<Attribute>,
         required: bool,
+        value: Option<ValueConstraint>,
         doc: String,
     },
     Prohibited(Name),
     Group(Id<AttributeGroup>),
-    Wildcard,
+    Wildcard(Wildcard),
 }
 
 #[derive(Debug)]
@@ -133,7 +160,32 @@ pub(crate) struct AttributeGroup {
 #[derive(Debug)]
 pub(crate) struct Particle {
     pub term: Term,
+    pub bounds: Bounds,
     pub occurs: Occurs,
+}
+
+impl Particle {
+    pub fn new(term: Term, bounds: Bounds) -> Self {
+        let most = match bounds.max {
+            Some(0) => Count::Zero,
+            Some(1) => Count::One,
+            _ => Count::Many,
+        };
+        Self { term, bounds, occurs: Occurs { required: bounds.min > 0, most } }
+    }
+}
+
+/// `minOccurs` and `maxOccurs`. A count past `u64::MAX` is taken as that.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Bounds {
+    pub min: u64,
+    /// `None` for `unbounded`.
+    pub max: Option<u64>,
+}
+
+impl Bounds {
+    pub const ONCE: Self = Self { min: 1, max: Some(1) };
+    pub const ANY_NUMBER: Self = Self { min: 0, max: None };
 }
 
 #[derive(Debug)]
@@ -144,14 +196,28 @@ pub(crate) enum Term {
         doc: String,
     },
     Group(Id<Group>),
-    Wildcard,
+    Wildcard(Wildcard),
 }
 
-/// A choice, or else a sequence or an `xs:all`: tables do not tell those two apart.
+/// A named group is a sequence of its one compositor.
 #[derive(Debug)]
 pub(crate) struct Group {
+    pub compositor: Compositor,
     pub is_choice: bool,
     pub particles: Vec<Particle>,
+}
+
+impl Group {
+    pub fn new(compositor: Compositor, particles: Vec<Particle>) -> Self {
+        Self { compositor, is_choice: compositor == Compositor::Choice, particles }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Compositor {
+    Sequence,
+    Choice,
+    All,
 }
 
 /// How often something occurs, as far as a table cares.

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 use xsdgen_plan::Name;
 
-use super::{Attribute, AttributeGroup, Element, Group, Model, Type};
+use super::{Attribute, AttributeGroup, Element, Group, Identity, Model, Type};
 use crate::source::Position;
 
 /// A kind of component. Each has a symbol space of its own.
@@ -38,6 +38,7 @@ components! {
     Type: types, "type";
     Group: groups, "group";
     AttributeGroup: attribute_groups, "attribute group";
+    Identity: identities, "identity constraint";
 }
 
 /// The place of a component in its [`Registry`].

@@ -6,11 +6,14 @@ use xsdgen_plan::Name;
 use super::document::Reader;
 use super::syntax::{documentation, flag, parts, tag, token};
 use crate::Error;
-use crate::model::{Attribute, AttributeGroup, AttributeUse, Count, Element, Group, Id, Occurs, Particle, Term, XSI};
+use crate::model::{
+    Attribute, AttributeGroup, AttributeUse, Bounds, Compositor, Element, Group, Id, Particle, Term, XSI,
+};
 
 impl<'d> Reader<'_, 'd> {
     pub fn element(&mut self, node: Node<'d, 'd>) -> Result<Element, Error> {
         let mut declared_type = self.reference(node, "type")?;
+        let mut identities = Vec::new();
         for part in parts(node) {
             match self.keyword(part)? {
                 "simpleType" | "complexType" if declared_type.is_none() => {
@@ -19,16 +22,20 @@ impl<'d> Reader<'_, 'd> {
                     self.anonymous_types.push((id, part));
                     declared_type = Some(id);
                 }
-                "unique" | "key" | "keyref" => {}
+                "unique" | "key" | "keyref" => identities.extend(self.tolerate(|reader| reader.identity(part))),
                 _ => return Err(self.unexpected(part)),
             }
         }
-        let blocked = token(node, "block").or_else(|| token(self.schema, "blockDefault")).unwrap_or_default();
+        let block = self.block(node);
         Ok(Element {
             declared_type,
             heads: self.references(node, "substitutionGroup")?,
             is_abstract: flag(node, "abstract") == Some(true),
-            blocks_substitution: blocked.contains("substitution") || blocked == "#all",
+            blocks_substitution: block.substitution,
+            block,
+            identities,
+            alternatives: Vec::new(),
+            value: self.value_constraint(node),
             nillable: flag(node, "nillable") == Some(true),
             default: node.attribute("fixed").or(node.attribute("default")).unwrap_or_default().to_owned(),
             doc: documentation(node),
@@ -37,7 +44,7 @@ impl<'d> Reader<'_, 'd> {
 
     pub fn attribute(&mut self, node: Node<'d, 'd>) -> Result<Attribute, Error> {
         let declared_type = self.simple_types(node, "type")?.pop().unwrap_or(Id::ANY_SIMPLE_TYPE);
-        Ok(Attribute { declared_type, doc: documentation(node) })
+        Ok(Attribute { declared_type, value: self.value_constraint(node), doc: documentation(node) })
     }
 
     pub fn attribute_group(&mut self, node: Node<'d, 'd>) -> Result<AttributeGroup, Error> {
@@ -54,7 +61,9 @@ impl<'d> Reader<'_, 'd> {
         match self.keyword(node)? {
             "attribute" => self.single_attribute_use(node),
             "attributeGroup" => Ok(Some(AttributeUse::Group(self.foundation(node, "ref")?))),
-            "anyAttribute" => Ok((token(node, "namespace") != Some("")).then_some(AttributeUse::Wildcard)),
+            "anyAttribute" => {
+                Ok((token(node, "namespace") != Some("")).then(|| AttributeUse::Wildcard(self.wildcard(node))))
+            }
             _ => Err(self.unexpected(node)),
         }
     }
@@ -71,13 +80,13 @@ impl<'d> Reader<'_, 'd> {
         if usage == Some("prohibited") {
             return Ok(Some(AttributeUse::Prohibited(name)));
         }
-        let (attribute, doc) = if reference.is_some() {
-            (self.model.attributes.refer(name, at), documentation(node))
+        let (attribute, value, doc) = if reference.is_some() {
+            (self.model.attributes.refer(name, at), self.value_constraint(node), documentation(node))
         } else {
             let attribute = self.attribute(node)?;
-            (self.model.add(name, at, attribute), String::new())
+            (self.model.add(name, at, attribute), None, String::new())
         };
-        Ok(Some(AttributeUse::Allowed { attribute, required: usage == Some("required"), doc }))
+        Ok(Some(AttributeUse::Allowed { attribute, required: usage == Some("required"), value, doc }))
     }
 
     /// A compositor, or a named group, which is a sequence of its one compositor.
@@ -86,7 +95,12 @@ impl<'d> Reader<'_, 'd> {
         for part in parts(node) {
             particles.push(self.particle(part)?);
         }
-        Ok(Group { is_choice: tag(node) == "choice", particles })
+        let compositor = match tag(node) {
+            "choice" => Compositor::Choice,
+            "all" => Compositor::All,
+            _ => Compositor::Sequence,
+        };
+        Ok(Group::new(compositor, particles))
     }
 
     pub fn particle(&mut self, node: Node<'d, 'd>) -> Result<Particle, Error> {
@@ -94,11 +108,12 @@ impl<'d> Reader<'_, 'd> {
             "element" => self.element_term(node)?,
             "group" => Term::Group(self.foundation(node, "ref")?),
             "sequence" | "choice" | "all" => Term::Group(self.nested(node, Name::default(), Self::group)?),
-            "any" => Term::Wildcard,
+            "any" => Term::Wildcard(self.wildcard(node)),
             _ => return Err(self.unexpected(node)),
         };
-        let required = self.count(node, "minOccurs")? > Count::Zero;
-        Ok(Particle { term, occurs: Occurs { required, most: self.count(node, "maxOccurs")? } })
+        let min = self.count(node, "minOccurs")?;
+        let max = (token(node, "maxOccurs") != Some("unbounded")).then(|| self.count(node, "maxOccurs")).transpose()?;
+        Ok(Particle::new(term, Bounds { min, max }))
     }
 
     fn element_term(&mut self, node: Node<'d, 'd>) -> Result<Term, Error> {
@@ -110,17 +125,13 @@ impl<'d> Reader<'_, 'd> {
     }
 
     /// A count may have any number of digits.
-    fn count(&self, node: Node, attribute: &str) -> Result<Count, Error> {
+    fn count(&self, node: Node, attribute: &str) -> Result<u64, Error> {
         let text = token(node, attribute).unwrap_or("1");
         let digits = text.strip_prefix('+').unwrap_or(text);
-        let is_number = !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
-        match digits.trim_start_matches('0') {
-            "unbounded" if attribute == "maxOccurs" => Ok(Count::Many),
-            _ if !is_number => Err(self.invalid(node, format!("`{text}` is not a valid {attribute}"))),
-            "" => Ok(Count::Zero),
-            "1" => Ok(Count::One),
-            _ => Ok(Count::Many),
+        if digits.is_empty() || !digits.bytes().all(|digit| digit.is_ascii_digit()) {
+            return Err(self.invalid(node, format!("`{text}` is not a valid {attribute}")));
         }
+        Ok(digits.parse().unwrap_or(u64::MAX))
     }
 }
 

@@ -52,6 +52,8 @@ impl<'m, 'd> Reader<'m, 'd> {
 
     pub fn read(mut self) -> Result<(Vec<Link>, Vec<Redefinition>), Error> {
         let (mut links, mut redefinitions) = (Vec::new(), Vec::new());
+        let prefixes = self.schema.namespaces().filter_map(|bound| Some((bound.name()?.into(), bound.uri().into())));
+        self.model.prefixes.extend(prefixes);
         for node in parts(self.schema) {
             let location = token(node, "schemaLocation").map(str::to_owned);
             match self.keyword(node)? {
@@ -112,7 +114,7 @@ impl<'m, 'd> Reader<'m, 'd> {
         Ok(Box::new(move |model| T::registry_mut(model).swap(id, spare)))
     }
 
-    fn global<T: Component>(&mut self, node: Node) -> Result<Id<T>, Error> {
+    pub fn global<T: Component>(&mut self, node: Node) -> Result<Id<T>, Error> {
         let (name, at) = (name(&self.namespace, self.declared_name(node)?), self.position(node));
         Ok(T::registry_mut(self.model).refer(name, at))
     }

@@ -1,5 +1,6 @@
 //! From XSD files to a model: which files make up the schema, and in what order they apply.
 
+mod constraints;
 mod declarations;
 mod document;
 mod syntax;

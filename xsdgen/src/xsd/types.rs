@@ -6,22 +6,27 @@ use super::declarations::label;
 use super::document::Reader;
 use super::syntax::{documentation, flag, parts, tag, token};
 use crate::Error;
-use crate::model::{AttributeUse, Complex, Definition, Facets, Id, Type};
+use crate::model::{AttributeUse, Complex, Definition, Facet, FacetKind, Facets, Id, Literal, Type};
 
-/// The facets that only decide whether a value is valid.
-const CONSTRAINTS: [&str; 11] = [
-    "length",
-    "minLength",
-    "maxLength",
-    "pattern",
-    "whiteSpace",
-    "minInclusive",
-    "minExclusive",
-    "maxInclusive",
-    "maxExclusive",
-    "assertion",
-    "explicitTimezone",
-];
+fn facet_kind(keyword: &str) -> Option<FacetKind> {
+    Some(match keyword {
+        "length" => FacetKind::Length,
+        "minLength" => FacetKind::MinLength,
+        "maxLength" => FacetKind::MaxLength,
+        "pattern" => FacetKind::Pattern,
+        "enumeration" => FacetKind::Enumeration,
+        "whiteSpace" => FacetKind::WhiteSpace,
+        "minInclusive" => FacetKind::MinInclusive,
+        "minExclusive" => FacetKind::MinExclusive,
+        "maxInclusive" => FacetKind::MaxInclusive,
+        "maxExclusive" => FacetKind::MaxExclusive,
+        "totalDigits" => FacetKind::TotalDigits,
+        "fractionDigits" => FacetKind::FractionDigits,
+        "explicitTimezone" => FacetKind::ExplicitTimezone,
+        "assertion" => FacetKind::Assertion,
+        _ => return None,
+    })
+}
 
 impl<'d> Reader<'_, 'd> {
     pub fn type_definition(&mut self, node: Node<'d, 'd>) -> Result<Type, Error> {
@@ -67,12 +72,16 @@ impl<'d> Reader<'_, 'd> {
             let value = token(part, "value").unwrap_or_default();
             // More digits than a byte can count are too many for any decimal type.
             let digits = Some(value.parse().unwrap_or(u8::MAX));
+            if let Some(kind) = facet_kind(self.keyword(part)?) {
+                let value = self.literal(part, "value").unwrap_or_else(|| Literal::plain("", self.position(part)));
+                facets.all.push(Facet { kind, value, doc: documentation(part) });
+            }
             match self.keyword(part)? {
                 "simpleType" => base = Some(self.nested(part, label(node), Self::type_definition)?),
                 "enumeration" => facets.enumeration.push((value.to_owned(), documentation(part))),
                 "totalDigits" => facets.total_digits = digits,
                 "fractionDigits" => facets.fraction_digits = digits,
-                facet if CONSTRAINTS.contains(&facet) => {}
+                facet if facet_kind(facet).is_some() => {}
                 _ => other(self, part)?,
             }
         }
@@ -81,7 +90,7 @@ impl<'d> Reader<'_, 'd> {
 
     fn complex(&mut self, node: Node<'d, 'd>) -> Result<Complex, Error> {
         let (is_abstract, mixed) = (flag(node, "abstract") == Some(true), flag(node, "mixed") == Some(true));
-        let mut complex = Complex { is_abstract, mixed, ..Complex::default() };
+        let mut complex = Complex { is_abstract, mixed, block: self.block(node), ..Complex::default() };
         for part in parts(node) {
             match self.keyword(part)? {
                 "simpleContent" | "complexContent" => self.derivation(part, &mut complex)?,
@@ -116,7 +125,7 @@ impl<'d> Reader<'_, 'd> {
             "sequence" | "choice" | "all" | "group" if complex.particle.is_none() => {
                 complex.particle = Some(self.particle(node)?);
             }
-            "assert" => {}
+            "assert" => complex.assertion = complex.assertion.or(Some(self.position(node))),
             _ => complex.attributes.extend(self.attribute_use(node)?),
         }
         Ok(())

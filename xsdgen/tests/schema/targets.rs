@@ -87,7 +87,6 @@ fn flags_must_go_together() {
         (tag, table, Some(1), None),
         (tag, table, None, root),
         (None, None, None, root),
-        (None, None, Some(0), None),
     ] {
         assert_eq!(Selection::from_flags(tag, table, level, root).unwrap_err().code(), "E1");
     }

@@ -1,0 +1,101 @@
+//! What a schema asks of documents beyond their shape.
+
+use super::{Id, Type, Wildcard, XML};
+use crate::source::Position;
+
+/// A value or an expression exactly as the schema has it. What it means depends on a type, or on a grammar.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Literal {
+    pub text: String,
+    pub at: Position,
+    /// The prefixes that the text may be using, with their namespaces. The empty prefix stands for none.
+    pub prefixes: Vec<(String, String)>,
+}
+
+impl Literal {
+    /// A literal that has no names in it.
+    pub fn plain(text: &str, at: Position) -> Self {
+        Self { text: text.to_owned(), at, prefixes: Vec::new() }
+    }
+
+    /// `None` if the prefix is not declared.
+    pub fn namespace(&self, prefix: &str) -> Option<&str> {
+        let bound = self.prefixes.iter().find(|(known, _)| known == prefix).map(|(_, namespace)| &**namespace);
+        bound.or(match prefix {
+            "" => Some(""),
+            "xml" => Some(XML),
+            _ => None,
+        })
+    }
+}
+
+/// The `default` or `fixed` value of an element or an attribute.
+#[derive(Debug, Clone)]
+pub(crate) struct ValueConstraint {
+    pub value: Literal,
+    pub fixed: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Facet {
+    pub kind: FacetKind,
+    pub value: Literal,
+    pub doc: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FacetKind {
+    Length,
+    MinLength,
+    MaxLength,
+    Pattern,
+    Enumeration,
+    WhiteSpace,
+    MinInclusive,
+    MinExclusive,
+    MaxInclusive,
+    MaxExclusive,
+    TotalDigits,
+    FractionDigits,
+    ExplicitTimezone,
+    Assertion,
+}
+
+/// What `block` rules out.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Block {
+    pub extension: bool,
+    pub restriction: bool,
+    pub substitution: bool,
+}
+
+/// Elements that a complex type allows besides those of its particle.
+#[derive(Debug, Clone)]
+pub(crate) struct OpenContent {
+    /// Whether they may come anywhere; else they come last.
+    pub interleave: bool,
+    pub wildcard: Wildcard,
+}
+
+/// An `xs:unique`, an `xs:key` or an `xs:keyref`.
+#[derive(Debug)]
+pub(crate) struct Identity {
+    pub kind: IdentityKind,
+    pub selector: Literal,
+    pub fields: Vec<Literal>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum IdentityKind {
+    Unique,
+    Key,
+    KeyRef(Id<Identity>),
+}
+
+/// An `xs:alternative`: the type that an element has when its attributes pass a test.
+#[derive(Debug)]
+pub(crate) struct Alternative {
+    /// `None` always passes.
+    pub test: Option<Literal>,
+    pub chosen_type: Id<Type>,
+}
