@@ -10,7 +10,7 @@ use crate::column::batch;
 use crate::converter::{Batch, Converted, Converter};
 use crate::names::{rename_schema, retype};
 use crate::output::OutputTable;
-use crate::source::{Origins, Provenance, Source};
+use crate::source::{Provenance, Source};
 
 /// A table under the names that its batches go out with.
 #[derive(Debug, Clone)]
@@ -104,10 +104,10 @@ impl Conversion {
             let added = self.tables[table].added.iter().zip(fields);
             arrays.extend(added.map(|(&column, field)| provenance.array(column, field, &own.origins, len)));
         }
-        let rows = batch(schema, arrays, len);
+        let (rows, mut origins) = (batch(schema, arrays, len), own.origins.clone());
         (0..len).step_by(most).map(move |start| {
             let rows = if len <= most { rows.clone() } else { rows.slice(start, most.min(len - start)) };
-            Batch::new(table, rows, Origins::default())
+            Batch::new(table, rows, origins.take(most))
         })
     }
 }

@@ -16,7 +16,8 @@ pub struct Batch {
     pub table: usize,
     /// The rows.
     pub rows: RecordBatch,
-    pub(crate) origins: Origins,
+    #[doc(hidden)]
+    pub origins: Origins,
 }
 
 impl Batch {

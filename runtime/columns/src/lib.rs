@@ -22,5 +22,5 @@ pub use names::{rename_batch, retype};
 pub use output::OutputTable;
 pub use reader::BatchReader;
 pub use schema::scalar_type;
-pub use source::{Origins, Source, SourceColumn};
+pub use source::{Document, Origins, Source, SourceColumn};
 pub use tables::{TableError, TableOptions, Tables, nearest, position};

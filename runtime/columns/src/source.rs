@@ -1,6 +1,6 @@
 //! `--source-columns`: where each row came from.
 
-use std::{iter, ptr, sync::Arc, time::SystemTime};
+use std::{collections::VecDeque, iter, ptr, sync::Arc, time::SystemTime};
 
 use arrow_array::ArrayRef;
 use arrow_schema::{DataType, FieldRef};
@@ -23,19 +23,71 @@ pub struct Source {
     pub dataset: String,
     /// For a converter that numbers its records: the highest number used before this file.
     pub last_id: u64,
+    /// The documents that the chunk has records of, in order, where several share a load. The fields above are then of the whole.
+    #[doc(hidden)]
+    pub documents: Arc<[Document]>,
+}
+
+/// One of the documents that share a load, such as a member of an archive.
+#[derive(Debug, Clone)]
+pub struct Document {
+    /// Its name as in `source_file`.
+    pub name: String,
+    /// When it was last changed.
+    pub modified: Option<SystemTime>,
+    /// The [`Span::ordinal`] of its first record.
+    pub first: u64,
+}
+
+impl Source {
+    /// The name of the file that the record at `span` is from. In an archive, that is its member's.
+    pub fn name_of(&self, span: &Span) -> &str {
+        self.file_of(span.ordinal).0
+    }
+
+    /// The place among the documents of the one that has this record.
+    #[doc(hidden)]
+    pub fn place_of(&self, ordinal: u64) -> usize {
+        self.documents.partition_point(|document| document.first <= ordinal).saturating_sub(1)
+    }
+
+    /// The name, the time and the first ordinal of the file that has this record.
+    fn file_of(&self, ordinal: u64) -> (&str, Option<SystemTime>, u64) {
+        match self.documents.get(self.place_of(ordinal)) {
+            Some(Document { name, modified, first }) => (name, *modified, *first),
+            None => (&self.name, self.modified, 0),
+        }
+    }
 }
 
 /// Which record gave each row of a batch.
 #[derive(Debug, Clone, Default)]
-pub struct Origins(Vec<(u64, usize)>);
+pub struct Origins(VecDeque<(u64, usize)>);
 
 impl Origins {
     /// Says that the next `rows` are from the record whose [`Span::ordinal`] this is.
     pub fn push(&mut self, ordinal: u64, rows: usize) {
-        match self.0.last_mut() {
+        match self.0.back_mut() {
             Some((last, count)) if *last == ordinal => *count += rows,
-            _ => self.0.push((ordinal, rows)),
+            _ => self.0.push_back((ordinal, rows)),
         }
+    }
+
+    /// Each record's ordinal, with the number of rows that it gave.
+    #[doc(hidden)]
+    pub fn runs(&self) -> impl Iterator<Item = &(u64, usize)> {
+        self.0.iter()
+    }
+
+    /// Splits off the origins of the first `rows`.
+    pub(crate) fn take(&mut self, mut rows: usize) -> Self {
+        let whole = self.0.iter().map_while(|&(_, count)| rows.checked_sub(count).map(|left| rows = left)).count();
+        let mut first = Self(self.0.drain(..whole).collect());
+        if let Some((ordinal, count)) = self.0.front_mut().filter(|_| rows > 0) {
+            first.push(*ordinal, rows);
+            *count -= rows;
+        }
+        first
     }
 }
 
@@ -112,19 +164,19 @@ impl Provenance {
 
     /// The `len` values of one column. A row that `origins` leaves out is null.
     pub(crate) fn array(&self, column: SourceColumn, field: &FieldRef, origins: &Origins, len: usize) -> ArrayRef {
-        let Source { name, modified, dataset, .. } = &self.source;
         let find = |ordinal| self.records.binary_search_by_key(&ordinal, |place| place.ordinal).ok();
         let places = origins.0.iter().flat_map(|&(ordinal, rows)| iter::repeat_n(find(ordinal), rows));
         let mut values = Column::new(field);
         for (row, place) in (0..len as u32).zip(places).filter_map(|(row, at)| Some((row, &self.records[at?]))) {
+            let (name, modified, first) = self.source.file_of(place.ordinal);
             match column {
                 SourceColumn::File => values.push_text(row, name),
                 SourceColumn::Line => values.push(row, &Value::UInt(place.line)),
-                SourceColumn::Row => values.push(row, &Value::UInt(place.ordinal + 1)),
+                SourceColumn::Row => values.push(row, &Value::UInt(place.ordinal - first + 1)),
                 SourceColumn::Modified => {
                     values.push(row, &modified.map_or(Value::Null, |time| Value::Timestamp(time.into())));
                 }
-                SourceColumn::Dataset => values.push_text(row, dataset),
+                SourceColumn::Dataset => values.push_text(row, &self.source.dataset),
                 SourceColumn::Root => values.push(row, &place.root),
             }
         }

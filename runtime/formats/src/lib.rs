@@ -6,9 +6,11 @@ mod choices;
 mod jsonl;
 mod parquet;
 mod read;
+mod whole;
 mod write;
 
 pub use self::choices::{Codec, Format};
 pub use self::parquet::Writer as ParquetWriter;
 pub use self::read::{Stored, copy_rows, read_column};
+pub use self::whole::is_whole;
 pub use self::write::{Encoding, PartWriter};

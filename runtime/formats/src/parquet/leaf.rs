@@ -58,16 +58,20 @@ impl Leaf {
 
     /// Adds whole rows.
     pub fn write(&mut self, array: &dyn Array, levels: Levels<'_>) -> Result<()> {
+        if !levels.live.is_empty() {
+            (self.push)(&mut self.values, array, levels.live);
+            if self.values.is_plain() {
+                // A page has one encoding, so it ends with the last rows that the dictionary had room for.
+                if self.values.has_indices() {
+                    self.close_page()?;
+                }
+                self.close_dictionary()?;
+            }
+        }
         self.definition.extend_from_slice(levels.definition.encoded(self.descriptor.max_def_level()));
         self.repetition.extend_from_slice(levels.repetition.encoded(self.descriptor.max_rep_level()));
         self.slots += levels.definition.len();
         self.nulls += (levels.definition.len() - levels.live.len()) as u64;
-        if !levels.live.is_empty() {
-            (self.push)(&mut self.values, array, levels.live);
-            if self.values.is_plain() {
-                self.close_dictionary()?;
-            }
-        }
         if self.page_bytes() >= PAGE_BYTES || self.slots >= PAGE_SLOTS { self.close_page() } else { Ok(()) }
     }
 

@@ -6,55 +6,65 @@
 
 mod chunk;
 mod dictionary;
+mod footer;
 mod hybrid;
 mod leaf;
 mod levels;
+mod names;
 mod shred;
 mod values;
 
 use std::{
-    io::{self, BufWriter, Write},
+    io::{self, Write},
     sync::Arc,
 };
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use parquet::{
-    arrow::{ArrowSchemaConverter, ArrowWriter, add_encoded_arrow_schema_to_metadata},
+    arrow::{
+        ArrowSchemaConverter, ArrowWriter, add_encoded_arrow_schema_to_metadata, arrow_writer::ArrowWriterOptions,
+    },
+    basic::SortOrder,
     errors::Result,
-    file::{properties::WriterProperties, writer::SerializedFileWriter},
+    file::{
+        properties::{EnabledStatistics, WriterProperties},
+        writer::SerializedFileWriter,
+    },
+    schema::types::SchemaDescriptor,
 };
 
-use self::{leaf::Leaf, shred::Columns};
+use self::{footer::Amended, leaf::Leaf, shred::Columns};
 use crate::choices::Codec;
 
 /// A row group is closed at this encoded size, or at [`ROW_GROUP_ROWS`].
 const ROW_GROUP_BYTES: usize = 32 << 20;
 const ROW_GROUP_ROWS: usize = 1 << 20;
-const BUFFER_BYTES: usize = 256 << 10;
 
 /// Writes one Parquet file.
-pub struct Writer<W: Write>(Encoder<BufWriter<W>>);
+pub struct Writer<W: Write>(Encoder<W>);
 
 enum Encoder<W: Write> {
     Direct(Direct<W>),
     /// For a transform's table with a type that no plan gives.
-    General(ArrowWriter<W>),
+    General(ArrowWriter<Amended<W>>),
 }
 
 impl<W: Write + Send> Writer<W> {
     /// Starts a file of `schema`.
     pub fn new(sink: W, schema: SchemaRef, codec: Codec) -> io::Result<Self> {
-        let sink = BufWriter::with_capacity(BUFFER_BYTES, sink);
-        let descriptor = ArrowSchemaConverter::new().convert(&schema)?;
+        let descriptor = ArrowSchemaConverter::new().convert(&names::standard(&schema))?;
+        let (sink, mut properties) = (Amended::new(sink, descriptor.num_columns()), properties(codec, &descriptor));
         let encoder = match Columns::new(schema.fields(), &descriptor, codec) {
             Some(columns) => {
-                let mut properties = properties(codec);
                 add_encoded_arrow_schema_to_metadata(&schema, &mut properties);
                 let file = SerializedFileWriter::new(sink, descriptor.root_schema_ptr(), Arc::new(properties))?;
                 Encoder::Direct(Direct { file, columns, rows: 0, held: 0 })
             }
-            None => Encoder::General(ArrowWriter::try_new(sink, schema, Some(properties(codec)))?),
+            None => {
+                let options = ArrowWriterOptions::new().with_properties(properties).with_parquet_schema(descriptor);
+                Encoder::General(ArrowWriter::try_new_with_options(sink, schema, options)?)
+            }
         };
         Ok(Self(encoder))
     }
@@ -80,14 +90,21 @@ impl<W: Write + Send> Writer<W> {
     pub fn finish(self) -> io::Result<W> {
         let sink = match self.0 {
             Encoder::Direct(writer) => writer.finish(),
-            Encoder::General(writer) => writer.into_inner(),
+            Encoder::General(mut writer) => writer.flush().and_then(|()| {
+                writer.inner_mut().hold();
+                writer.into_inner()
+            }),
         };
-        Ok(sink.map_err(unwrap_io)?.into_inner()?)
+        sink.map_err(unwrap_io)?.finish()
     }
 }
 
-fn properties(codec: Codec) -> WriterProperties {
-    WriterProperties::builder()
+fn properties(codec: Codec, descriptor: &SchemaDescriptor) -> WriterProperties {
+    let floats = descriptor.columns().iter().filter(|leaf| leaf.sort_order() == SortOrder::TOTAL_ORDER);
+    floats
+        .fold(WriterProperties::builder(), |properties, leaf| {
+            properties.set_column_statistics_enabled(leaf.path().clone(), EnabledStatistics::None)
+        })
         .set_compression(chunk::compression(codec))
         .set_max_row_group_bytes(Some(ROW_GROUP_BYTES))
         .set_max_row_group_row_count(Some(ROW_GROUP_ROWS))
@@ -106,7 +123,7 @@ fn unwrap_io(error: parquet::errors::ParquetError) -> io::Error {
 
 /// Writes pages of its own making.
 struct Direct<W: Write> {
-    file: SerializedFileWriter<W>,
+    file: SerializedFileWriter<Amended<W>>,
     columns: Columns,
     /// The rows and the encoded bytes of the row group that is not yet written.
     rows: usize,
@@ -134,8 +151,9 @@ impl<W: Write + Send> Direct<W> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<W> {
+    fn finish(mut self) -> Result<Amended<W>> {
         self.flush()?;
+        self.file.inner_mut().hold();
         self.file.into_inner()
     }
 }

@@ -8,17 +8,17 @@ use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field, Fields, Schema, TimeUnit};
 use bytes::Bytes;
 use fastrand::Rng;
-use parquet::{arrow::arrow_reader::ParquetRecordBatchReaderBuilder, file::statistics::Statistics};
+use parquet::{arrow::arrow_reader::ParquetRecordBatchReaderBuilder, basic::ColumnOrder, file::statistics::Statistics};
 
 use super::*;
 
 fn random_field(rng: &mut Rng, name: &str, depth: usize) -> Field {
     let data_type = match rng.usize(if depth == 0 { 5..18 } else { 0..18 }) {
-        0 | 1 => DataType::List(Arc::new(random_field(rng, "item", depth - 1))),
+        0 | 1 => DataType::List(Arc::new(random_field(rng, "element", depth - 1))),
         2 | 3 => DataType::Struct(random_fields(rng, depth - 1)),
         4 => {
             let pair = vec![Field::new("key", DataType::Utf8, false), random_field(rng, "value", depth - 1)];
-            DataType::Map(Arc::new(Field::new_struct("entries", pair, false)), false)
+            DataType::Map(Arc::new(Field::new_struct("key_value", pair, false)), false)
         }
         5..=7 => DataType::Utf8,
         8 => DataType::Binary,
@@ -176,5 +176,34 @@ fn string_bounds_hold_in_the_dictionary_and_past_it() {
             let statistics = group.column(0).statistics().unwrap();
             assert_eq!((statistics.min_bytes_opt(), statistics.max_bytes_opt()), (values().min(), values().max()));
         }
+    }
+}
+
+#[test]
+fn a_dictionary_that_fills_late_leaves_earlier_values_as_indices() {
+    let batch =
+        |texts: Vec<String>| RecordBatch::try_from_iter([("s", Arc::new(StringArray::from(texts)) as ArrayRef)]);
+    let mut batches = vec![batch(vec!["x".repeat(10_000); 100]).unwrap(); 21];
+    batches.push(batch((0..20).map(|n| format!("{n:060000}")).collect()).unwrap());
+    let file = round_trip(&batches, Codec::None);
+    assert!(file.len() < 3 << 20, "20 MB of equal texts were spelt out: {} bytes", file.len());
+}
+
+#[test]
+fn both_writers_give_standard_names_and_an_order_that_old_readers_know() {
+    let pair = vec![Field::new("keys", DataType::Utf8, false), Field::new("values", DataType::Float64, true)];
+    let map = DataType::Map(Arc::new(Field::new_struct("entries", pair, false)), false);
+    for float in [DataType::Float64, DataType::Float32] {
+        let fields = vec![Field::new("l", DataType::new_list(float, true), true), Field::new("m", map.clone(), true)];
+        let schema = Arc::new(Schema::new(fields));
+        let arrays = schema.fields().iter().map(|field| arrow_array::new_null_array(field.data_type(), 1)).collect();
+        let mut writer = Writer::new(Vec::new(), schema.clone(), Codec::Snappy).unwrap();
+        writer.write(&[RecordBatch::try_new(schema, arrays).unwrap()]).unwrap();
+        let reader = ParquetRecordBatchReaderBuilder::try_new(Bytes::from(writer.finish().unwrap())).unwrap();
+        let paths: Vec<_> = reader.parquet_schema().columns().iter().map(|leaf| leaf.path().string()).collect();
+        assert_eq!(paths, ["l.list.element", "m.key_value.key", "m.key_value.value"]);
+        let orders = reader.metadata().file_metadata().column_orders().unwrap();
+        assert!(orders.iter().all(|order| matches!(order, ColumnOrder::TYPE_DEFINED_ORDER(_))), "{orders:?}");
+        assert_eq!(reader.build().unwrap().next().unwrap().unwrap().num_rows(), 1);
     }
 }

@@ -92,6 +92,10 @@ impl Values {
         self.is_plain
     }
 
+    pub fn has_indices(&self) -> bool {
+        !self.indices.is_empty()
+    }
+
     /// Ends the dictionary. Gives its page and its number of values, once, if any page refers to it.
     pub fn take_dictionary(&mut self) -> Option<(Vec<u8>, usize)> {
         let dictionary = mem::take(&mut self.dictionary);
@@ -104,7 +108,7 @@ impl Values {
     fn push<P: AsRef<[u8]>>(&mut self, live: &[Live], has_length: bool, get: impl Fn(usize) -> (P, usize)) -> usize {
         let indexed = if self.is_plain { 0 } else { self.push_indices(live, has_length, &get) };
         if indexed < live.len() && !self.is_plain {
-            self.leave_dictionary(has_length);
+            self.leave_dictionary(indexed, has_length);
         }
         for (padded, len) in live[indexed..].iter().map(|it| get(it.index as usize)) {
             put_plain(&mut self.plain, &padded.as_ref()[..len], has_length);
@@ -143,11 +147,12 @@ impl Values {
         live.len()
     }
 
-    /// A page has one encoding, so the open one is spelt out. Earlier pages keep their indices.
+    /// Spells out the last `count` values, which are those of this batch. Earlier ones may be of any size together.
     #[cold]
-    fn leave_dictionary(&mut self, has_length: bool) {
+    fn leave_dictionary(&mut self, count: usize, has_length: bool) {
         self.is_plain = true;
-        self.indices.drain(..).for_each(|index| put_plain(&mut self.plain, self.dictionary.get(index), has_length));
+        let last = self.indices.drain(self.indices.len() - count..);
+        last.for_each(|index| put_plain(&mut self.plain, self.dictionary.get(index), has_length));
     }
 
     fn push_bytes<T: ByteArrayType<Offset = i32>>(&mut self, array: &GenericByteArray<T>, live: &[Live]) {
@@ -200,9 +205,9 @@ impl Values {
         self.plain.extend(live.iter().map(|it| u8::from(all.value(it.index as usize))));
     }
 
-    /// Moves the values of the open page to its end.
+    /// Moves the values of the open page to its end: the indices or, if there are none, the plain values.
     pub fn drain_into(&mut self, page: &mut Vec<u8>) -> Encoding {
-        if !self.indices.is_empty() {
+        if self.has_indices() {
             let width = hybrid::width(self.dictionary.len() - 1).max(1);
             page.push(width as u8);
             hybrid::encode(&self.indices, width, page);

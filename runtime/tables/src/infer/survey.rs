@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, io::Read};
 
 use xsdgen_read::{
-    Fault, ReadOptions,
+    Fault, ReadOptions, Reason,
     xml::{self, Chunk, Cursor, Matcher, QName, Scope, Span, Splitter, Token, XSI},
 };
 
@@ -104,7 +104,9 @@ impl Survey {
 
     fn record(&mut self, chunk: &Chunk, span: &Span) -> Result<(), Error> {
         let root = span.scope.elements().last().map(|root| root.name().local);
-        if matches!(&self.around, Around::Names { root: Some(wanted) } if Some(&**wanted) != root) {
+        if let Around::Names { root: Some(wanted) } = &self.around
+            && root.map_or_else(|| name_at(chunk, span).is_none_or(|own| own != *wanted), |root| root != wanted)
+        {
             return Ok(());
         }
         self.records_left -= 1;
@@ -121,6 +123,13 @@ impl Survey {
         }
         learnt
     }
+}
+
+/// The local name of a record, even of one that cannot be read.
+fn name_at(chunk: &Chunk, span: &Span) -> Option<String> {
+    let raw = chunk.reject(span, None, Fault::new("", Reason::Undeclared)).raw;
+    let name = raw.strip_prefix('<')?.split(|c: char| c.is_ascii_whitespace() || matches!(c, '/' | '>')).next()?;
+    Some(QName::new(name).local).filter(|local| xml::is_name(local)).map(str::to_owned)
 }
 
 fn remember(names: &mut BTreeSet<String>, name: &str) {

@@ -1,0 +1,55 @@
+//! Keeps the footer to what older readers know.
+//!
+//! The `parquet` crate declares the IEEE 754 order for each column of floats, and has no setting
+//! for that. Polars up to 1.42 and DataFusion 50 refuse such a file, so the order is changed as it is written.
+
+use std::io::{self, BufWriter, Write};
+
+const BUFFER_BYTES: usize = 256 << 10;
+
+/// The two orders in Thrift's compact protocol: a union's first or second field, which is an empty struct.
+const TYPE_ORDER: [u8; 3] = [0x1c, 0, 0];
+const IEEE_754_ORDER: [u8; 3] = [0x2c, 0, 0];
+/// What follows the orders: the end of the footer's struct, its length, and `PAR1`.
+const AFTER_ORDERS: usize = 1 + 4 + 4;
+
+/// A file whose last bytes can be held back and amended.
+pub(super) struct Amended<W: Write> {
+    file: BufWriter<W>,
+    leaves: usize,
+    end: Option<Vec<u8>>,
+}
+
+impl<W: Write> Amended<W> {
+    pub fn new(file: W, leaves: usize) -> Self {
+        Self { file: BufWriter::with_capacity(BUFFER_BYTES, file), leaves, end: None }
+    }
+
+    /// Says that the footer comes next.
+    pub fn hold(&mut self) {
+        self.end = Some(Vec::new());
+    }
+
+    /// Writes the footer with each column in the order of its type. Floats have no bounds, which that could falsify.
+    pub fn finish(mut self) -> io::Result<W> {
+        let mut end = self.end.unwrap_or_default();
+        let orders_end = end.len().saturating_sub(AFTER_ORDERS);
+        let orders = end[..orders_end].as_rchunks_mut().1.iter_mut().rev().take(self.leaves);
+        orders.filter(|order| **order == IEEE_754_ORDER).for_each(|order| *order = TYPE_ORDER);
+        self.file.write_all(&end)?;
+        Ok(self.file.into_inner()?)
+    }
+}
+
+impl<W: Write> Write for Amended<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.end {
+            Some(end) => end.write(bytes),
+            None => self.file.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
