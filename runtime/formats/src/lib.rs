@@ -4,6 +4,7 @@
 
 mod choices;
 mod jsonl;
+mod narrow;
 mod parquet;
 mod read;
 mod whole;
@@ -11,6 +12,6 @@ mod write;
 
 pub use self::choices::{Codec, Format};
 pub use self::parquet::Writer as ParquetWriter;
-pub use self::read::{Stored, copy_rows, read_column};
+pub use self::read::{Stored, copy_rows, read_column, read_fields};
 pub use self::whole::is_whole;
 pub use self::write::{Encoding, PartWriter};

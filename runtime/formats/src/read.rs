@@ -7,7 +7,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, BooleanArray, RecordBatch, RecordBatchReader, StructArray};
 use arrow_buffer::BooleanBuffer;
 use arrow_ipc::reader::FileReader;
-use arrow_schema::{ArrowError, DataType, FieldRef, Schema, SchemaRef};
+use arrow_schema::{ArrowError, DataType, FieldRef, Fields, Schema, SchemaRef};
 use arrow_select::filter::filter_record_batch;
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
@@ -15,6 +15,7 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::file::reader::{ChunkReader, Length};
 
 use crate::choices::Format;
+use crate::narrow;
 use crate::write::{Encoding, PartWriter};
 
 /// The bytes of a part.
@@ -28,34 +29,39 @@ pub fn read_column(
     format: Format,
     path: Vec<FieldRef>,
 ) -> io::Result<impl Iterator<Item = io::Result<ArrayRef>>> {
-    Ok(open(part, format, &path)?.map(move |batch| {
-        let record: ArrayRef = Arc::new(StructArray::from(batch.map_err(io::Error::other)?));
-        let child = |parent: ArrayRef, field: &FieldRef| parent.as_struct_opt()?.column_by_name(field.name()).cloned();
-        path.iter().try_fold(record, child).ok_or_else(|| io::Error::other("it lacks a column of its table"))
+    let wrap = |inner: FieldRef, outer: FieldRef| {
+        Arc::new(outer.as_ref().clone().with_data_type(DataType::Struct([inner].into())))
+    };
+    let fields = Fields::from_iter(path.iter().rev().cloned().reduce(wrap));
+    Ok(read_fields(part, format, fields)?.map(move |batch| {
+        let record: ArrayRef = Arc::new(StructArray::from(batch?));
+        Ok(path.iter().fold(record, |parent, _| parent.as_struct().column(0).clone()))
     }))
 }
 
-/// Reads little more than the column at `path`.
-fn open(part: impl Stored, format: Format, path: &[FieldRef]) -> io::Result<Box<dyn RecordBatchReader>> {
+/// The batches of a part with just `fields`, which are those of its table less any at any depth.
+pub fn read_fields(
+    part: impl Stored,
+    format: Format,
+    fields: Fields,
+) -> io::Result<impl Iterator<Item = io::Result<RecordBatch>> + Send> {
+    let batches = open(part, format, &fields)?;
+    Ok(batches.map(move |batch| batch.and_then(|batch| narrow::batch(batch, &fields)).map_err(io::Error::other)))
+}
+
+/// Reads little more than `fields`.
+fn open(part: impl Stored, format: Format, fields: &Fields) -> io::Result<Box<dyn RecordBatchReader + Send>> {
     Ok(match format {
         Format::Parquet => {
             let builder = ParquetRecordBatchReaderBuilder::try_new(Shared::new(part)?)?;
-            let columns = builder.parquet_schema();
-            let is_below = |&leaf: &usize| {
-                columns.column(leaf).path().parts().iter().zip(path).all(|(name, field)| name == field.name())
-            };
-            let leaves = ProjectionMask::leaves(columns, (0..columns.num_columns()).filter(is_below));
+            let leaves = narrow::leaves(builder.schema().fields(), fields);
+            let leaves = ProjectionMask::leaves(builder.parquet_schema(), leaves);
             Box::new(builder.with_projection(leaves).build()?)
         }
         Format::Arrow => Box::new(FileReader::try_new_buffered(part, None).map_err(io::Error::other)?),
         Format::Jsonl => {
-            let wrap = |inner: FieldRef, outer: FieldRef| {
-                Arc::new(outer.as_ref().clone().with_data_type(DataType::Struct([inner].into())))
-            };
-            let schema = Schema::new(Vec::from_iter(path.iter().rev().cloned().reduce(wrap)));
-            Box::new(
-                arrow_json::ReaderBuilder::new(schema.into()).build(BufReader::new(part)).map_err(io::Error::other)?,
-            )
+            let builder = arrow_json::ReaderBuilder::new(Schema::new(fields.clone()).into());
+            Box::new(builder.build(BufReader::new(part)).map_err(io::Error::other)?)
         }
     })
 }
@@ -82,7 +88,7 @@ pub fn copy_rows<W: Write + Send>(
         return Ok(lines.into_inner()?);
     }
     let (mut writer, mut start) = (PartWriter::new(copy, schema, encoding)?, 0);
-    for batch in open(part, encoding.format, &[])? {
+    for batch in open(part, encoding.format, schema.fields())? {
         let batch = batch.map_err(io::Error::other)?;
         if start + batch.num_rows() > keep.len() {
             return Err(io::Error::other("it has more rows than the ledger says"));

@@ -93,7 +93,7 @@ impl Converter for Nodes {
             let xml = cursor.outer_xml()?;
             admit(cursor, &xml).map_err(|reason| cursor.fault(name, reason))?;
             line.push(len, &Value::UInt(span.line));
-            file.push_text(len, &source.name);
+            file.push_text(len, source.name_of(span));
             record.push_text(len, &xml);
             origins.push(span.ordinal, 1);
             len += 1;
