@@ -38,7 +38,7 @@ struct Flags {
     /// The table of those records
     #[arg(long, value_name = "NAME", help_heading = "Records")]
     table_name: Option<String>,
-    /// Every element this many levels below the root is a record, with a table for each name
+    /// Every element this many levels below the root is a record, with a table for each name; at 0, the root itself
     #[arg(long, value_name = "LEVEL", help_heading = "Records")]
     xml_level: Option<usize>,
     /// The root that the level counts from

@@ -44,7 +44,7 @@ impl Selection {
         Self { mode: Mode::Tag { tag: tag.into(), table_name: table_name.into() }, root: None }
     }
 
-    /// Every element `level` levels below the root, with a table for each name.
+    /// Every element `level` levels below the root, with a table for each name; at 0, the root itself.
     pub fn level(level: usize) -> Self {
         Self { mode: Mode::Level(level), root: None }
     }
@@ -103,7 +103,6 @@ impl Selection {
             Mode::Documents => Ok(Records::Level { level: 0, roots: root.unwrap_or(Roots::Unreferenced) }),
             Mode::Tag { .. } if root.is_some() => refuse(ROOT_WITHOUT_LEVEL),
             Mode::Tag { tag, table_name } => Ok(Records::Tag { tag, table_name }),
-            Mode::Level(0) => refuse("--xml-level must be 1 or more; to load the root itself, use --xml-tag"),
             &Mode::Level(level) => Ok(Records::Level { level, roots: root.unwrap_or(Roots::All) }),
         }
     }
