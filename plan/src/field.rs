@@ -51,12 +51,17 @@ pub struct Field {
     pub required: bool,
     /// Whether the child may have `xsi:nil`, which makes all of its own fields nullable.
     pub nillable: bool,
-    /// The `default` or `fixed` value that the child takes when it is empty; empty for none.
+    /// The `default` or `fixed` value of a child that is empty, or of an attribute that is absent.
     pub default: Text,
+    /// Whether it has such a value, which may be empty.
+    pub has_default: bool,
     /// Its documentation with white space collapsed; empty for none.
     pub doc: Text,
     /// The local names of the subtypes that add it; empty if the type itself has it.
     pub subtypes: List<Text>,
+    /// Each test of `xs:alternative`, with the local name of the subtype that it chooses.
+    #[doc(hidden)]
+    pub alternatives: List<(Text, Text)>,
 }
 
 impl Field {
@@ -81,8 +86,10 @@ impl Field {
             required: false,
             nillable: false,
             default: Text::Borrowed(""),
+            has_default: false,
             doc: Text::Borrowed(""),
             subtypes: List::Borrowed(&[]),
+            alternatives: List::Borrowed(&[]),
         }
     }
 
@@ -129,9 +136,10 @@ impl Field {
         self
     }
 
-    /// Sets the value that it takes when it is empty.
+    /// Sets its `default` or `fixed` value.
     pub const fn or_default(mut self, value: &'static str) -> Self {
         set(&mut self.default, Text::Borrowed(value));
+        self.has_default = true;
         self
     }
 
@@ -144,6 +152,13 @@ impl Field {
     /// Restricts it to elements whose `xsi:type` is one of `subtypes`.
     pub const fn only_in(mut self, subtypes: &'static [Text]) -> Self {
         set(&mut self.subtypes, List::Borrowed(subtypes));
+        self
+    }
+
+    /// Sets the alternatives.
+    #[doc(hidden)]
+    pub const fn alternatives(mut self, alternatives: &'static [(Text, Text)]) -> Self {
+        set(&mut self.alternatives, List::Borrowed(alternatives));
         self
     }
 

@@ -15,11 +15,14 @@ pub struct LayoutOptions {
     pub max_recursion_depth: usize,
     /// The most leaves in a table; 5,000 by default. The deepest structs become JSON to fit.
     pub max_columns: usize,
+    /// Whether required fields are nullable too, as a lenient reader needs.
+    #[doc(hidden)]
+    pub all_nullable: bool,
 }
 
 impl Default for LayoutOptions {
     fn default() -> Self {
-        Self { max_recursion_depth: 2, max_columns: 5000 }
+        Self { max_recursion_depth: 2, max_columns: 5000, all_nullable: false }
     }
 }
 
@@ -96,7 +99,9 @@ impl<'p> Unroller<'p, '_> {
                 self.cut = true;
                 Content::Json
             }
-            Shape::Struct(id) => return self.columns(id, field.nillable).map(Content::Struct),
+            Shape::Struct(id) => {
+                return self.columns(id, field.nillable || self.options.all_nullable).map(Content::Struct);
+            }
         };
         self.leaves_left = self.leaves_left.checked_sub(1)?;
         Some(leaf)
@@ -159,7 +164,7 @@ mod tests {
     static PLAN: Plan = Plan::new(Target::Tag, TABLES, STRUCTS);
 
     fn layout(max_recursion_depth: usize, max_columns: usize) -> Layout<'static> {
-        Layout::new(&PLAN, &PLAN.tables[0], &LayoutOptions { max_recursion_depth, max_columns })
+        Layout::new(&PLAN, &PLAN.tables[0], &LayoutOptions { max_recursion_depth, max_columns, all_nullable: false })
     }
 
     #[test]

@@ -19,6 +19,7 @@
 //! assert_eq!(layout.to_string(), "_isbn: Utf8 not null\nauthor: List<Utf8>\n");
 //! ```
 
+mod as_text;
 mod field;
 mod layout;
 mod name;
@@ -31,7 +32,7 @@ pub use layout::{Column, Content, Layout, LayoutOptions};
 pub use name::Name;
 pub use naming::{Naming, UniqueNames};
 pub use plan::{Enumeration, Plan, Struct, Table, Target};
-pub use scalar::{Kind, Scalar};
+pub use scalar::{Kind, Scalar, WhiteSpace};
 
 /// A string that is a literal in generated code, and owned in a plan made at run time.
 pub type Text = std::borrow::Cow<'static, str>;

@@ -44,7 +44,7 @@ pub struct Struct {
     pub doc: Text,
     /// At least one field, in column order.
     pub fields: List<Field>,
-    /// Whether children of different names may alternate, so that the lists lose their order.
+    /// Whether the children can stand in an order that the fields do not tell.
     pub interleaved: bool,
 }
 
@@ -54,7 +54,7 @@ impl Struct {
         Self { name: Text::Borrowed(name), doc: Text::Borrowed(""), fields: List::Borrowed(fields), interleaved: false }
     }
 
-    /// Says that its children may alternate.
+    /// Says that the fields do not tell the order of its children.
     pub const fn interleaved(mut self) -> Self {
         self.interleaved = true;
         self
@@ -100,6 +100,9 @@ pub struct Plan {
     pub entities: List<(Text, Text)>,
     /// The enumerations that the tables reach. Generated code has them as enums instead.
     pub enumerations: Vec<Enumeration>,
+    /// What `--validate` checks, as `rules::Rules` writes it; empty for none.
+    #[doc(hidden)]
+    pub rules: Text,
 }
 
 impl Plan {
@@ -112,6 +115,7 @@ impl Plan {
             roots: List::Borrowed(&[]),
             entities: List::Borrowed(&[]),
             enumerations: Vec::new(),
+            rules: Text::Borrowed(""),
         }
     }
 
@@ -127,6 +131,13 @@ impl Plan {
         self
     }
 
+    /// Sets the rules.
+    #[doc(hidden)]
+    pub const fn rules(mut self, rules: &'static str) -> Self {
+        set(&mut self.rules, Text::Borrowed(rules));
+        self
+    }
+
     /// The plan of `--types rich`: exact decimals, and timestamps.
     pub fn with_rich_types(mut self) -> Self {
         for field in self.structs.to_mut().iter_mut().flat_map(|owner| owner.fields.to_mut()) {
@@ -137,7 +148,7 @@ impl Plan {
         self
     }
 
-    /// The plan of `--keep-order`: each struct whose children may alternate ends in `#order`.
+    /// The plan of `--keep-order`: each [interleaved](Struct::interleaved) struct ends in `#order`.
     pub fn with_order(mut self) -> Self {
         for owner in self.structs.to_mut() {
             if owner.interleaved && owner.position(Source::Order).is_none() {

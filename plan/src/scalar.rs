@@ -76,6 +76,36 @@ impl fmt::Display for Kind {
     }
 }
 
+/// XSD's `whiteSpace` facet: what becomes of the white space inside a string.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum WhiteSpace {
+    /// It stays.
+    Preserve,
+    /// Each tab and line end is a space.
+    Replace,
+    /// Each run of it is one space.
+    Collapse,
+}
+
+impl WhiteSpace {
+    /// That of a [built-in type](Scalar::xsd_type). A union has none.
+    pub const fn of(xsd_type: &str) -> Self {
+        let mut rest = xsd_type.as_bytes();
+        match rest {
+            b"" | b"xs:string" | b"xs:anySimpleType" | b"xs:anyAtomicType" => return Self::Preserve,
+            b"xs:normalizedString" => return Self::Replace,
+            _ => {}
+        }
+        while let [first, later @ ..] = rest {
+            if *first == b'|' {
+                return Self::Preserve;
+            }
+            rest = later;
+        }
+        Self::Collapse
+    }
+}
+
 /// A simple type: one value, or a list of them separated by white space.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -90,6 +120,8 @@ pub struct Scalar {
     pub xsd_type: Text,
     /// Its place in [`Plan::enumerations`](crate::Plan::enumerations), if it lists its values.
     pub enumeration: Option<usize>,
+    /// What becomes of the white space inside a string.
+    pub white_space: WhiteSpace,
 }
 
 impl Scalar {
@@ -104,7 +136,8 @@ impl Scalar {
 
     /// One value of `kind`, declared as `xsd_type`.
     pub const fn new(kind: Kind, xsd_type: &'static str) -> Self {
-        Self { kind, rich: kind, list: false, xsd_type: Text::Borrowed(xsd_type), enumeration: None }
+        let white_space = WhiteSpace::of(xsd_type);
+        Self { kind, rich: kind, list: false, xsd_type: Text::Borrowed(xsd_type), enumeration: None, white_space }
     }
 
     /// A list of such values.
@@ -117,5 +150,20 @@ impl Scalar {
     pub const fn rich(mut self, kind: Kind) -> Self {
         self.rich = kind;
         self
+    }
+
+    /// Sets a `whiteSpace` facet other than that of the built-in type.
+    pub const fn white_space(mut self, white_space: WhiteSpace) -> Self {
+        self.white_space = white_space;
+        self
+    }
+
+    /// Makes each value the string that it is written as.
+    #[doc(hidden)]
+    pub fn keep_as_text(&mut self) {
+        if !self.kind.is_text() {
+            self.kind = Kind::String;
+        }
+        (self.rich, self.enumeration, self.white_space) = (self.kind, None, WhiteSpace::Preserve);
     }
 }

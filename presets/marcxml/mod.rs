@@ -67,5 +67,5 @@ pub fn read_long(input: impl Read, max_records: Option<u64>) -> Result<LongTable
         batches.extend(more.map(|batch| batch.rows));
         total.merge(tally);
     }
-    Ok(LongTable { batches, records: total.records, rejected: total.rejected, skipped_content: total.skipped })
+    Ok(LongTable { batches, records: total.records, rejected: total.rejected, skipped_content: total.counts.skipped })
 }

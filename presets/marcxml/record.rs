@@ -104,7 +104,7 @@ impl<'r> Reader<'r> {
     fn check_record(&self, cursor: &Cursor<'_>) -> Result<(), Fault> {
         let is_element = |path: &&String| !path.contains(['@', '#']);
         let refusal = |path: &str, message: &str| Fault::new(path, Reason::Refused { message: message.to_owned() });
-        match cursor.skipped().keys().find(is_element) {
+        match cursor.counts().skipped.keys().find(is_element) {
             Some(path) if path == "record/leader" => Err(refusal(path, "the leader is repeated")),
             Some(path) => Err(refusal(path, "MARCXML has no such element here")),
             None if self.columns.fields.len() == self.first_field => Err(refusal("record/leader", NO_LEADER)),

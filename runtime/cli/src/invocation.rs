@@ -2,6 +2,8 @@
 
 use std::cell::RefCell;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use clap::{ArgAction, ArgMatches, FromArgMatches};
 use serde_json::{Map, Value};
@@ -24,6 +26,8 @@ pub struct Invocation {
     columns: ColumnFlags,
     read: ReadFlags,
     pub(crate) process: ProcessFlags,
+    /// Set by Ctrl-C, which also ends a first pass.
+    pub(crate) cancelled: Arc<AtomicBool>,
     notes: RefCell<Vec<String>>,
 }
 
@@ -46,6 +50,7 @@ impl Invocation {
             columns: ColumnFlags::from_arg_matches(&matches)?,
             read: ReadFlags::from_arg_matches(&matches)?,
             process: ProcessFlags::from_arg_matches(&matches)?,
+            cancelled: Arc::default(),
             notes: RefCell::default(),
             matches,
             compiled,

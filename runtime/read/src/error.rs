@@ -15,8 +15,7 @@ pub enum Error {
 }
 
 /// A record that was set aside, with all that is needed to mend it.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("the record at line {line} is rejected: {fault}")]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rejected {
     /// The table that it was meant for, if any.
@@ -31,34 +30,116 @@ pub struct Rejected {
     pub fault: Fault,
 }
 
+impl fmt::Display for Rejected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the record at line {} is rejected: {}", self.line, self.fault)?;
+        self.fault.0.position.map_or(Ok(()), |Position { line, column }| write!(f, " (line {line}, column {column})"))
+    }
+}
+
+/// It leaves out the record's text, which `unwrap` and `main` would print whole.
+impl fmt::Debug for Rejected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Rejected");
+        fields.field("table", &self.table).field("line", &self.line).field("fault", &self.fault).finish_non_exhaustive()
+    }
+}
+
+impl std::error::Error for Rejected {}
+
+/// A place in a file. Both count from 1, and a column is a character.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Position {
+    pub line: u64,
+    pub column: u64,
+}
+
 /// What is wrong with a record, and where in it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fault(Box<(String, Reason)>);
+#[derive(Clone, PartialEq, Eq)]
+pub struct Fault(Box<Details>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Details {
+    path: String,
+    reason: Reason,
+    /// The way out; empty for none.
+    advice: &'static str,
+    /// Where it is in the record's text, until that is turned into `position`.
+    offset: Option<usize>,
+    position: Option<Position>,
+}
 
 impl Fault {
     /// A fault at `path`, which is empty if the record as a whole is at fault.
     #[cold]
     pub fn new(path: impl Into<String>, reason: Reason) -> Self {
-        Self(Box::new((path.into(), reason)))
+        Self(Box::new(Details { path: path.into(), reason, advice: "", offset: None, position: None }))
     }
 
     /// The place in the record, such as `row/n` or `row/@id`; empty for the record as a whole.
     pub fn path(&self) -> &str {
-        &self.0.0
+        &self.0.path
     }
 
     /// The cause.
     pub fn reason(&self) -> &Reason {
-        &self.0.1
+        &self.0.reason
+    }
+
+    /// The line in the file of the tag, attribute or character at fault, if one is.
+    pub fn line(&self) -> Option<u64> {
+        self.0.position.map(|position| position.line)
+    }
+
+    /// Its column in that line, in characters from 1.
+    pub fn column(&self) -> Option<u64> {
+        self.0.position.map(|position| position.column)
+    }
+
+    /// Says in the message that a [lenient](crate::ReadOptions::lenient) reader lets this fault pass.
+    pub fn tolerable(self) -> Self {
+        self.advising("--lenient lets it pass")
+    }
+
+    pub(crate) fn advising(mut self, advice: &'static str) -> Self {
+        self.0.advice = advice;
+        self
+    }
+
+    pub(crate) fn at(mut self, offset: usize) -> Self {
+        self.0.offset = Some(offset);
+        self
+    }
+
+    /// The same fault at a path outside the record, where it has no position.
+    pub(crate) fn moved_to(mut self, path: impl FnOnce(&str) -> String) -> Self {
+        (self.0.path, self.0.offset) = (path(&self.0.path), None);
+        self
+    }
+
+    /// Turns the offset in the record, if it still has one, into a position in the file.
+    pub(crate) fn located(mut self, position_of: impl FnOnce(usize) -> Position) -> Self {
+        self.0.position = self.0.offset.take().map(position_of).or(self.0.position);
+        self
     }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.path() {
-            "" => self.reason().fmt(f),
-            path => write!(f, "{path}: {}", self.reason()),
+        let Details { path, reason, advice, .. } = &*self.0;
+        let between = |text: &str, mark| if text.is_empty() { "" } else { mark };
+        write!(f, "{path}{}{reason}{}{advice}", between(path, ": "), between(advice, "; "))
+    }
+}
+
+impl fmt::Debug for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Fault");
+        fields.field("path", &self.path()).field("reason", self.reason());
+        if let Some(Position { line, column }) = &self.0.position {
+            fields.field("line", line).field("column", column);
         }
+        fields.finish()
     }
 }
 
@@ -89,7 +170,9 @@ pub enum Reason {
         detail: String,
     },
     /// A byte is not of the file's encoding.
-    #[error("a byte on line {line} is not valid {encoding}; does the file declare its real encoding?")]
+    #[error(
+        "a byte on line {line} is not valid {encoding}; does the file declare its real encoding? --encoding names another"
+    )]
     BadByte {
         /// The file's encoding.
         encoding: &'static str,
@@ -122,6 +205,13 @@ pub enum Reason {
         /// Why.
         message: String,
     },
+    /// With `validate`, the record breaks a rule of its schema.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Invalid {
+        /// What was found, and what was expected.
+        message: String,
+    },
 }
 
 impl Reason {
@@ -148,7 +238,7 @@ pub enum FileError {
         source: io::Error,
     },
     /// The file's encoding is not one that can be read.
-    #[error("the encoding '{label}' is not supported")]
+    #[error("the encoding '{label}' is not supported; --encoding takes a label of the WHATWG Encoding Standard")]
     UnknownEncoding {
         /// Its name, as in the XML declaration if that could be read.
         label: String,
@@ -198,6 +288,13 @@ pub enum FileError {
     Doctype {
         /// Where.
         line: u64,
+    },
+    /// With `validate`, there are no rules to go by.
+    #[error("cannot be validated: {reason}")]
+    #[non_exhaustive]
+    CannotValidate {
+        /// Why.
+        reason: String,
     },
     /// The file passes a limit.
     #[error("past the limit of {limit} {what}, at line {line}")]

@@ -2,8 +2,11 @@
 //!
 //! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
 
+pub mod counts;
+mod encoding;
 pub mod error;
 mod json;
+pub mod leaf;
 mod options;
 mod records;
 pub mod scalar;
@@ -12,6 +15,8 @@ mod value;
 pub mod walk;
 pub mod xml;
 
+pub use counts::{Counts, Remedy};
+pub use encoding::Encoding;
 pub use error::{Error, Fault, FileError, Reason, Rejected};
 pub use options::{MixedContent, ReadOptions, TextMode};
 pub use records::{FromRecord, Mismatch, Records};

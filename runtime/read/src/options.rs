@@ -1,5 +1,7 @@
 //! How documents are read, and the limits on them.
 
+use crate::Encoding;
+
 /// What happens to the white space around a string.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -28,6 +30,14 @@ pub enum MixedContent {
 pub struct ReadOptions {
     /// Rejects a record with content that the schema has no place for, instead of counting it.
     pub strict: bool,
+    /// Takes what breaks the schema or XML but can mean only one thing, and counts it. Every column is nullable.
+    pub lenient: bool,
+    /// Keeps an element that is there but empty apart from an absent one: as a struct of nulls, or as `""`.
+    pub keep_empty: bool,
+    /// Gives an absent attribute the `default` or `fixed` value that the schema has for it.
+    pub fill_defaults: bool,
+    /// The encoding of the documents, whichever they declare. A byte order mark still comes first.
+    pub encoding: Option<Encoding>,
     /// What happens to the white space around a string.
     pub text: TextMode,
     /// What becomes of the inline tags in mixed content.
@@ -66,7 +76,9 @@ impl ReadOptions {
         (2 << 20) + self.depth_limit() * (8 << 10)
     }
 
-    pub(crate) fn depth_limit(&self) -> usize {
+    /// The most levels that are read.
+    #[doc(hidden)]
+    pub fn depth_limit(&self) -> usize {
         self.max_depth.min(Self::DEEPEST)
     }
 }
@@ -75,6 +87,10 @@ impl Default for ReadOptions {
     fn default() -> Self {
         Self {
             strict: false,
+            lenient: false,
+            keep_empty: false,
+            fill_defaults: false,
+            encoding: None,
             text: TextMode::default(),
             mixed_content: MixedContent::default(),
             ignore_namespaces: false,

@@ -33,10 +33,73 @@ fn parse_kind(kind: Kind, text: &str) -> Option<Value> {
         Kind::Decimal { precision, scale } => Value::Decimal(decimal(text, precision, scale)?),
         Kind::Date => Value::Date(date(text).filter(|(_, rest)| zone(rest).is_some())?.0),
         Kind::Timestamp => Value::Timestamp(timestamp(text)?),
-        Kind::Hex => Value::Bytes(hex::decode(without_blanks(text)).ok()?),
-        Kind::Base64 => Value::Bytes(BASE64.decode(without_blanks(text)).ok()?),
+        Kind::Hex => Value::Bytes(hex(text)?),
+        Kind::Base64 => Value::Bytes(base64(text)?),
         _ => Value::String(text.to_owned()),
     })
+}
+
+/// Whether `value`, which was parsed from `text`, says all that `text` does and no more.
+#[inline]
+pub fn is_exact(scalar: &Scalar, text: &str, value: &Value) -> bool {
+    /// Any decimal of this many digits comes back out of an `f64`.
+    const SAFE_DIGITS: usize = 15;
+    match value {
+        Value::Float(value) => {
+            text.len() <= SAFE_DIGITS
+                || !scalar.xsd_type.contains("xs:decimal")
+                || !value.is_finite()
+                || significant_digits(text) == significant_digits(&format!("{value:e}"))
+        }
+        Value::Date(_) => text.len() == "2024-03-01".len() || date(text).is_some_and(|(_, zone)| zone.is_empty()),
+        Value::Timestamp(_) => {
+            let time = text.rsplit('T').next().unwrap_or_default();
+            let fraction = |end: usize| time[..end].split_once('.').map_or("", |(_, digits)| digits);
+            time.find(['Z', '+', '-']).is_some_and(|zone| fraction(zone).trim_end_matches('0').len() <= 6)
+        }
+        Value::List(items) => text.split_ascii_whitespace().zip(items).all(|(text, item)| is_exact(scalar, text, item)),
+        _ => true,
+    }
+}
+
+fn significant_digits(number: &str) -> String {
+    let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
+    mantissa.trim_matches(['+', '-', '0', '.']).replace('.', "")
+}
+
+/// XSD's spelling of a value that is spelt as other languages and standards do, where that can mean only one thing.
+pub(crate) fn respelt(scalar: &Scalar, text: &str) -> String {
+    let one = |text: &str| match (scalar.kind, &*text.to_ascii_lowercase()) {
+        (Kind::Boolean, lower) => lower.to_owned(),
+        (Kind::Float64, "nan") => "NaN".to_owned(),
+        (Kind::Float64, "inf" | "+inf" | "infinity" | "+infinity") => "INF".to_owned(),
+        (Kind::Float64, "-inf" | "-infinity") => "-INF".to_owned(),
+        (Kind::Date, _) => with_whole_zone(text),
+        (Kind::Timestamp, _) => with_whole_zone(&text.replacen(' ', "T", 1)),
+        _ => text.to_owned(),
+    };
+    if scalar.list { text.split_ascii_whitespace().map(one).collect::<Vec<_>>().join(" ") } else { one(text) }
+}
+
+/// A date or a time whose zone is `+0900` or `+09`, with `+09:00` for that.
+fn with_whole_zone(text: &str) -> String {
+    let digits = date(text).and_then(|(_, rest)| rest.rsplit_once(['+', '-'])).map_or("", |(_, digits)| digits);
+    match digits.len() {
+        _ if !digits.bytes().all(|byte| byte.is_ascii_digit()) => text.to_owned(),
+        2 => format!("{text}:00"),
+        4 => format!("{}:{}", &text[..text.len() - 2], &digits[2..]),
+        _ => text.to_owned(),
+    }
+}
+
+/// Reads an `xs:hexBinary`.
+pub fn hex(text: &str) -> Option<Vec<u8>> {
+    hex::decode(without_blanks(text)).ok()
+}
+
+/// Reads an `xs:base64Binary`.
+pub fn base64(text: &str) -> Option<Vec<u8>> {
+    BASE64.decode(without_blanks(text)).ok()
 }
 
 /// Reads an `xs:boolean`.
@@ -50,7 +113,7 @@ pub fn boolean(text: &str) -> Option<bool> {
 
 /// `None` unless `kind` is an integer whose range holds the number.
 #[inline(always)]
-pub(crate) fn integer(kind: Kind, text: &str) -> Option<i128> {
+pub fn integer(kind: Kind, text: &str) -> Option<i128> {
     let value = text.parse::<i64>().map(i128::from).or_else(|_| text.parse::<u64>().map(i128::from)).ok()?;
     let fits = match kind {
         Kind::Int8 => i8::try_from(value).is_ok(),
@@ -66,7 +129,8 @@ pub(crate) fn integer(kind: Kind, text: &str) -> Option<i128> {
     fits.then_some(value)
 }
 
-fn float(text: &str) -> Option<f64> {
+/// Reads an `xs:double`.
+pub fn float(text: &str) -> Option<f64> {
     // Rust also reads `infinity` and `nan`, and turns a number that is too large into infinity.
     text.parse().ok().filter(|value: &f64| value.is_finite() || matches!(text, "INF" | "+INF" | "-INF" | "NaN"))
 }
@@ -88,7 +152,7 @@ fn decimal(text: &str, precision: u8, scale: u8) -> Option<Decimal> {
 }
 
 /// The date at the start of `text`, and what follows it.
-fn date(text: &str) -> Option<(NaiveDate, &str)> {
+pub fn date(text: &str) -> Option<(NaiveDate, &str)> {
     let year_len = 4 + text.get(4..)?.find('-')?;
     let (year, rest) = text.split_at(year_len);
     let (month, rest) = two_digits(rest, '-')?;
@@ -116,7 +180,7 @@ fn timestamp(text: &str) -> Option<DateTime<Utc>> {
 }
 
 /// How far a zone, which may be absent, is ahead of UTC.
-fn zone(text: &str) -> Option<TimeDelta> {
+pub fn zone(text: &str) -> Option<TimeDelta> {
     if matches!(text, "" | "Z") {
         return Some(TimeDelta::zero());
     }
@@ -128,7 +192,7 @@ fn zone(text: &str) -> Option<TimeDelta> {
 }
 
 /// The number after `lead` at the start of `text`, and what follows it.
-fn two_digits(text: &str, lead: char) -> Option<(u32, &str)> {
+pub fn two_digits(text: &str, lead: char) -> Option<(u32, &str)> {
     let mut rest = text.strip_prefix(lead)?.chars();
     Some((rest.next()?.to_digit(10)? * 10 + rest.next()?.to_digit(10)?, rest.as_str()))
 }

@@ -1,10 +1,11 @@
 //! The rules for an element's attributes.
 
-use xsdgen_plan::{Scalar, Shape};
+use xsdgen_plan::Scalar;
 
-use super::{Reading, Sink, admit, text::significant};
+use super::{Reading, Sink};
 use crate::{
-    Fault, Reason, Value,
+    Fault, Value,
+    leaf::{self, Site},
     xml::{Attribute, Cursor, QName},
 };
 
@@ -22,26 +23,36 @@ impl<S: Sink> Reading<'_, S> {
         for attribute @ Attribute { name, value } in cursor.attributes().iter().skip(read) {
             let found = self.ty.attribute(cursor, *name, self.xsi_type);
             match found.filter(|&index| self.marks.see(index)) {
-                Some(index) => self.attribute(cursor, index, value).map_err(|why| cursor.fault(&at(*name), why))?,
+                Some(index) => self.attribute(cursor, index, *name, value)?,
                 None => others.push(attribute.clone()),
             }
         }
-        if others.is_empty() { Ok(()) } else { self.other_attributes(cursor, &others) }
+        if !others.is_empty() {
+            self.other_attributes(cursor, &others)?;
+        }
+        if cursor.options().fill_defaults { self.absent_attributes(cursor) } else { Ok(()) }
     }
 
     #[inline(always)]
-    fn attribute(&mut self, cursor: &Cursor<'_>, index: usize, value: &str) -> Result<(), Reason> {
-        let field = &self.fields[index];
-        if let Shape::Scalar(scalar) = &field.shape {
-            let text = significant(cursor, scalar, value);
-            if text.is_empty() && !(scalar.list || scalar.kind.is_text() || scalar.kind.is_binary()) {
-                return Ok(());
-            }
-            if self.sink.wants(index) {
-                self.put_scalar(cursor, index, scalar, text)?;
-            }
+    fn attribute(&mut self, cursor: &Cursor<'_>, index: usize, name: QName<'_>, value: &str) -> Result<(), Fault> {
+        let Some(text) = leaf::attribute(cursor, self.scalar(index), value) else { return Ok(()) };
+        if self.sink.wants(index) {
+            self.put_scalar(cursor, index, &text, Site::Attribute(name))?;
         }
         self.marks.set(index);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn absent_attributes(&mut self, cursor: &Cursor<'_>) -> Result<(), Fault> {
+        for (index, field) in self.fields.iter().enumerate() {
+            if let Some(value) = leaf::absent_attribute(cursor, field)
+                && field.applies_to(self.xsi_type)
+                && self.marks.see(index)
+            {
+                self.attribute(cursor, index, QName::new(&field.xml.local), value)?;
+            }
+        }
         Ok(())
     }
 
@@ -54,10 +65,11 @@ impl<S: Sink> Reading<'_, S> {
         self.marks.set(index);
         if self.sink.wants(index) {
             let entry = |Attribute { name, value }: &Attribute<'_>| {
-                let (key, value) = (cursor.expanded_attribute(*name), trim(cursor, value).to_owned());
-                admit(cursor, &value)
-                    .and_then(|()| admit(cursor, &key))
-                    .map_err(|why| cursor.fault(&at(*name), why))?;
+                let key = cursor.expanded_attribute(*name);
+                let value = leaf::attribute(cursor, &Scalar::STRING, value).unwrap_or_default().into_owned();
+                [&value, &key]
+                    .into_iter()
+                    .try_for_each(|text| leaf::admit_text(cursor, text, Site::Attribute(*name)))?;
                 Ok((key, value))
             };
             self.sink.put(index, Value::Map(others.iter().map(entry).collect::<Result<_, Fault>>()?));
@@ -67,25 +79,9 @@ impl<S: Sink> Reading<'_, S> {
 
     /// An attribute in another namespace takes the field of its local name, if that is still free.
     fn foreign_attribute(&mut self, cursor: &mut Cursor<'_>, attribute: &Attribute<'_>) -> Result<(), Fault> {
-        let step = at(attribute.name);
         match self.ty.namesake(cursor, attribute.name, self.xsi_type).filter(|&index| self.marks.see(index)) {
-            Some(index) => self.attribute(cursor, index, &attribute.value).map_err(|why| cursor.fault(&step, why)),
-            None => cursor.lose(&step),
+            Some(index) => self.attribute(cursor, index, attribute.name, &attribute.value),
+            None => cursor.lose(&Site::Attribute(attribute.name).step()),
         }
     }
-}
-
-#[inline(never)]
-pub(super) fn lose_attributes(cursor: &mut Cursor<'_>) -> Result<(), Fault> {
-    let steps: Vec<_> = cursor.attributes().iter().map(|attribute| at(attribute.name)).collect();
-    steps.iter().try_for_each(|step| cursor.lose(step))
-}
-
-fn trim<'t>(cursor: &Cursor<'_>, text: &'t str) -> &'t str {
-    significant(cursor, &Scalar::STRING, text)
-}
-
-/// An attribute as a step of a path.
-fn at(name: QName<'_>) -> String {
-    format!("@{}", name.local)
 }

@@ -1,10 +1,11 @@
 //! The rules for an element's children.
 
-use xsdgen_plan::{Kind, Shape};
+use xsdgen_plan::Shape;
 
-use super::{Element, Reading, Sink, admit, attributes::lose_attributes, predicted, text::nil_content};
+use super::{Element, Reading, Sink, predicted};
 use crate::{
-    Fault, Value,
+    Fault,
+    leaf::{self, Site},
     xml::{Cursor, Token},
 };
 
@@ -50,20 +51,7 @@ impl<S: Sink> Reading<'_, S> {
         let is_set = match field.shape {
             _ if !self.sink.wants(index) => self.pass_over(cursor).map(|()| field.repeated || !nullable)?,
             Shape::Struct(id) => self.sink.nested(index, self.walker, cursor, Element { id, field, nullable })?,
-            Shape::Scalar(ref scalar) => {
-                if !cursor.attributes().is_empty() {
-                    lose_attributes(cursor)?;
-                }
-                let is_set = if cursor.is_nil() {
-                    nil_content(cursor).map(|()| false)?
-                } else {
-                    self.text(cursor, index, nullable && scalar.kind != Kind::Marker, &field.default)?
-                };
-                if !is_set {
-                    self.sink.put(index, Value::Null);
-                }
-                is_set
-            }
+            Shape::Scalar(_) => self.leaf(cursor, index, nullable)?,
         };
         if is_set || field.repeated {
             self.marks.set(index);
@@ -76,9 +64,9 @@ impl<S: Sink> Reading<'_, S> {
     fn other_child(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
         let Some(index) = self.special(self.ty.any) else { return cursor.lose_element() };
         if self.sink.wants(index) {
-            let name = cursor.name().local;
+            let name = cursor.name();
             let xml = cursor.outer_xml()?;
-            admit(cursor, &xml).map_err(|why| cursor.fault(name, why))?;
+            leaf::admit_text(cursor, &xml, Site::Element(name))?;
             self.sink.put_text(index, &xml);
         } else {
             cursor.pass_over()?;

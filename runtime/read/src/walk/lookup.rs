@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use xsdgen_plan::{Field, Kind, Name, Plan, Shape, Source, Struct};
+use xsdgen_plan::{Field, Kind, Name, Plan, Shape, Source, Struct, WhiteSpace};
 
 use super::marks;
 use crate::xml::{Cursor, Literal, QName};
@@ -62,7 +62,8 @@ pub(super) enum Lane {
 impl Expected {
     fn new((index, field): (usize, &Field)) -> Option<Self> {
         let lane = match &field.shape {
-            Shape::Scalar(scalar) if matches!(scalar.kind, Kind::String | Kind::Markup) && !scalar.list => Lane::Text,
+            Shape::Scalar(scalar) if scalar.list || scalar.white_space != WhiteSpace::Preserve => Lane::Parsed,
+            Shape::Scalar(scalar) if matches!(scalar.kind, Kind::String | Kind::Markup) => Lane::Text,
             Shape::Scalar(_) => Lane::Parsed,
             &Shape::Struct(id) => Lane::Struct(id),
         };

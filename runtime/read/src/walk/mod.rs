@@ -1,7 +1,7 @@
-//! Reads a record by its plan. Every rule about values is here, once.
+//! Reads a record by its plan.
 //!
-//! Trimming, nil, defaults, required fields and content that has no place are decided by the
-//! [`Walker`], which hands each value to a [`Sink`]: Arrow columns, or a dynamic [`Record`].
+//! The [`Walker`] finds the field of each attribute and child, has [`leaf`] read its value, and hands
+//! that to a [`Sink`]: Arrow columns, or a dynamic [`Record`].
 //!
 //! It recurses once for each level. A debug build gives every inlined function stack space of its
 //! own, so the large ones are inlined only without debug assertions.
@@ -16,16 +16,15 @@ pub mod text;
 
 use std::sync::Arc;
 
-use xsdgen_plan::{Field, Plan, Shape, Source, Struct};
+use xsdgen_plan::{Field, Plan, Shape, Struct};
 
 use self::{
     lookup::Type,
     marks::{AllMarks, Marks},
-    text::nil_content,
 };
 pub use self::{sink::Sink, text::admit};
 use crate::{
-    Fault, Reason, Record,
+    Fault, Record, leaf,
     xml::{Cursor, Extent, QName},
 };
 
@@ -118,19 +117,24 @@ impl Walker {
         if let Some(read) = read {
             reading.attributes(cursor, read)?;
         }
+        let is_nil = read.is_some() && leaf::passes_nil(cursor)?;
         match (stage, ty.text(reading.xsi_type)) {
             (Stage::Closed, _) => {}
-            _ if read.is_some() && cursor.is_nil() => nil_content(cursor)?,
+            _ if is_nil => {}
             (_, Some(text)) => reading.own_text(cursor, text.index, &element.field.default)?,
             (_, None) => reading.children(cursor)?,
         }
 
         let marks = reading.marks.near;
-        if !marks.has_value() && element.nullable && !(marks.passed_over && self.has_value(cursor, name, element)) {
+        if !marks.has_value()
+            && element.nullable
+            && !(marks.passed_over && self.has_value(cursor, name, element))
+            && (is_nil || !leaf::keeps_empty_struct(cursor, cursor.name_at(name), element.field, ty.required != 0))
+        {
             return Ok(false);
         }
         if !marks.is_complete(ty.required) && !reading.nillable {
-            reading.check_required(cursor, cursor.name_at(name).local)?;
+            reading.check_required(cursor, cursor.name_at(name))?;
         }
         Ok(true)
     }
@@ -180,11 +184,10 @@ impl<S: Sink> Reading<'_, S> {
     }
 
     #[inline(never)]
-    fn check_required(&self, cursor: &Cursor<'_>, element: &str) -> Result<(), Fault> {
+    fn check_required(&self, cursor: &Cursor<'_>, element: QName<'_>) -> Result<(), Fault> {
         let is_missing =
             |&(index, field): &(usize, &Field)| field.required && self.sink.wants(index) && !self.marks.is_set(index);
-        let Some((_, field)) = self.fields.iter().enumerate().find(is_missing) else { return Ok(()) };
-        let marker = if field.source == Source::Attribute { "@" } else { "" };
-        Err(cursor.fault(&format!("{element}/{marker}{}", field.xml.local), Reason::Missing))
+        let mut missing = self.fields.iter().enumerate().filter(is_missing);
+        missing.try_for_each(|(_, field)| cursor.tolerate(leaf::missing(cursor, element, field)))
     }
 }

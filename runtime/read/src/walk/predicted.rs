@@ -1,7 +1,7 @@
 //! The walker's fast lane, for elements that are just as the plan expects.
 //!
-//! It takes only values to which no rule applies: not empty, with nothing to trim or decode, and
-//! valid. At anything else the general path takes the element over, so the lane decides nothing itself.
+//! It takes only values to which no rule applies: not empty, with nothing to trim or decode, valid
+//! and exact. At anything else the general path takes the element over, so the lane decides nothing itself.
 
 use xsdgen_plan::Shape;
 
@@ -11,7 +11,7 @@ use super::{
     marks::Marks,
 };
 use crate::{
-    Fault, TextMode, scalar,
+    Fault, TextMode, leaf, scalar,
     xml::{Cursor, Extent, Plain, Spot},
 };
 
@@ -165,8 +165,12 @@ fn put(ty: &Type, cursor: &Cursor<'_>, sink: &mut impl Sink, field: &Expected, p
 fn put_parsed(ty: &Type, sink: &mut impl Sink, index: usize, plain: Plain<'_>) -> bool {
     let Shape::Scalar(scalar) = &ty.fields[index].shape else { return false };
     let text = plain.as_str();
+    if scalar.kind.is_text() && !scalar.list {
+        return leaf::is_normal(scalar.white_space, text) && sink.put_plain(index, plain);
+    }
+    let exact = || scalar::parse(scalar, text).ok().filter(|value| scalar::is_exact(scalar, text, value));
     scalar::integer(scalar.kind, text).is_some_and(|value| sink.put_integer(index, value))
-        || (sink.wants(index) && scalar::parse(scalar, text).map(|value| sink.put(index, value)).is_ok())
+        || (sink.wants(index) && exact().map(|value| sink.put(index, value)).is_some())
 }
 
 /// Reads to the end of an element that nobody asked for.

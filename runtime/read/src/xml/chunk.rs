@@ -3,11 +3,7 @@
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use super::{Cursor, Matcher, Scope, scan};
-use crate::{Fault, ReadOptions, Reason, Rejected};
-
-/// The most distinct paths that are counted; any further one counts as [`OTHER_PATHS`].
-const MAX_PATHS: usize = 10_000;
-const OTHER_PATHS: &str = "(other paths)";
+use crate::{Counts, Fault, ReadOptions, Reason, Rejected, counts::count_at, error::Position};
 
 /// Where a record is.
 #[derive(Debug, Clone)]
@@ -17,10 +13,17 @@ pub struct Span {
     pub kind: usize,
     /// The line of its start tag.
     pub line: u64,
+    pub(super) column: u64,
     /// The number of records before it in its file.
     pub ordinal: u64,
     /// The element around it.
     pub scope: Arc<Scope>,
+}
+
+impl Span {
+    pub(super) fn position(&self) -> Position {
+        Position { line: self.line, column: self.column }
+    }
 }
 
 #[derive(Clone)]
@@ -69,7 +72,10 @@ pub struct Tally {
     pub records: u64,
     /// The records that were set aside, in order.
     pub rejected: Vec<Rejected>,
-    /// How often content was skipped, by path.
+    /// What was skipped, is inexact or was tolerated.
+    pub counts: Counts,
+    /// A copy of those of skipped content.
+    #[doc(hidden)]
     pub skipped: BTreeMap<String, u64>,
 }
 
@@ -79,28 +85,18 @@ impl Tally {
         self.records += other.records;
         self.rejected.extend(other.rejected);
         self.rejected.sort_by_key(|rejected| rejected.ordinal);
-        self.add_skipped(other.skipped);
+        self.counts.merge(other.counts);
+        self.skipped.clone_from(&self.counts.skipped);
     }
 
     /// Adds counts of skipped content.
+    #[doc(hidden)]
     pub fn add_skipped(&mut self, counts: impl IntoIterator<Item = (String, u64)>) {
         for (path, count) in counts {
-            count_skipped(&mut self.skipped, &path, count);
+            count_at(&mut self.skipped, &path, count);
+            count_at(&mut self.counts.skipped, &path, count);
         }
     }
-}
-
-/// Returns whether `path` has been given a count of its own just now.
-///
-/// The paths are bounded, as a document chooses them.
-pub fn count_skipped(skipped: &mut BTreeMap<String, u64>, path: &str, count: u64) -> bool {
-    if let Some(total) = skipped.get_mut(path) {
-        *total += count;
-        return false;
-    }
-    let has_room = skipped.len() < MAX_PATHS;
-    *skipped.entry(if has_room { path } else { OTHER_PATHS }.to_owned()).or_default() += count;
-    has_room
 }
 
 impl Chunk {
@@ -118,17 +114,20 @@ impl Chunk {
                 Piece::Record(span) => {
                     tally.records += 1;
                     match self.read_record(span, options, |cursor| read(span, cursor)) {
-                        Ok(skipped) => tally.add_skipped(skipped),
+                        Ok(counts) => tally.counts.merge(counts),
                         Err(fault) => tally.rejected.push(self.reject(span, Some(matcher.table(span.kind)), fault)),
                     }
                 }
                 Piece::Undeclared { path, span } if options.strict => {
                     tally.rejected.push(self.reject(span, None, Fault::new(path, Reason::Undeclared)));
                 }
-                Piece::Undeclared { path, .. } | Piece::PassedOver { path } => tally.add_skipped([(path.clone(), 1)]),
+                Piece::Undeclared { path, .. } | Piece::PassedOver { path } => {
+                    count_at(&mut tally.counts.skipped, path, 1);
+                }
                 Piece::Start(_) | Piece::Text | Piece::End => {}
             }
         }
+        tally.skipped.clone_from(&tally.counts.skipped);
         tally
     }
 
@@ -156,8 +155,8 @@ impl Chunk {
         mut read: impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         for kept in &scope.kept {
-            let skipped = self.read_element(&kept.bytes, kept.line, scope, record.options, &mut read)?;
-            skipped.into_iter().for_each(|(path, count)| record.count_skipped(&scope.path(&path), count));
+            let counts = self.read_element(&kept.bytes, kept.position, scope, record.options, &mut read)?;
+            record.counts.get_mut().merge_as(counts, |path| scope.path(&path));
         }
         Ok(())
     }
@@ -183,42 +182,43 @@ impl Chunk {
         Rejected { table: table.map(str::to_owned), line: span.line, ordinal: span.ordinal, raw, fault }
     }
 
-    /// Calls `read` for one record, and gives the counts of what it skipped.
+    /// Calls `read` for one record, and gives what it has counted.
     pub fn read_record(
         &self,
         span: &Span,
         options: &ReadOptions,
         read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
-    ) -> Result<BTreeMap<String, u64>, Fault> {
-        self.read_element(&self.bytes[span.range.clone()], span.line, &span.scope, options, read)
+    ) -> Result<Counts, Fault> {
+        self.read_element(&self.bytes[span.range.clone()], span.position(), &span.scope, options, read)
     }
 
     fn read_element(
         &self,
         bytes: &[u8],
-        line: u64,
+        start: Position,
         scope: &Scope,
         options: &ReadOptions,
         read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
-    ) -> Result<BTreeMap<String, u64>, Fault> {
-        let whole = |reason| Fault::new("", reason);
-        let text = scope.entities.expand(self.characters(bytes, line).map_err(whole)?).map_err(whole)?;
-        let mut cursor = Cursor::enter(&text, scope, options)?;
-        read(&mut cursor)?;
-        Ok(cursor.skipped)
+    ) -> Result<Counts, Fault> {
+        let written = self.characters(bytes, start)?;
+        let locate = |fault: Fault| fault.located(|at| scan::after(start, &scope.entities.written_before(written, at)));
+        let text = scope.entities.expand(written).map_err(|reason| locate(Fault::new("", reason).at(usize::MAX)))?;
+        let mut cursor = Cursor::enter(&text, scope, options).map_err(locate)?;
+        read(&mut cursor).map_err(locate)?;
+        Ok(cursor.counts.into_inner())
     }
 
-    fn characters<'b>(&self, bytes: &'b [u8], line: u64) -> Result<&'b str, Reason> {
-        let line_of = |at| line + scan::line_ends(&bytes[..at]);
+    fn characters<'b>(&self, bytes: &'b [u8], start: Position) -> Result<&'b str, Fault> {
+        let fault = |at: usize, reason: &dyn Fn(u64) -> Reason| {
+            let position = scan::after(start, &bytes[..at]);
+            Fault::new("", reason(position.line)).at(at).located(|_| position)
+        };
         let text = simdutf8::compat::from_utf8(bytes)
-            .map_err(|error| Reason::BadByte { encoding: self.encoding, line: line_of(error.valid_up_to()) })?;
-        match scan::first_illegal(text) {
-            Some((at, c)) => Err(Reason::ill_formed(format_args!(
-                "U+{:04X} on line {} is not a character of XML",
-                c as u32,
-                line_of(at)
-            ))),
-            None => Ok(text),
-        }
+            .map_err(|error| fault(error.valid_up_to(), &|line| Reason::BadByte { encoding: self.encoding, line }))?;
+        let Some((at, c)) = scan::first_illegal(text) else { return Ok(text) };
+        let code = u32::from(c);
+        Err(fault(at, &|line| {
+            Reason::ill_formed(format_args!("U+{code:04X} on line {line} is not a character of XML"))
+        }))
     }
 }

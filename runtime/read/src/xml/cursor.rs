@@ -5,17 +5,21 @@
 //! hands that one token to quick-xml. Whatever is ill-formed is a surprise, so only one path decides
 //! what is an error. A caller that knows which name comes next has a quicker way in `predict`.
 
-use std::{borrow::Cow, cell::Cell, collections::BTreeMap, mem};
+use std::{
+    borrow::Cow,
+    cell::{Cell, RefCell},
+    mem,
+};
 
 use quick_xml::{Reader, events::Event};
 
 use super::{
-    Attribute, Extent, QName, Scope, chunk,
+    Attribute, Extent, QName, Scope,
     qualify::Binding,
     scan, syntax,
     tag::{self, Tag},
 };
-use crate::{Fault, ReadOptions, Reason, error::excerpt};
+use crate::{Counts, Fault, ReadOptions, Reason, error::excerpt};
 
 /// In a longer record, the sum of the values' sizes needs watching.
 const FAST_RECORD_BYTES: usize = 256 << 20;
@@ -42,6 +46,8 @@ pub struct Cursor<'a> {
     /// The names of the open elements, with their prefixes.
     pub(super) open: Vec<Extent>,
     pub(super) depth_limit: usize,
+    /// The same for the fast lane; 0 where an element can have attributes that its tag does not show.
+    pub(super) lane_depth_limit: usize,
     /// The longest value that the fast lane may take. It does not add to `value_bytes`.
     pub(crate) longest_plain: usize,
     /// The prefix, with its colon, that the next tag is expected to have.
@@ -51,12 +57,17 @@ pub struct Cursor<'a> {
     /// Whether the innermost element closed itself, so that its end is the next token.
     pub(super) empty: bool,
     pub(super) attributes: Vec<Attribute<'a>>,
+    pub(super) schema_hints: Vec<Attribute<'a>>,
+    /// Where the tag starts that those are of.
+    pub(super) hinted_at: usize,
     pub(super) nil: bool,
     pub(super) xsi_type: Option<String>,
     pub(super) bindings: Vec<Binding<'a>>,
     pub(super) scope: &'a Scope,
     pub(super) options: &'a ReadOptions,
-    pub(super) skipped: BTreeMap<String, u64>,
+    /// Whether the `xsi:` attributes stay among the others.
+    pub(super) keeps_xsi: bool,
+    pub(super) counts: RefCell<Counts>,
     value_bytes: Cell<usize>,
 }
 
@@ -68,8 +79,26 @@ impl<'a> Cursor<'a> {
 
     /// A cursor that reads again the element that has just ended, whose start tag had `name`.
     pub(crate) fn revisit(&self, name: Extent) -> Result<Self, Fault> {
+        self.in_place(&self.text[name.start - 1..self.at])
+    }
+
+    /// A cursor that reads `element` as if it stood in place of the one that has just ended. What it counts is dropped.
+    #[doc(hidden)]
+    pub fn in_place(&self, element: &'a str) -> Result<Self, Fault> {
         let bindings = self.bindings.iter().map(|binding| Binding { depth: 0, ..binding.clone() }).collect();
-        Self { bindings, ..Self::new(&self.text[name.start - 1..self.at], self.scope, self.options) }.into_element()
+        Self { bindings, ..Self::new(element, self.scope, self.options) }.into_element()
+    }
+
+    /// A cursor at the start of the same record, whose attributes include the `xsi:` ones.
+    #[doc(hidden)]
+    pub fn with_xsi(&self) -> Result<Self, Fault> {
+        Self { keeps_xsi: true, ..Self::new(self.text, self.scope, self.options) }.into_element()
+    }
+
+    /// Whether the record is the whole document.
+    #[doc(hidden)]
+    pub fn is_root(&self) -> bool {
+        self.scope.depth == 0
     }
 
     fn new(text: &'a str, scope: &'a Scope, options: &'a ReadOptions) -> Self {
@@ -79,6 +108,7 @@ impl<'a> Cursor<'a> {
             tag_start: 0,
             open: Vec::with_capacity(16),
             depth_limit: options.depth_limit(),
+            lane_depth_limit: if options.fill_defaults { 0 } else { options.depth_limit() },
             longest_plain: if text.len() > FAST_RECORD_BYTES {
                 0
             } else {
@@ -88,12 +118,15 @@ impl<'a> Cursor<'a> {
             in_tag: false,
             empty: false,
             attributes: Vec::new(),
+            schema_hints: Vec::new(),
+            hinted_at: 0,
             nil: false,
             xsi_type: None,
             bindings: Vec::new(),
             scope,
             options,
-            skipped: BTreeMap::new(),
+            keeps_xsi: false,
+            counts: RefCell::default(),
             value_bytes: Cell::new(0),
         }
     }
@@ -219,8 +252,9 @@ impl<'a> Cursor<'a> {
             let rest = &self.text[self.at..];
             if !rest.is_empty() && !rest.starts_with('<') {
                 let raw = &rest[..memchr::memchr(b'<', rest.as_bytes()).unwrap_or(rest.len())];
+                let text = syntax::decode_text(raw).map_err(|reason| self.fault_at(self.at, "", reason))?;
                 self.at += raw.len();
-                return syntax::decode_text(raw).map(Token::Text).map_err(|reason| self.fault("", reason));
+                return Ok(Token::Text(text));
             }
             if let Some(token) = self.general_markup(rest)? {
                 return Ok(token);
@@ -241,7 +275,7 @@ impl<'a> Cursor<'a> {
             Event::Start(ref tag) | Event::Empty(ref tag) => {
                 self.forget_attributes();
                 let name = Tag::general(&rest[1..=tag.len()], &mut self.attributes);
-                let name = name.map_err(|reason| self.fault("", reason))?;
+                let name = name.map_err(|reason| self.fault_at(self.at, "", reason))?;
                 return self.start(Tag { name, end, empty: matches!(event, Event::Empty(_)) }).map(Some);
             }
             Event::End(tag) if !self.open.is_empty() && *self.name().full == *tag => {
@@ -267,7 +301,7 @@ impl<'a> Cursor<'a> {
     fn start(&mut self, tag: Tag<'a>) -> Result<Token<'a>, Fault> {
         if self.open.len() >= self.depth_limit {
             let limit = Reason::Limit { what: "levels of elements (--max-depth)", limit: self.depth_limit };
-            return Err(Fault::new(self.record_name().local, limit));
+            return Err(Fault::new(self.record_name().local, limit).at(self.at));
         }
         self.open.push(Extent { start: self.at + 1, len: tag.name.full.len() });
         self.learn_prefix(tag.name);
@@ -305,42 +339,8 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Counts content at `step` below the open elements as skipped, or refuses it if strict.
-    #[cold]
-    pub fn lose(&mut self, step: &str) -> Result<(), Fault> {
-        if self.options.strict {
-            return Err(self.fault(step, Reason::Undeclared));
-        }
-        let path = self.path(step);
-        chunk::count_skipped(&mut self.skipped, &path, 1);
-        Ok(())
-    }
-
-    /// How often content of this record has been [lost](Self::lose) so far, by path.
-    pub fn skipped(&self) -> &BTreeMap<String, u64> {
-        &self.skipped
-    }
-
-    /// A fault at `step` below the open elements; an empty step is the innermost element itself.
-    #[cold]
-    pub fn fault(&self, step: &str, reason: Reason) -> Fault {
-        Fault::new(self.path(step), reason)
-    }
-
-    fn path(&self, step: &str) -> String {
-        let entered = self.in_tag.then(|| Extent::between(self.tag_start + 1, self.at));
-        let names = self.open.iter().chain(&entered).map(|&name| self.name_at(name).local);
-        let steps = names.chain((!step.is_empty()).then_some(step));
-        steps.map(excerpt).collect::<Vec<_>>().join("/")
-    }
-
-    #[cold]
-    pub(super) fn ill_formed(&self, detail: impl std::fmt::Display) -> Fault {
-        self.fault("", Reason::ill_formed(detail))
-    }
-
     #[cold]
     pub(super) fn repeated(&self, attribute: &Attribute<'_>) -> Fault {
-        self.ill_formed(format_args!("the attribute {} is repeated", excerpt(attribute.name.full)))
+        self.fault("", Reason::ill_formed(format_args!("the attribute {} is repeated", excerpt(attribute.name.full))))
     }
 }

@@ -59,6 +59,28 @@ impl Entities {
         expansion.added
     }
 
+    /// The part of `xml` that comes before `at` in its expansion: up to a reference if `at` is in its text, or if
+    /// the expansion fails there.
+    #[cold]
+    pub fn written_before(&self, xml: &str, at: usize) -> Vec<u8> {
+        let is_expanded = !self.is_empty() && declared_references(xml).next().is_some();
+        let xml = if is_expanded { syntax::normalize_line_ends(xml) } else { xml.into() };
+        let (mut expansion, mut done) = (Expansion::new(self, &xml), 0);
+        let mut left = at;
+        for (start, name) in declared_references(&xml).filter(|_| is_expanded) {
+            if left <= start - done {
+                break;
+            }
+            let end = start + name.len() + 2;
+            expansion.out.clear();
+            if expansion.push(&xml[done..end], 0).is_err() || left < expansion.out.len() {
+                return xml[..start].into();
+            }
+            (done, left) = (end, left - expansion.out.len());
+        }
+        xml.as_bytes()[..xml.len().min(done.saturating_add(left))].into()
+    }
+
     fn is_empty(&self) -> bool {
         self.own.is_empty() && self.inherited.as_deref().is_none_or(Self::is_empty)
     }

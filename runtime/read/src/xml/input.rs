@@ -2,11 +2,11 @@
 
 use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Decoder, DecoderResult, UTF_16BE, UTF_16LE};
 use flate2::bufread::MultiGzDecoder;
 use quick_xml::{Reader, events::Event};
 
-use crate::{FileError, error::excerpt};
+use crate::{Encoding, FileError, encoding::Charset};
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// How much is looked at to find the XML declaration.
@@ -38,46 +38,25 @@ impl<R: Read> Read for Unpacked<R> {
     }
 }
 
-/// An encoding, as XML means its name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Charset {
-    /// The web's standard, which `encoding_rs` follows, takes this name for Windows-1252.
-    Latin1,
-    Web(&'static Encoding),
-}
-
-impl Charset {
-    /// What the XML declaration at the start of `bytes` names, if there is one and it names any.
-    pub fn declared(bytes: &[u8]) -> Result<Option<Self>, FileError> {
-        let text = String::from_utf8_lossy(bytes);
-        let Ok(Event::Decl(declaration)) = Reader::from_str(text.trim_ascii_start()).read_event() else {
-            return Ok(None);
-        };
-        let Some(Ok(label)) = declaration.encoding() else { return Ok(None) };
-        let unknown = || FileError::UnknownEncoding { label: excerpt(&label) };
-        Ok(Some(match Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)? {
-            _ if label.to_ascii_lowercase().contains("ascii") => Self::Web(UTF_8),
-            encoding if encoding == WINDOWS_1252 && !label.contains("1252") => Self::Latin1,
-            // A declaration that could be read a byte at a time is not in UTF-16, whatever it says.
-            encoding => Self::Web(encoding.output_encoding()),
-        }))
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Latin1 => "ISO-8859-1",
-            Self::Web(encoding) => encoding.name(),
-        }
-    }
+/// What the XML declaration at the start of `bytes` names, if there is one and it names any.
+pub(super) fn declared_encoding(bytes: &[u8]) -> Result<Option<Encoding>, FileError> {
+    let text = String::from_utf8_lossy(bytes);
+    let Ok(Event::Decl(declaration)) = Reader::from_str(text.trim_ascii_start()).read_event() else { return Ok(None) };
+    let Some(Ok(label)) = declaration.encoding() else { return Ok(None) };
+    Ok(Some(match label.parse()? {
+        // A declaration that could be read a byte at a time is not in UTF-16, whatever it says.
+        Encoding(Charset::Web(encoding)) => Encoding(Charset::Web(encoding.output_encoding())),
+        latin1 => latin1,
+    }))
 }
 
 /// A file, unpacked and as UTF-8 that is still to be validated.
 pub(super) struct Input<R> {
     source: BufReader<Peeked<Unpacked<R>>>,
     is_gzip: bool,
-    pub charset: Charset,
-    /// Whether the first bytes showed the encoding, which outranks any declaration.
-    pub is_marked: bool,
+    pub encoding: Encoding,
+    /// Whether the first bytes or the user gave the encoding, which outranks any declaration.
+    pub is_settled: bool,
     /// `None` once it has had the end of the file.
     decoder: Option<Decoder>,
     /// The bytes that were unpacked so far.
@@ -85,7 +64,7 @@ pub(super) struct Input<R> {
 }
 
 impl<R: Read> Input<R> {
-    pub fn open(source: R) -> Result<Self, FileError> {
+    pub fn open(source: R, given: Option<Encoding>) -> Result<Self, FileError> {
         let stored = peek(source, 2).map_err(|source| FileError::Io { source })?;
         let is_gzip = stored.get_ref().0.get_ref() == &[0x1F, 0x8B];
         let unpacked = match is_gzip {
@@ -100,18 +79,19 @@ impl<R: Read> Input<R> {
             }
             [b'<', 0, ..] => Some(UTF_16LE),
             [0, b'<', ..] => Some(UTF_16BE),
-            _ => Encoding::for_bom(head).map(|(encoding, _)| encoding),
+            _ => encoding_rs::Encoding::for_bom(head).map(|(encoding, _)| encoding),
         };
-        let charset = match marked {
-            Some(encoding) => Charset::Web(encoding),
-            None => Charset::declared(head)?.unwrap_or(Charset::Web(UTF_8)),
+        let settled = marked.map(|encoding| Encoding(Charset::Web(encoding))).or(given);
+        let encoding = match settled {
+            Some(encoding) => encoding,
+            None => declared_encoding(head)?.unwrap_or(Encoding::UTF_8),
         };
-        let decoder = match charset {
+        let decoder = match encoding.0 {
             Charset::Web(encoding) => Some(encoding.new_decoder_without_bom_handling()),
             Charset::Latin1 => None,
         };
         let source = BufReader::with_capacity(BUFFER_BYTES, source);
-        Ok(Self { source, is_gzip, charset, is_marked: marked.is_some(), decoder, unpacked: 0 })
+        Ok(Self { source, is_gzip, encoding, is_settled: settled.is_some(), decoder, unpacked: 0 })
     }
 
     /// Fills some of `out`, which has room for many characters. 0 is the end of the file.
@@ -132,11 +112,11 @@ impl<R: Read> Input<R> {
 
     /// The bytes read, and the bytes written.
     fn decode(&mut self, out: &mut [u8]) -> io::Result<(usize, usize)> {
-        if self.charset == Charset::Web(UTF_8) {
+        if self.encoding == Encoding::UTF_8 {
             return self.source.read(out).map(|len| (len, len));
         }
         let bytes = self.source.fill_buf()?;
-        let (read, written) = match (self.charset, &mut self.decoder) {
+        let (read, written) = match (self.encoding.0, &mut self.decoder) {
             (Charset::Latin1, _) => encoding_rs::mem::convert_latin1_to_utf8_partial(bytes, out),
             (_, None) => (0, 0),
             (_, Some(decoder)) => {

@@ -118,7 +118,7 @@ impl Matcher {
 
     /// Whether the children of `parent` are all meant to be records.
     pub(super) fn holds_only_records(&self, parent: &Scope) -> bool {
-        matches!(self.place, Place::Level(level) if level == parent.depth)
+        matches!(self.place, Place::Level(level) if level == parent.depth && level > 0)
     }
 
     /// What the child of `parent` with this name is. An empty `namespace` matches any.

@@ -226,7 +226,7 @@ impl<'a> Cursor<'a> {
     /// Whether the fast lane may read children here: the element is not over, and has room for them.
     #[inline(always)]
     pub(crate) fn takes_children(&self) -> bool {
-        !self.empty && self.open.len() < self.depth_limit
+        !self.empty && self.open.len() < self.lane_depth_limit
     }
 
     /// Moves into a start tag, to the end of its `name`. The element does not count as open yet.

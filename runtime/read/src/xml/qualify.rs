@@ -2,13 +2,17 @@
 
 use std::{borrow::Cow, mem};
 
-use super::{Attribute, Cursor, QName, scope, tag};
+use super::{
+    Attribute, Cursor, QName,
+    scope::{self, SPACE},
+    tag,
+};
 use crate::{Fault, Reason, scalar};
 
 /// The namespace of `xsi:nil` and `xsi:type`.
 pub const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
 
-/// A namespace declaration inside the record.
+/// A namespace declaration inside the record or, with [`SPACE`] for its prefix, that attribute, which has the same reach.
 #[derive(Clone)]
 pub(super) struct Binding<'a> {
     pub prefix: &'a str,
@@ -39,6 +43,19 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub(crate) fn take_xsi_type(&mut self) -> Option<String> {
         self.xsi_type.take()
+    }
+
+    /// The `xsi:schemaLocation` and `xsi:noNamespaceSchemaLocation` of the last start tag.
+    #[doc(hidden)]
+    pub fn schema_hints(&self) -> &[Attribute<'a>] {
+        if self.hinted_at == self.tag_start { &self.schema_hints } else { &[] }
+    }
+
+    /// Whether `xml:space="preserve"` holds for the innermost open element.
+    #[inline]
+    pub fn preserves_space(&self) -> bool {
+        let inner = self.bindings.iter().rev().find(|binding| binding.prefix == SPACE);
+        inner.map_or(self.scope.preserves_space, |binding| scope::is_preserve(&binding.uri))
     }
 
     /// The URI that `prefix` stands for here; empty if it is not declared.
@@ -81,6 +98,8 @@ impl<'a> Cursor<'a> {
         if let Some((what, limit)) = scope::passed_limit(self.bindings.len(), uris) {
             return Err(self.fault("", Reason::Limit { what, limit }));
         }
+        let space = attributes.iter().find(|attribute| attribute.name.full == SPACE);
+        self.bindings.extend(space.map(|space| Binding { prefix: SPACE, uri: space.value.clone(), depth }));
         let expanded = |attribute: &Attribute<'a>| match self.attribute_namespace(attribute.name) {
             "" => ("", attribute.name.full),
             namespace => (namespace, attribute.name.local),
@@ -88,14 +107,17 @@ impl<'a> Cursor<'a> {
         if let Some(twice) = tag::repeated(&attributes, expanded) {
             return Err(self.repeated(twice));
         }
-        attributes.retain(|Attribute { name, value }| {
+        self.schema_hints.clear();
+        self.hinted_at = self.tag_start;
+        attributes.retain(|attribute @ Attribute { name, value }| {
             let is_xsi = self.attribute_namespace(*name) == XSI;
             match (is_xsi, name.local, value.trim_ascii()) {
                 (true, "nil", value) => self.nil = scalar::boolean(value) == Some(true),
                 (true, "type", value) if !value.is_empty() => self.xsi_type = Some(value.to_owned()),
+                (true, "schemaLocation" | "noNamespaceSchemaLocation", _) => self.schema_hints.push(attribute.clone()),
                 _ => {}
             }
-            !is_xsi
+            !is_xsi || self.keeps_xsi
         });
         self.attributes = attributes;
         Ok(())

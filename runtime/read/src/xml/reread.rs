@@ -1,16 +1,36 @@
 //! For readers that take one element in more than one way, or need its own spelling.
 
-use std::mem;
-
-use super::{Cursor, Scope, chunk};
+use super::{Cursor, Scope};
+use crate::{Counts, Fault};
 
 impl<'a> Cursor<'a> {
-    /// A second cursor at the same place. What that one skips is not counted.
+    /// A second cursor at the same place. What that one counts is dropped.
     pub fn fork(&mut self) -> Self {
-        let skipped = mem::take(&mut self.skipped);
+        let counts = self.counts.take();
         let fork = self.clone();
-        self.skipped = skipped;
+        self.counts = counts.into();
         fork
+    }
+
+    /// Has `read` take a value from a [fork](Self::fork). What that skips is for this cursor to meet, and the rest
+    /// of what it counts is kept.
+    #[doc(hidden)]
+    pub fn ahead<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        let mut fork = self.fork();
+        let read = read(&mut fork);
+        self.counts.get_mut().merge(Counts { skipped: Default::default(), ..fork.counts.into_inner() });
+        read
+    }
+
+    /// Has `read` take the attributes of `scope`, which is around the record, so that their paths start at the root.
+    #[doc(hidden)]
+    pub fn around<T>(&mut self, scope: &Scope, read: impl FnOnce(&Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        let (open, counts) = (std::mem::take(&mut self.open), self.counts.take());
+        let read = read(self);
+        self.open = open;
+        let outer = self.counts.replace(counts);
+        self.counts.get_mut().merge_as(outer, |step| scope.path(&step));
+        read.map_err(|fault| fault.moved_to(|step| scope.path(step)))
     }
 
     /// The whole record, with its declared entities expanded.
@@ -36,10 +56,5 @@ impl<'a> Cursor<'a> {
     /// The local name and the namespace of the innermost open element.
     pub fn expanded_name(&self) -> (&'a str, &str) {
         (self.name().local, self.namespace(self.name().prefix()))
-    }
-
-    /// Counts something for the report, which even a strict reader does not refuse.
-    pub fn count_skipped(&mut self, path: &str, count: u64) {
-        chunk::count_skipped(&mut self.skipped, path, count);
     }
 }

@@ -6,6 +6,7 @@
 use wide::u8x16;
 
 use super::syntax::is_char;
+use crate::error::Position;
 
 pub(super) const WIDTH: usize = 16;
 
@@ -229,6 +230,22 @@ pub(super) fn line_ends(bytes: &[u8]) -> u64 {
     let lone_returns = |at| (Block::at(bytes, at).is(b'\r') & !Block::at(bytes, at + 1).is(b'\n')).to_bitmask();
     let masks = (first..bytes.len()).step_by(WIDTH).map(lone_returns);
     feeds + masks.filter(|&mask| mask != 0).map(|mask| u64::from(mask.count_ones())).sum::<u64>()
+}
+
+/// The position after `bytes`, which start at `start`.
+pub(super) fn after(start: Position, bytes: &[u8]) -> Position {
+    let characters = |bytes: &[u8]| {
+        // A sum that fits a byte becomes a few vector instructions.
+        let starts = |run: &[u8]| run.iter().fold(0, |count, &byte| count + u8::from(byte.cast_signed() >= -0x40));
+        bytes.chunks(128).map(|run| u64::from(starts(run))).sum::<u64>()
+    };
+    match line_ends(bytes) {
+        0 => Position { column: start.column + characters(bytes), ..start },
+        ends => {
+            let last_line = memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1);
+            Position { line: start.line + ends, column: 1 + characters(&bytes[last_line..]) }
+        }
+    }
 }
 
 #[cfg(test)]

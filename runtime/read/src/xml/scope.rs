@@ -9,7 +9,7 @@ use std::{
 use quick_xml::events::attributes::Attributes;
 
 use super::{QName, entities::Entities, syntax};
-use crate::error::excerpt;
+use crate::error::{Position, excerpt};
 
 /// The most namespace declarations in scope, inside a record or around it. Each look-up is linear.
 const MAX_BINDINGS: usize = 1024;
@@ -18,6 +18,9 @@ const MAX_URI_BYTES: usize = 1024;
 
 /// The namespace of `xml:lang`, whose prefix needs no declaration.
 pub const XML: &str = "http://www.w3.org/XML/1998/namespace";
+
+/// The attribute that says whether white space is significant, in its element and below.
+pub(super) const SPACE: &str = "xml:space";
 
 /// An open element outside any record, or the document itself.
 #[derive(Debug, Clone)]
@@ -35,6 +38,8 @@ pub struct Scope {
     pub(super) tag_bytes: usize,
     /// The number of elements from the root down to this one.
     pub(super) depth: usize,
+    /// Whether `xml:space="preserve"` holds here.
+    pub(super) preserves_space: bool,
     pub(super) entities: Arc<Entities>,
     /// The children before its first record that the matcher keeps.
     pub(super) kept: Vec<Kept>,
@@ -44,7 +49,7 @@ pub struct Scope {
 #[derive(Debug, Clone)]
 pub(super) struct Kept {
     pub bytes: Box<[u8]>,
-    pub line: u64,
+    pub position: Position,
     /// The bytes of this and the earlier ones of its parent.
     pub total: usize,
 }
@@ -61,6 +66,7 @@ impl Scope {
             binding_count: 0,
             tag_bytes: 0,
             depth: 0,
+            preserves_space: false,
             entities,
             kept: Vec::new(),
         })
@@ -78,12 +84,15 @@ impl Scope {
             bindings: Vec::new(),
             binding_count: self.binding_count,
             depth: self.depth + 1,
+            preserves_space: self.preserves_space,
             entities: Arc::clone(&self.entities),
             kept: Vec::new(),
         };
         let declarations = child.all_attributes().filter_map(|(name, uri)| Some((name.declares()?.to_owned(), uri)));
         child.bindings = declarations.collect();
         child.binding_count += child.bindings.len();
+        let space = child.all_attributes().find(|(name, _)| name.full == SPACE).map(|(_, value)| is_preserve(&value));
+        child.preserves_space = space.unwrap_or(self.preserves_space);
         child
     }
 
@@ -160,6 +169,10 @@ impl Scope {
         steps.reverse();
         steps.join("/")
     }
+}
+
+pub(super) fn is_preserve(space: &str) -> bool {
+    space.trim_ascii() == "preserve"
 }
 
 /// The limit, if any, that `count` declarations in scope pass, of which the new ones are of `uris`.

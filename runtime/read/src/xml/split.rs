@@ -12,7 +12,10 @@ use memchr::memmem::Finder;
 use xsdgen_plan::Name;
 
 use super::{Chunk, Matcher, QName, Scope, Span, chunk::Piece, input::Input, matcher::Match, syntax, window::Window};
-use crate::{FileError, ReadOptions, error::excerpt};
+use crate::{
+    FileError, ReadOptions,
+    error::{Position, excerpt},
+};
 
 /// The most records in a chunk. A row costs memory in every column, however short its record is.
 const MAX_RECORDS: usize = 8192;
@@ -61,7 +64,7 @@ impl<R: Read> Splitter<R> {
     /// Reads the first bytes of `source`, which tell how it is packed and encoded.
     pub fn new(source: R, matcher: &Matcher, options: &ReadOptions) -> Result<Self, FileError> {
         Ok(Self {
-            window: Window::new(Input::open(source)?, options),
+            window: Window::new(Input::open(source, options.encoding)?, options),
             matcher: matcher.clone(),
             options: options.clone(),
             at: 0,
@@ -134,7 +137,8 @@ impl<R: Read> Splitter<R> {
 
     fn span(&mut self, range: Range<usize>) -> Span {
         self.drawn += self.scope.tag_bytes;
-        Span { range, line: self.window.line(), kind: 0, ordinal: self.records, scope: Arc::clone(&self.scope) }
+        let Position { line, column } = self.window.position();
+        Span { range, line, column, kind: 0, ordinal: self.records, scope: Arc::clone(&self.scope) }
     }
 
     /// `is_long` says that the element is known to be too long for [`Match::IfSmall`].
@@ -287,6 +291,6 @@ impl<R: Read> Iterator for Splitter<R> {
         self.damage = self.fill_chunk().err();
         self.done |= self.damage.is_some();
         let bytes = Arc::new(self.window.cut(mem::take(&mut self.at)));
-        Some(Ok(Chunk { bytes, pieces: mem::take(&mut self.pieces), encoding: self.window.input.charset.name() }))
+        Some(Ok(Chunk { bytes, pieces: mem::take(&mut self.pieces), encoding: self.window.input.encoding.name() }))
     }
 }

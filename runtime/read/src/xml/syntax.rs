@@ -4,11 +4,13 @@ use std::borrow::Cow;
 
 use crate::{Reason, error::excerpt};
 
-pub(super) fn is_blank(byte: u8) -> bool {
+#[inline(always)]
+pub(crate) fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
 }
 
-pub(super) fn is_char(c: char) -> bool {
+/// Whether XML 1.0 has this character.
+pub fn is_char(c: char) -> bool {
     matches!(c, '\t' | '\n' | '\r' | ' '..='\u{FFFD}' | '\u{10000}'..)
 }
 
@@ -37,7 +39,7 @@ pub(super) fn starts_no_markup(text: &str) -> bool {
 }
 
 /// Whatever looks like a prefix in `xml`. A value may use one too, as in `xsi:type="p:T"`.
-pub(super) fn prefixes(xml: &str) -> impl Iterator<Item = &str> {
+pub fn prefixes(xml: &str) -> impl Iterator<Item = &str> {
     let word = |before| str::rsplit(before, |c| !continues_name(c)).next();
     let words = xml.rsplit(':').skip(1).filter_map(word);
     words.map(|word| word.trim_start_matches(|c| !starts_name(c))).filter(|prefix| !prefix.is_empty())

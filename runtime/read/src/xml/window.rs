@@ -5,10 +5,14 @@ use std::{io, io::Read, mem, ops::Range};
 use memchr::memmem::{self, Finder};
 
 use super::{entities::opaque_brackets, input::Input, scan, syntax::is_blank};
-use crate::{FileError, ReadOptions, error::excerpt};
+use crate::{
+    FileError, ReadOptions,
+    error::{Position, excerpt},
+};
 
 /// Small enough that what is read is still in the cache when it is searched.
 const READ_BYTES: usize = 256 << 10;
+pub(super) const BOM: &[u8] = "\u{FEFF}".as_bytes();
 const LONGEST_OPENER: usize = "<![CDATA[".len();
 
 /// The bytes of the chunk that is being cut. Places in it hold until [`Window::cut`].
@@ -22,8 +26,8 @@ pub(super) struct Window<R> {
     spares: Vec<Vec<u8>>,
     /// Where the record or token that is being read starts.
     start: usize,
-    /// The line at `counted`.
-    line: u64,
+    /// The position of `counted`.
+    position: Position,
     counted: usize,
     read_bytes: usize,
     max_record_bytes: usize,
@@ -39,7 +43,7 @@ impl<R: Read> Window<R> {
             cut_off: 0,
             spares: Vec::new(),
             start: 0,
-            line: 1,
+            position: Position { line: 1, column: 1 },
             counted: 0,
             // A buffer that is much longer than its chunk is not reused.
             read_bytes: (options.chunk_bytes / 2).clamp(64, READ_BYTES),
@@ -68,11 +72,18 @@ impl<R: Read> Window<R> {
 
     /// The line on which the current record or token starts.
     pub fn line(&mut self) -> u64 {
+        self.position().line
+    }
+
+    /// Where the current record or token starts.
+    pub fn position(&mut self) -> Position {
         let passed = &self.buffer[self.counted..self.start];
+        let passed = passed.strip_prefix(BOM).unwrap_or(passed);
         let splits_crlf = passed.last() == Some(&b'\r') && self.bytes().get(self.start) == Some(&b'\n');
-        self.line += scan::line_ends(passed) - u64::from(splits_crlf);
+        self.position = scan::after(self.position, passed);
+        self.position.line -= u64::from(splits_crlf);
         self.counted = self.start;
-        self.line
+        self.position
     }
 
     /// Gives away the buffer, of which the bytes before `at` are done with, and keeps the rest.

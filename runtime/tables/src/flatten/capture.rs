@@ -4,8 +4,7 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 use xsdgen_plan::{Kind, Scalar};
 use xsdgen_read::{
-    Fault,
-    walk::text::{keeps_blanks, significant},
+    Fault, leaf,
     xml::{Cursor, QName, Token, normalize_line_ends},
 };
 
@@ -20,26 +19,23 @@ pub(super) struct Capture {
 
 impl Capture {
     /// Reads to the end of the element that has just started and gives its value, unless that is null.
-    pub fn take<'a>(
+    pub fn take<'a: 't, 't>(
         self,
         cursor: &mut Cursor<'a>,
-        take: &Take,
+        take: &'t Take,
         excluded: &Exclusions,
-    ) -> Result<Option<Cow<'a, str>>, Fault> {
+    ) -> Result<Option<Cow<'t, str>>, Fault> {
         match take {
             Take::Xml => Ok(Some(normalize_line_ends(&excluded.cut(cursor)?).into_owned().into())),
             Take::Json => Ok(without(excluded, cursor, |cursor| self.json(cursor))?.map(Cow::from)),
-            Take::Text { scalar, default } => {
-                let (name, is_nil) = (cursor.name().local, cursor.is_nil());
-                let content = match scalar.kind {
-                    Kind::Markup => without(excluded, cursor, |cursor| cursor.mixed_content())?.into(),
-                    _ => cursor.plain_text().map_or_else(|| cursor.text(), |plain| Ok(plain.into()))?,
-                };
-                if is_nil && !content.trim_ascii().is_empty() {
-                    cursor.lose(&format!("{name}/#text"))?;
-                }
-                Ok(if is_nil { None } else { text(cursor, content, scalar, default) })
+            Take::Text { scalar, default }
+                if scalar.kind == Kind::Markup && !excluded.is_empty() && !cursor.is_nil() =>
+            {
+                let read =
+                    |cursor: &mut Cursor<'_>| Ok(leaf::text(cursor, scalar, default, true)?.map(Cow::into_owned));
+                Ok(without(excluded, cursor, read)?.map(Cow::from))
             }
+            Take::Text { scalar, default } => leaf::element(cursor, scalar, default, true),
         }
     }
 
@@ -52,10 +48,11 @@ impl Capture {
             members.entry(key).or_insert((rank, Vec::new())).1.push(value);
         };
         for attribute in cursor.attributes() {
-            let value = significant(cursor, &Scalar::STRING, &attribute.value);
-            add(format!("@{}", self.key(attribute.name)).into(), quoted(value));
+            let value = leaf::attribute(cursor, &Scalar::STRING, &attribute.value).unwrap_or_default();
+            add(format!("@{}", self.key(attribute.name)).into(), quoted(&value));
         }
-        let (is_nil, mut content, mut has_children) = (cursor.is_nil(), String::new(), false);
+        let (is_nil, is_preserved) = (cursor.is_nil(), cursor.preserves_space());
+        let (mut content, mut has_children) = (String::new(), false);
         loop {
             match cursor.token()? {
                 Token::Start(name) => {
@@ -67,7 +64,8 @@ impl Capture {
             }
         }
         let is_layout = has_children && content.trim_ascii().is_empty();
-        let content = if is_layout { "" } else { significant(cursor, &Scalar::STRING, &content) };
+        let content = &*leaf::significant(cursor, &Scalar::STRING, content.into(), is_preserved);
+        let content = if is_layout { "" } else { content };
         if members.is_empty() {
             return Ok((!is_nil || !content.is_empty()).then(|| quoted(content)));
         }
@@ -96,19 +94,7 @@ fn without<T>(
         return read(cursor);
     }
     let xml = excluded.cut(cursor)?;
-    read(&mut Cursor::enter(&xml, cursor.scope(), cursor.options())?)
-}
-
-fn text<'a>(cursor: &Cursor<'_>, content: Cow<'a, str>, scalar: &Scalar, default: &str) -> Option<Cow<'a, str>> {
-    let value = match content {
-        Cow::Borrowed(content) => Cow::from(significant(cursor, scalar, content)),
-        Cow::Owned(content) => significant(cursor, scalar, &content).to_owned().into(),
-    };
-    match &*value {
-        "" if !default.is_empty() => Some(significant(cursor, scalar, default).to_owned().into()),
-        "" if scalar.kind != Kind::Marker && !keeps_blanks(cursor, scalar) => None,
-        _ => Some(value),
-    }
+    read(&mut cursor.in_place(&xml)?)
 }
 
 /// `text` as a JSON string.

@@ -2,7 +2,11 @@
 
 use arrow_array::ArrayRef;
 use xsdgen_columns::Column;
-use xsdgen_read::{Reason, Value, scalar, walk::admit, xml::Cursor};
+use xsdgen_read::{
+    Fault, Reason, Value,
+    leaf::{self, Site},
+    xml::Cursor,
+};
 
 use super::{
     capture::quoted,
@@ -40,11 +44,14 @@ impl<'t> Cell<'t> {
     }
 
     /// Stores the value of that occurrence for the member `row`.
-    pub fn put(&mut self, cursor: &Cursor<'_>, row: u32, text: Option<&str>) -> Result<(), Reason> {
+    pub fn put(&mut self, cursor: &Cursor<'_>, row: u32, text: Option<&str>, site: Site<'_>) -> Result<(), Fault> {
         let typed = match (&self.declared.take, text) {
-            // An `xs:list` is checked, but stays text, as a flat table has no lists.
             (Take::Text { scalar, .. }, Some(text)) if !scalar.kind.is_text() => {
-                Some(scalar::parse(scalar, text)?).filter(|_| !scalar.list)
+                // A flat table has no lists, so an `xs:list` or a joined value is checked, but stays text.
+                match scalar.list || self.declared.repeat == Some(Repeat::JoinComma) {
+                    true => leaf::check(cursor, scalar, text, site).map(|()| None)?,
+                    false => Some(leaf::parse(cursor, scalar, text, site)?),
+                }
             }
             _ => None,
         };
@@ -58,8 +65,8 @@ impl<'t> Cell<'t> {
             }
             (Some(Repeat::ToJson), Some(text), _) => self.joined.extend([comma, &quoted(text)]),
             (_, None, _) => {}
-            (_, Some(text), Some(value)) => admit(cursor, text).map(|()| self.values.push(row, &value))?,
-            (_, Some(text), None) => admit(cursor, text).map(|()| self.values.push_text(row, text))?,
+            (_, _, Some(value)) => self.values.push(row, &value),
+            (_, Some(text), None) => leaf::admit_text(cursor, text, site).map(|()| self.values.push_text(row, text))?,
         }
         Ok(())
     }
@@ -74,7 +81,7 @@ impl<'t> Cell<'t> {
                     self.joined.insert(0, '[');
                     self.joined.push(']');
                 }
-                admit(cursor, &self.joined)?;
+                leaf::admit(cursor, &self.joined)?;
                 self.values.push_text(row, &self.joined);
                 self.joined.clear();
             }

@@ -5,7 +5,7 @@ use std::{mem, ptr};
 use arrow_array::ArrayRef;
 use xsdgen_read::{
     Fault, Reason,
-    walk::text::significant,
+    leaf::{self, Site},
     xml::{Chunk, Cursor, QName, Scope, Span, Token},
 };
 
@@ -112,8 +112,8 @@ impl<'t> Reader<'t> {
         self.open(group);
         for (name, value) in scope.attributes() {
             let known = find(&node.attributes, name.local, scope.attribute_namespace(name));
-            let fault = |reason| Fault::new(scope.path(&format!("@{}", name.local)), reason);
-            known.map_or(Ok(true), |known| self.attribute(known, cursor, &value)).map_err(fault)?;
+            cursor
+                .around(scope, |cursor| known.map_or(Ok(true), |known| self.attribute(known, cursor, name, &value)))?;
         }
         self.chunk.read_kept(scope, cursor, |kept| {
             let (local, namespace) = kept.expanded_name();
@@ -153,51 +153,47 @@ impl<'t> Reader<'t> {
     fn value(&mut self, node: &Node, column: usize, cursor: &mut Cursor<'_>, is_last: bool) -> Result<(), Fault> {
         let declared = self.cells[column].declared;
         let capture = Capture { strips_prefixes: self.shared.config.keys.strip_namespace_prefixes };
-        let (text, step) = match is_last {
-            true => (capture.take(cursor, &declared.take, &node.excluded)?, &*node.local),
-            false => (capture.take(&mut cursor.fork(), &declared.take, &node.excluded)?, ""),
+        let site = Site::Element(cursor.name());
+        let mut store = |cursor: &mut Cursor<'_>| {
+            let text = capture.take(cursor, &declared.take, &node.excluded)?;
+            self.put(column, cursor, text.as_deref(), site)
         };
-        self.put(column, cursor, text.as_deref()).map_err(|reason| cursor.fault(step, reason))
+        if is_last { store(cursor) } else { cursor.ahead(store) }
     }
 
-    fn put(&mut self, column: usize, cursor: &Cursor<'_>, text: Option<&str>) -> Result<(), Reason> {
+    fn put(&mut self, column: usize, cursor: &Cursor<'_>, text: Option<&str>, site: Site<'_>) -> Result<(), Fault> {
         let group = self.cells[column].declared.group;
         let row = self.open_member(group);
         self.groups[group].members.bytes[row as usize] += text.map_or(0, str::len);
-        self.cells[column].put(cursor, row, text)
+        self.cells[column].put(cursor, row, text, site)
     }
 
     fn attributes(&mut self, node: &Node, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
         let Shared { config, is_inferred, .. } = self.shared;
         // Without an XSD, an attribute that was not asked for is no loss.
         let counts_others = !node.is_whole && (!is_inferred || config.keys.include_attributes);
-        let step = |name: QName<'_>| format!("@{}", name.local);
         let mut lost = Vec::new();
         for attribute in cursor.attributes() {
             let (name, namespace) = (attribute.name, cursor.attribute_namespace(attribute.name));
             let is_placed = match find(&node.attributes, name.local, namespace) {
                 _ if node.excluded.hide(true, name.local, namespace) => true,
-                Some(known) => {
-                    self.attribute(known, cursor, &attribute.value).map_err(|why| cursor.fault(&step(name), why))?
-                }
+                Some(known) => self.attribute(known, cursor, name, &attribute.value)?,
                 None => !counts_others,
             };
-            lost.extend((!is_placed).then(|| step(name)));
+            lost.extend((!is_placed).then(|| Site::Attribute(name).step()));
         }
         lost.iter().try_for_each(|step| cursor.lose(step))
     }
 
     /// Says whether there was a place for the value, or no wish for it.
-    fn attribute(&mut self, node: &Node, cursor: &Cursor<'_>, value: &str) -> Result<bool, Reason> {
+    fn attribute(&mut self, node: &Node, cursor: &Cursor<'_>, name: QName<'_>, value: &str) -> Result<bool, Fault> {
         let Some(&column) = node.columns.first() else { return Ok(true) };
         let cell = &mut self.cells[column];
         if cell.is_full() {
             return Ok(false);
         }
         if let (true, Take::Text { scalar, .. }) = (cell.occur(), &cell.declared.take) {
-            let text = significant(cursor, scalar, value);
-            let can_be_empty = scalar.list || scalar.kind.is_text() || scalar.kind.is_binary();
-            self.put(column, cursor, Some(text).filter(|text| can_be_empty || !text.is_empty()))?;
+            self.put(column, cursor, leaf::attribute(cursor, scalar, value).as_deref(), Site::Attribute(name))?;
         }
         Ok(true)
     }

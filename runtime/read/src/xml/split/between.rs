@@ -10,12 +10,11 @@ use crate::{
         Scope,
         chunk::Piece,
         entities::{Entities, declared_references},
-        input::Charset,
+        input::declared_encoding,
         syntax::is_blank,
+        window::BOM,
     },
 };
-
-const BOM: &[u8] = "\u{FEFF}".as_bytes();
 
 impl<R: Read> Splitter<R> {
     /// Markup that starts with `<!` or `<?`.
@@ -34,11 +33,13 @@ impl<R: Read> Splitter<R> {
             return Err(self.window.ill_formed(detail));
         }
         self.scope = Scope::document(Arc::clone(&self.matcher.entities));
-        let first = self.window.input.charset;
-        match Charset::declared(markup)? {
-            Some(this) if this != first && !self.window.input.is_marked => {
-                let detail = format!("this document is in {}, but the file began in {}", this.name(), first.name());
-                Err(self.window.ill_formed(detail))
+        if self.window.input.is_settled {
+            return Ok(());
+        }
+        let first = self.window.input.encoding;
+        match declared_encoding(markup)? {
+            Some(this) if this != first => {
+                Err(self.window.ill_formed(format!("this document is in {this}, but the file began in {first}")))
             }
             _ => Ok(()),
         }
@@ -110,7 +111,7 @@ impl<R: Read> Splitter<R> {
         if self.open.is_empty() {
             let found = self.window.text(range);
             let detail =
-                format!("text outside the root element, {:?}; is this XML, plain or gzipped?", excerpt(&found));
+                format!("text outside the root element, {:?}; is this XML?", excerpt(&found));
             return Err(self.window.ill_formed(detail));
         }
         self.outline(|_| Piece::Text);

@@ -1,0 +1,250 @@
+//! Every rule about one value: nil, white space, defaults, empty values, spellings and sizes.
+//!
+//! The plan's walker, flat tables and generated readers only choose which of these to call. A value
+//! takes two steps. [`element`], [`text`] or [`attribute`] gives its text, unless it is null. Then
+//! [`admit_text`] passes a string, and [`parse`] reads anything else.
+
+use std::borrow::Cow;
+
+use xsdgen_plan::{Field, Kind, Scalar, Source, WhiteSpace};
+
+use crate::{
+    Fault, MixedContent, Reason, Remedy, TextMode, Value, scalar,
+    xml::{Cursor, QName, is_blank},
+};
+
+/// Arrow's offsets are 32 bits wide, and the fast lane and the other records of a chunk need room too.
+pub const MAX_VALUE_BYTES: usize = 3 << 29;
+
+/// Where a value stands, for a fault or a count.
+#[derive(Debug, Clone, Copy)]
+pub enum Site<'n> {
+    /// In the element of this name, which has just ended.
+    Element(QName<'n>),
+    /// In this attribute of the innermost open element.
+    Attribute(QName<'n>),
+}
+
+impl Site<'_> {
+    /// The last step of its path.
+    pub fn step(self) -> String {
+        match self {
+            Self::Element(name) => name.local.to_owned(),
+            Self::Attribute(name) => format!("@{}", name.local),
+        }
+    }
+
+    /// A fault here.
+    #[cold]
+    pub fn fault(self, cursor: &Cursor<'_>, reason: Reason) -> Fault {
+        let offset = match self {
+            Self::Element(name) => cursor.offset_of(name.full).map(|name| name.saturating_sub(1)),
+            Self::Attribute(name) => cursor.offset_of(name.full),
+        };
+        cursor.fault_at(offset.unwrap_or(cursor.tag_start()), &self.step(), reason)
+    }
+}
+
+/// Reads the element that has just started, and gives its text unless it is null. Its attributes are the caller's.
+#[inline]
+pub fn element<'a: 't, 't>(
+    cursor: &mut Cursor<'a>,
+    scalar: &Scalar,
+    default: &'t str,
+    nullable: bool,
+) -> Result<Option<Cow<'t, str>>, Fault> {
+    if passes_nil(cursor)? { Ok(None) } else { text(cursor, scalar, default, nullable && scalar.kind != Kind::Marker) }
+}
+
+/// Says whether the element that has just started is nil, and if so reads to its end. What it holds all the same is lost.
+#[inline]
+pub fn passes_nil(cursor: &mut Cursor<'_>) -> Result<bool, Fault> {
+    if !cursor.is_nil() {
+        return Ok(false);
+    }
+    let name = cursor.name().local;
+    if !trim(&cursor.text()?).is_empty() {
+        cursor.lose(&format!("{name}/#text"))?;
+    }
+    Ok(true)
+}
+
+/// Reads the rest of an element that is not nil, and gives its text unless that is null. An empty `default` is none.
+pub fn text<'a: 't, 't>(
+    cursor: &mut Cursor<'a>,
+    scalar: &Scalar,
+    default: &'t str,
+    nullable: bool,
+) -> Result<Option<Cow<'t, str>>, Fault> {
+    let options = cursor.options();
+    let is_preserved = cursor.preserves_space() && scalar.white_space != WhiteSpace::Collapse;
+    let content = match cursor.plain_text() {
+        Some(plain) => Cow::Borrowed(plain),
+        None if scalar.kind == Kind::Markup => cursor.mixed_content()?.into(),
+        None => cursor.text()?,
+    };
+    let content = significant(cursor, scalar, content, is_preserved);
+    if !content.is_empty() {
+        return Ok(Some(content));
+    }
+    if !default.is_empty() {
+        let is_markup = scalar.kind == Kind::Markup && options.mixed_content == MixedContent::Markup;
+        let default = if is_markup { quick_xml::escape::partial_escape(default) } else { default.into() };
+        return Ok(Some(significant(cursor, scalar, default, is_preserved)));
+    }
+    let is_kept = !nullable || options.keep_empty || (options.text == TextMode::Exact && is_string(scalar));
+    Ok((is_kept && can_be_empty(scalar)).then_some(content))
+}
+
+/// The text of an attribute whose value is `value`, unless it is null.
+#[inline]
+pub fn attribute<'t>(cursor: &Cursor<'_>, scalar: &Scalar, value: &'t str) -> Option<Cow<'t, str>> {
+    Some(significant(cursor, scalar, value.into(), false)).filter(|text| !text.is_empty() || can_be_empty(scalar))
+}
+
+/// The value that a field has when its attribute is absent.
+#[inline]
+pub fn absent_attribute<'f>(cursor: &Cursor<'_>, field: &'f Field) -> Option<&'f str> {
+    (cursor.options().fill_defaults && field.has_default && field.source == Source::Attribute).then_some(&field.default)
+}
+
+/// Counts the attributes of the last start tag, for which there is no place.
+#[inline]
+pub fn lose_attributes(cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+    (0..cursor.attributes().len()).try_for_each(|at| cursor.lose(&Site::Attribute(cursor.attributes()[at].name).step()))
+}
+
+/// Says whether the struct `name`, which has just ended with no value and is not nil, is kept rather than null.
+///
+/// One that `lacks` a required field can be kept only by a lenient reader.
+#[cold]
+pub fn keeps_empty_struct(cursor: &Cursor<'_>, name: QName<'_>, field: &Field, lacks: bool) -> bool {
+    let options = cursor.options();
+    let is_kept = options.keep_empty && (!lacks || field.nillable || options.lenient);
+    // In a list, a null item still shows that the element is there.
+    if !is_kept && !field.repeated {
+        cursor.count_inexact(name.local, Remedy::KeepEmpty);
+    }
+    is_kept
+}
+
+/// The fault of the element `name`, which has just ended with no value for its required `field`.
+///
+/// A reader that can make the field null hands it to [`Cursor::tolerate`].
+#[cold]
+pub fn missing(cursor: &Cursor<'_>, name: QName<'_>, field: &Field) -> Fault {
+    let marker = if field.source == Source::Attribute { "@" } else { "" };
+    let offset = cursor.offset_of(name.full).unwrap_or_default().saturating_sub(1);
+    cursor.fault_at(offset, &format!("{}/{marker}{}", name.local, field.xml.local), Reason::Missing)
+}
+
+/// Checks a string against the limits on its size.
+#[inline]
+pub fn admit_text(cursor: &Cursor<'_>, text: &str, site: Site<'_>) -> Result<(), Fault> {
+    admit(cursor, text).map_err(|reason| site.fault(cursor, reason))
+}
+
+/// The value that `text` spells. It is counted if it is inexact, or if only a lenient reader takes it.
+pub fn parse(cursor: &Cursor<'_>, scalar: &Scalar, text: &str, site: Site<'_>) -> Result<Value, Fault> {
+    admit_text(cursor, text, site)?;
+    let (value, spelling) = spelt(cursor, scalar, text, site)?;
+    if !scalar::is_exact(scalar, &spelling, &value) {
+        cursor.count_inexact(&site.step(), Remedy::AsText);
+    }
+    Ok(value)
+}
+
+/// Checks that `text` spells a value, where the text itself is what is stored.
+pub fn check(cursor: &Cursor<'_>, scalar: &Scalar, text: &str, site: Site<'_>) -> Result<(), Fault> {
+    spelt(cursor, scalar, text, site).map(drop)
+}
+
+/// A value, with the spelling that it was read from in the end.
+fn spelt<'t>(
+    cursor: &Cursor<'_>,
+    scalar: &Scalar,
+    text: &'t str,
+    site: Site<'_>,
+) -> Result<(Value, Cow<'t, str>), Fault> {
+    let fault = match scalar::parse(scalar, text) {
+        Ok(value) => return Ok((value, text.into())),
+        Err(reason) => site.fault(cursor, reason),
+    };
+    let respelt = scalar::respelt(scalar, text);
+    match scalar::parse(scalar, &respelt) {
+        Ok(value) => cursor.tolerate(fault).map(|()| (value, respelt.into())),
+        Err(_) => Err(advised(fault, scalar, text)),
+    }
+}
+
+/// Names the way out for a number that is too long for its column.
+fn advised(fault: Fault, scalar: &Scalar, text: &str) -> Fault {
+    let is_bounded = matches!(scalar.kind, Kind::Decimal { .. }) || scalar::integer(scalar.kind, "0").is_some();
+    let is_number = text.split_ascii_whitespace().all(|word| word.parse::<f64>().is_ok());
+    if is_bounded && is_number { fault.advising("--as-text keeps a field as it is written") } else { fault }
+}
+
+/// Checks a value against the limits on its size.
+#[inline(always)]
+pub fn admit(cursor: &Cursor<'_>, text: &str) -> Result<(), Reason> {
+    if let Some(limit) = cursor.options().max_field_bytes.filter(|&limit| text.len() > limit) {
+        return Err(Reason::Limit { what: "bytes in a value (--max-field-bytes)", limit });
+    }
+    admit_bytes(cursor, text.len())
+}
+
+/// Checks that a record's values, with `len` more bytes, still fit into Arrow arrays.
+#[inline(always)]
+pub fn admit_bytes(cursor: &Cursor<'_>, len: usize) -> Result<(), Reason> {
+    match cursor.add_value_bytes(len) {
+        ..=MAX_VALUE_BYTES => Ok(()),
+        _ => Err(Reason::Limit { what: "bytes of values in a record", limit: MAX_VALUE_BYTES }),
+    }
+}
+
+/// Whether the `whiteSpace` facet leaves `text`, which is trimmed, as it is.
+#[inline]
+pub fn is_normal(white_space: WhiteSpace, text: &str) -> bool {
+    let has_breaks = || text.bytes().any(|byte| matches!(byte, b'\t' | b'\n' | b'\r'));
+    match white_space {
+        WhiteSpace::Preserve => true,
+        WhiteSpace::Replace => !has_breaks(),
+        WhiteSpace::Collapse => !has_breaks() && !text.contains("  "),
+    }
+}
+
+/// `text` without the white space that is no part of the value. `is_preserved` is for `xml:space`.
+#[inline]
+pub fn significant<'t>(cursor: &Cursor<'_>, scalar: &Scalar, text: Cow<'t, str>, is_preserved: bool) -> Cow<'t, str> {
+    const BLANKS: [char; 4] = [' ', '\t', '\n', '\r'];
+    let is_string = is_string(scalar);
+    let text = match text {
+        _ if is_string && cursor.options().text == TextMode::Exact => return text,
+        _ if is_string && is_preserved => text,
+        Cow::Borrowed(text) => trim(text).into(),
+        Cow::Owned(text) if trim(&text).len() == text.len() => text.into(),
+        Cow::Owned(text) => trim(&text).to_owned().into(),
+    };
+    match scalar.white_space {
+        facet if !is_string || is_normal(facet, &text) => text,
+        WhiteSpace::Collapse => text.split(BLANKS).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into(),
+        _ => text.replace(BLANKS, " ").into(),
+    }
+}
+
+/// `trim_ascii` would also remove a form feed, which a reference can give and XML does not count as white space.
+#[inline]
+fn trim(text: &str) -> &str {
+    let start = text.bytes().position(|byte| !is_blank(byte)).unwrap_or(text.len());
+    &text[start..text.bytes().rposition(|byte| !is_blank(byte)).map_or(start, |last| last + 1)]
+}
+
+#[inline]
+fn is_string(scalar: &Scalar) -> bool {
+    matches!(scalar.kind, Kind::String | Kind::Markup) && !scalar.list
+}
+
+#[inline]
+fn can_be_empty(scalar: &Scalar) -> bool {
+    scalar.list || scalar.kind.is_text() || scalar.kind.is_binary()
+}
