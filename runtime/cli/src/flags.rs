@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use xsdgen::Selection;
 use xsdgen_columns::TableOptions;
 use xsdgen_plan::LayoutOptions;
-use xsdgen_read::{MixedContent, ReadOptions, TextMode};
+use xsdgen_read::{Encoding, MixedContent, ReadOptions, TextMode};
 
 /// What a command without a compiled-in schema has to be told.
 #[derive(Debug, Default, Args)]
@@ -23,7 +23,7 @@ pub(crate) struct TargetFlags {
     /// The table of those records.
     #[arg(long, value_name = "NAME")]
     pub table_name: Option<String>,
-    /// The records are the elements this far below the root, with a table for each name.
+    /// The records are the elements this far below the root, or at 0 the root itself, with a table for each name.
     #[arg(long, value_name = "LEVEL")]
     xml_level: Option<usize>,
     /// The root that the level is counted from.
@@ -51,7 +51,10 @@ pub(crate) struct ColumnFlags {
     /// The types of `xs:decimal` and `xs:dateTime`.
     #[arg(long, value_enum, default_value_t)]
     pub types: Types,
-    /// Add `#order` to each struct whose children may alternate.
+    /// Keep these fields as strings, just as they are written; the paths are those of --select or of the report.
+    #[arg(long, value_name = "PATH,...", value_delimiter = ',')]
+    pub as_text: Vec<String>,
+    /// Add `#order` to each struct whose fields do not tell the order of its children.
     #[arg(long)]
     pub keep_order: bool,
     /// Add each row's file, line, position, time of change, dataset and root attributes.
@@ -93,6 +96,15 @@ pub(crate) struct ReadFlags {
     /// Reject a record with content that the schema lacks, instead of counting that content.
     #[arg(long)]
     strict: bool,
+    /// Keep an element that is there but empty apart from an absent one: as a struct of nulls, or as "".
+    #[arg(long)]
+    keep_empty: bool,
+    /// Give an absent attribute the default that the schema has for it.
+    #[arg(long)]
+    fill_defaults: bool,
+    /// The encoding of the documents, whichever they declare, such as windows-1252 or shift_jis.
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<Encoding>,
     /// Whether strings lose the white space around them.
     #[arg(long, default_value = "trim", value_parser = choice([("trim", TextMode::Trim), ("exact", TextMode::Exact)]))]
     text: TextMode,
@@ -136,6 +148,9 @@ impl ReadFlags {
     pub(crate) fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         options.strict = self.strict;
+        options.keep_empty = self.keep_empty;
+        options.fill_defaults = self.fill_defaults;
+        options.encoding = self.encoding;
         options.text = self.text;
         options.mixed_content = self.mixed_content;
         options.ignore_namespaces = self.ignore_namespaces;

@@ -8,9 +8,9 @@ use std::sync::atomic::AtomicBool;
 use clap::{ArgAction, ArgMatches, FromArgMatches};
 use serde_json::{Map, Value};
 use xsdgen::{Schema, Selection};
-use xsdgen_columns::{TableOptions, Tables};
+use xsdgen_columns::{TableOptions, Tables, nearest};
 use xsdgen_load::Settings;
-use xsdgen_plan::{Plan, Target};
+use xsdgen_plan::{Column, Content, Layout, LayoutOptions, Plan, Target};
 use xsdgen_read::ReadOptions;
 
 use crate::Error;
@@ -79,6 +79,11 @@ impl Invocation {
         self.columns.table_options()
     }
 
+    /// `--as-text`.
+    pub fn as_text(&self) -> &[String] {
+        &self.columns.as_text
+    }
+
     /// `--xsd-file`.
     pub fn xsd_file(&self) -> Option<&Path> {
         self.columns.xsd_file.as_deref()
@@ -109,10 +114,17 @@ impl Invocation {
         })
     }
 
-    /// Applies `--types`, `--keep-order` and `--entities` to any plan.
+    /// Applies `--types`, `--as-text`, `--keep-order` and `--entities` to any plan.
     pub fn adjust(&self, mut plan: Plan) -> Result<Plan, Error> {
         if self.columns.types == Types::Rich {
             plan = plan.with_rich_types();
+        }
+        if let Some(path) = self.columns.as_text.iter().find(|path| !plan.keep_as_text(path)) {
+            let layouts = plan.tables.iter().map(|table| Layout::new(&plan, table, &LayoutOptions::default()));
+            let nearest = nearest(path, layouts.flat_map(|layout| paths(&layout.columns))).join(", ");
+            return Err(Error::refused(format!(
+                "--as-text: no table has the field '{path}'; the nearest are {nearest}"
+            )));
         }
         if self.columns.keep_order {
             plan = plan.with_order();
@@ -149,4 +161,13 @@ impl Invocation {
         });
         flags.collect()
     }
+}
+
+/// The path of every leaf among or below `columns`.
+fn paths(columns: &[Column<'_>]) -> Vec<String> {
+    let leaves = |column: &Column<'_>| match &column.content {
+        Content::Struct(inner) => paths(inner).iter().map(|path| format!("{}.{path}", column.field.name)).collect(),
+        _ => vec![column.field.name.to_string()],
+    };
+    columns.iter().flat_map(leaves).collect()
 }

@@ -6,26 +6,26 @@ use super::{Element, Reading, Sink, predicted};
 use crate::{
     Fault,
     leaf::{self, Site},
-    xml::{Cursor, Token},
+    xml::{Cursor, Extent, Token},
 };
 
 impl<S: Sink> Reading<'_, S> {
     #[inline(always)]
     pub(super) fn children(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
         let Self { walker, ty, nillable, .. } = *self;
-        let mut lost_text = false;
+        let (name, mut stray) = (cursor.innermost(), String::new());
         loop {
             let is_closed = cursor.options().predict
                 && walker.predicted_children(ty, cursor, nillable, self.sink, &mut self.marks.near)?;
-            if is_closed || !self.token(cursor, &mut lost_text)? {
-                return Ok(());
+            if is_closed || !self.token(cursor, &mut stray)? {
+                return if stray.is_empty() { Ok(()) } else { self.loose_text(cursor, name, &stray) };
             }
         }
     }
 
     /// Reads one child or one piece of stray text, and says whether the element goes on.
     #[inline(never)]
-    fn token(&mut self, cursor: &mut Cursor<'_>, lost_text: &mut bool) -> Result<bool, Fault> {
+    fn token(&mut self, cursor: &mut Cursor<'_>, stray: &mut String) -> Result<bool, Fault> {
         match cursor.child()? {
             Token::End => return Ok(false),
             Token::Start(name) => {
@@ -35,13 +35,27 @@ impl<S: Sink> Reading<'_, S> {
                     None => self.other_child(cursor)?,
                 }
             }
-            Token::Text(text) if *lost_text || text.trim_ascii().is_empty() => {}
-            Token::Text(_) => {
-                cursor.lose("#text")?;
-                *lost_text = true;
+            Token::Text(text) if text.trim_ascii().is_empty() => {}
+            Token::Text(text) => {
+                if stray.is_empty() && self.ty.loose_text.is_none() {
+                    cursor.lose("#text")?;
+                }
+                stray.extend([if stray.is_empty() { "" } else { " " }, text.trim_ascii()]);
             }
         }
         Ok(true)
+    }
+
+    /// Stores the text that stood between the children of the element `name`, if there is a field for it.
+    #[cold]
+    fn loose_text(&mut self, cursor: &Cursor<'_>, name: Extent, text: &str) -> Result<(), Fault> {
+        let Some(index) = self.ty.loose_text else { return Ok(()) };
+        self.marks.set(index);
+        if self.sink.wants(index) {
+            self.put_scalar(cursor, index, text, Site::Element(cursor.name_at(name)))
+        } else {
+            Ok(())
+        }
     }
 
     #[inline(always)]

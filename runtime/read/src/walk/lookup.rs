@@ -17,6 +17,8 @@ pub(super) struct Type {
     pub children: Names,
     /// Several only where subtypes differ in their content.
     texts: Vec<Expected>,
+    /// A `#text` beside children, which takes the text between them. Only an inferred struct has one.
+    pub loose_text: Option<usize>,
     pub xsi_type: Option<usize>,
     pub any_attribute: Option<usize>,
     pub any: Option<usize>,
@@ -124,6 +126,8 @@ impl Names {
 impl Type {
     pub fn new(plan: &Plan, owner: &Struct) -> Self {
         let fields = &owner.fields;
+        let own = |source| fields.iter().position(|field| field.source == source && field.subtypes.is_empty());
+        let loose_text = own(Source::Child).and(own(Source::Text));
         Self {
             owner: Arc::new(owner.clone()),
             fields: fields.to_vec().into(),
@@ -132,9 +136,10 @@ impl Type {
             texts: fields
                 .iter()
                 .enumerate()
-                .filter(|(_, field)| field.source == Source::Text)
+                .filter(|(_, field)| field.source == Source::Text && loose_text.is_none())
                 .filter_map(Expected::new)
                 .collect(),
+            loose_text,
             xsi_type: owner.position(Source::Type),
             any_attribute: owner.position(Source::AnyAttribute),
             any: owner.position(Source::Any),

@@ -40,7 +40,7 @@ pub(super) enum Piece {
     },
     /// The outline, if the matcher asks for it.
     Start(Arc<Scope>),
-    Text,
+    Text(Range<usize>),
     End,
 }
 
@@ -51,8 +51,8 @@ pub enum Outline<'c> {
     Record(&'c Span),
     /// An element starts outside any record.
     Start(&'c Scope),
-    /// Such an element has text that is more than white space.
-    Text,
+    /// Such an element has text that is more than white space: these bytes, as written.
+    Text(&'c [u8]),
     /// Such an element ends.
     End,
 }
@@ -124,7 +124,7 @@ impl Chunk {
                 Piece::Undeclared { path, .. } | Piece::PassedOver { path } => {
                     count_at(&mut tally.counts.skipped, path, 1);
                 }
-                Piece::Start(_) | Piece::Text | Piece::End => {}
+                Piece::Start(_) | Piece::Text(_) | Piece::End => {}
             }
         }
         tally.skipped.clone_from(&tally.counts.skipped);
@@ -141,7 +141,7 @@ impl Chunk {
         self.pieces.iter().filter_map(|piece| match piece {
             Piece::Record(span) => Some(Outline::Record(span)),
             Piece::Start(scope) => Some(Outline::Start(scope)),
-            Piece::Text => Some(Outline::Text),
+            Piece::Text(range) => Some(Outline::Text(&self.bytes[range.clone()])),
             Piece::End => Some(Outline::End),
             Piece::Undeclared { .. } | Piece::PassedOver { .. } => None,
         })

@@ -170,6 +170,13 @@ impl<'a> Cursor<'a> {
         self.value_bytes.get()
     }
 
+    /// The bytes of the record's values so far, but for those that the fast lane has copied.
+    #[doc(hidden)]
+    #[inline]
+    pub fn value_bytes(&self) -> usize {
+        self.value_bytes.get()
+    }
+
     /// The attributes of the last start tag, without `xmlns` and `xsi:*`.
     #[inline]
     pub fn attributes(&self) -> &[Attribute<'a>] {

@@ -133,6 +133,8 @@ impl Matcher {
     fn by_place(&self, parent: &Scope, local: &str, namespace: &str) -> Match {
         let in_place = match &self.place {
             Place::Depth(level) if *level == parent.depth => return Match::Record(0),
+            // Each level that is entered costs a search for its end, and lengthens every look-up of a prefix.
+            Place::Small if parent.depth >= 32 => return Match::Record(0),
             Place::Small if parent.depth > 0 => return Match::IfSmall,
             Place::Depth(_) | Place::Small => false,
             Place::Anywhere => true,

@@ -110,11 +110,10 @@ impl<R: Read> Splitter<R> {
     fn stray_text(&mut self, range: Range<usize>) -> Result<(), FileError> {
         if self.open.is_empty() {
             let found = self.window.text(range);
-            let detail =
-                format!("text outside the root element, {:?}; is this XML?", excerpt(&found));
+            let detail = format!("text outside the root element, {:?}; is this XML?", excerpt(&found));
             return Err(self.window.ill_formed(detail));
         }
-        self.outline(|_| Piece::Text);
+        self.outline(|_| Piece::Text(range.clone()));
         if self.matcher.holds_only_records(&self.scope) {
             let span = self.span(range);
             self.pieces.push(Piece::Undeclared { path: self.scope.path("#text"), span });
