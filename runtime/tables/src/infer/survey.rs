@@ -94,7 +94,7 @@ impl Survey {
             (xml::Outline::Record(span), _) => self.record(chunk, span)?,
             (xml::Outline::Start(scope), Around::Everything) => enter(&mut self.outline, scope)?,
             // Only a root or a very long element is not read whole, so its text need not be typed.
-            (xml::Outline::Text, Around::Everything) => self.outline.text("text"),
+            (xml::Outline::Text(_), Around::Everything) => self.outline.text("text"),
             (xml::Outline::End, Around::Everything) => self.outline.end(),
             (xml::Outline::Start(scope), Around::Names { .. }) => remember(&mut self.other_names, scope.name().local),
             (_, Around::Names { .. }) => {}
