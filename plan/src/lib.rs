@@ -25,6 +25,8 @@ mod layout;
 mod name;
 mod naming;
 mod plan;
+#[doc(hidden)]
+pub mod relational;
 mod scalar;
 
 pub use field::{Field, Shape, Source};

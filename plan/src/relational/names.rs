@@ -1,0 +1,153 @@
+//! What each relation and column is called: the shortest end of its path that tells it from the others.
+
+use std::collections::HashSet;
+
+use super::identifier::{self, words};
+use super::key::Found;
+use super::pins::{self, Scope, Wish};
+use super::split::{Part, TEXT, Way};
+use super::{Attribute, Error, Pins, RECORD_KEY, Relation, Role};
+use crate::Naming;
+
+/// The scope of the names of all tables.
+const TABLES: &str = "relational tables";
+/// What the place of a column of values begins with.
+const VALUE: &str = "value ";
+
+pub(super) struct Namer<'p> {
+    naming: Naming,
+    pins: &'p mut Pins,
+}
+
+impl<'p> Namer<'p> {
+    pub fn new(naming: Naming, pins: &'p mut Pins) -> Self {
+        Self { naming, pins }
+    }
+
+    /// The names of the relations of these tables' records.
+    pub fn roots<'n>(&mut self, tables: impl Iterator<Item = &'n str>) -> Vec<String> {
+        let mut scope = Scope::new(self.pins.entry(TABLES.to_owned()).or_default());
+        tables.map(|table| scope.claim(table, &words(self.naming, &[table]), identifier::root)).collect()
+    }
+
+    /// Refuses a field that has changed its shape, as its values would then be in two places.
+    pub fn check_shapes<V>(&self, table: &str, parts: &[Part<V>]) -> Result<(), Error> {
+        let is_ours =
+            |place: &str| place.strip_prefix(table).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        let ours = self.pins[TABLES].iter().filter(|(place, _)| is_ours(place));
+        let columns = ours.filter_map(|(_, name)| self.pins.get(&columns_of(name))).flat_map(|columns| columns.keys());
+        let old = pins::shapes(columns.filter_map(|place| place.strip_prefix(VALUE)));
+        let new = pins::shapes(parts.iter().flat_map(|part| &part.values).map(|(way, _)| &*way.place));
+        match new.into_iter().find(|(path, is)| old.get(path).is_some_and(|was| was != is)) {
+            Some((path, is)) => Err(Error::Reshaped { was: old[&path].clone(), path: format!("{table}/{path}"), is }),
+            None => Ok(()),
+        }
+    }
+
+    /// The names of the values of `part`, whose relation is called `relation`.
+    pub fn values<V>(&mut self, relation: &str, part: &Part<V>) -> Vec<String> {
+        let mut scope = Scope::new(self.pins.entry(columns_of(relation)).or_default());
+        scope.claim(RECORD_KEY, RECORD_KEY, identifier::column);
+        let wish = |(way, _): &(Way<'_>, _)| {
+            let mut names = ends(self.naming, way, part.list);
+            // A value that is named like a key or a position is told from that by the name of its list.
+            if part.parent.is_some() && scope.is_taken(&identifier::column(&names[names.len() - 1])) {
+                names.push(words(self.naming, &[part.list, &names[names.len() - 1]]));
+            }
+            Wish { place: format!("{VALUE}{}", way.place), names }
+        };
+        let wishes: Vec<_> = part.values.iter().map(wish).collect();
+        scope.grant(&wishes, identifier::column)
+    }
+
+    /// Names the `parts` of `table`, the first of which is called `root`.
+    pub fn relations<V: Clone>(
+        &mut self,
+        table: &str,
+        root: String,
+        parts: &[Part<V>],
+        keys: &[Found],
+    ) -> Vec<Relation<V>> {
+        let copies = self.copies(&root, parts, keys);
+        // For each part, the place and the column of each list that it is in.
+        let mut lists: Vec<Vec<(String, Attribute<V>)>> = Vec::new();
+        let mut relations = Vec::new();
+        for (part, name) in parts.iter().zip(self.tables(table, root, parts)) {
+            let mut positions = part.parent.map_or_else(Vec::new, |parent| lists[parent].clone());
+            positions.extend(part.parent.map(|_| {
+                let column = Attribute {
+                    name: words(self.naming, &[part.list]) + "_position",
+                    role: Role::Position(part.way.path()),
+                };
+                (format!("position {}", part.way.place), column)
+            }));
+            let is_new =
+                |(_, copy): &&(_, Attribute<V>)| part.parent.is_some() || !matches!(copy.role, Role::Copy(0, _));
+            let mut copies: Vec<_> = copies.iter().filter(is_new).cloned().collect();
+
+            let mut scope = Scope::new(self.pins.entry(columns_of(&name)).or_default());
+            let key =
+                Attribute { name: scope.claim(RECORD_KEY, RECORD_KEY, identifier::column), role: Role::RecordKey };
+            for (place, column) in copies.iter_mut().chain(&mut positions) {
+                column.name = scope.claim(place, &column.name, identifier::column);
+            }
+            let values = self.values(&name, part).into_iter().zip(&part.values);
+            let values = values.map(|(name, (way, value))| Attribute { name, role: Role::Value(way.leaf(*value)) });
+            let leading = copies.iter().chain(&positions).map(|(_, column)| column.clone());
+            let columns = [key].into_iter().chain(leading).chain(values).collect();
+            let (doc, route) = (part.way.doc.to_owned(), part.way.route.clone());
+            relations.push(Relation { name, doc, parent: part.parent, route, columns });
+            lists.push(positions);
+        }
+        relations
+    }
+
+    /// The place and the column of each key, named as in the relation of the records.
+    fn copies<V: Clone>(&mut self, root: &str, parts: &[Part<V>], keys: &[Found]) -> Vec<(String, Attribute<V>)> {
+        let (names, mut seen) = (self.values(root, &parts[0]), HashSet::new());
+        let mut scope = Scope::new(self.pins.entry(columns_of(root)).or_default());
+        let copy = |&Found { part, value: at, .. }: &Found| {
+            let (way, value) = &parts[part].values[at];
+            let place = format!("copy {}", way.place);
+            let name = match part {
+                0 => names[at].clone(),
+                _ => scope.claim(&place, &ends(self.naming, way, parts[part].list)[0], identifier::column),
+            };
+            (place, Attribute { name, role: Role::Copy(part, way.leaf(*value)) })
+        };
+        keys.iter().filter(|key| seen.insert((key.part, key.value))).map(copy).collect()
+    }
+
+    fn tables<V>(&mut self, table: &str, root: String, parts: &[Part<V>]) -> Vec<String> {
+        let mut scope = Scope::new(self.pins.entry(TABLES.to_owned()).or_default());
+        let mut children = vec![Vec::new(); parts.len()];
+        parts
+            .iter()
+            .enumerate()
+            .for_each(|(at, part)| part.parent.into_iter().for_each(|parent| children[parent].push(at)));
+        let mut names = vec![root; parts.len()];
+        for (parent, children) in children.into_iter().enumerate() {
+            let wish = |&at: &usize| {
+                let Part { way, list, .. } = &parts[at];
+                Wish { place: format!("{table}/{}", way.place), names: ends(self.naming, way, list) }
+            };
+            let wishes: Vec<_> = children.iter().map(wish).collect();
+            let granted = scope.grant(&wishes, |words| identifier::child(&names[0], &names[parent], words));
+            children.into_iter().zip(granted).for_each(|(at, name)| names[at] = name);
+        }
+        names
+    }
+}
+
+fn columns_of(relation: &str) -> String {
+    format!("relational columns of {relation}")
+}
+
+/// The ends of `way` as names, from the shortest. What has no name of its own has that of its `list`.
+fn ends(naming: Naming, way: &Way<'_>, list: &str) -> Vec<String> {
+    let names = way.names.strip_suffix(&[TEXT]).unwrap_or(&way.names);
+    let Some(last) = names.last() else { return vec![words(naming, &[if list.is_empty() { TEXT } else { list }])] };
+    // An attribute such as `type` says little without its element.
+    let fewest = if last.starts_with(['_', '#']) { names.len().min(2) } else { 1 };
+    (fewest..=names.len()).map(|count| words(naming, &names[names.len() - count..])).collect()
+}
