@@ -5,7 +5,7 @@ use std::{env, fmt, fs, io};
 
 use xsdgen_plan::Plan;
 
-use crate::{Error, Schema, Selection, emit, read_entities};
+use crate::{Error, Schema, Selection, emit, exact, read_entities};
 
 /// Generates the reader for one schema.
 ///
@@ -29,11 +29,23 @@ use crate::{Error, Schema, Selection, emit, read_entities};
 #[must_use]
 pub struct Builder {
     schema: PathBuf,
+    model: Model,
     selection: Selection,
     entities: Vec<PathBuf>,
     rich_types: bool,
     keep_order: bool,
     file_name: Option<PathBuf>,
+}
+
+/// Which Rust types a schema gives.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Model {
+    /// A struct for each record, with the fields of its table, and Arrow schemas. It is for reading.
+    #[default]
+    Tables,
+    /// Types that say what the schema says, with enums for choices and exact numbers. They are read and written.
+    Exact,
 }
 
 /// Why [`Builder::build`] wrote no reader.
@@ -68,6 +80,7 @@ impl Builder {
     pub fn new(schema: impl Into<PathBuf>) -> Self {
         Self {
             schema: schema.into(),
+            model: Model::default(),
             selection: Selection::default(),
             entities: Vec::new(),
             rich_types: false,
@@ -76,7 +89,13 @@ impl Builder {
         }
     }
 
-    /// Chooses the records. By default they are the children of the root.
+    /// Chooses the types, as with `--model`.
+    pub fn model(mut self, model: Model) -> Self {
+        self.model = model;
+        self
+    }
+
+    /// Chooses the records. By default they are the children of the root, and [`Model::Exact`] has none.
     pub fn select(mut self, selection: Selection) -> Self {
         self.selection = selection;
         self
@@ -106,26 +125,26 @@ impl Builder {
         self
     }
 
-    /// The plan that the reader holds.
+    /// The plan that a reader of [`Model::Tables`] holds.
     pub fn plan(&self) -> Result<Plan, Error> {
-        Ok(self.read()?.0)
+        self.plan_of(&Schema::read(&self.schema)?)
     }
 
     /// The reader's Rust source.
     pub fn source(&self) -> Result<String, Error> {
-        Ok(self.emit(&self.plan()?))
+        self.source_of(&Schema::read(&self.schema)?)
     }
 
     /// Writes the reader to `OUT_DIR`, and tells Cargo to run again when a file that was read changes.
     pub fn build(&self) -> Result<(), BuildError> {
         let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or(BuildError::NoOutDir)?);
-        let (plan, files) = self.read()?;
-        for file in files {
+        let schema = Schema::read(&self.schema)?;
+        let source = self.source_of(&schema)?;
+        for file in schema.files().iter().chain(&self.entities) {
             // A line break would begin another directive. Cargo takes a missing file as changed.
             println!("cargo::rerun-if-changed={}", file.to_string_lossy().replace('\n', " "));
         }
         let path = folder.join(self.file_name.clone().unwrap_or_else(|| self.schema_name().with_extension("rs")));
-        let source = self.emit(&plan);
         // An untouched file spares tools that go by its time.
         if fs::read_to_string(&path).is_ok_and(|old| old == source) {
             return Ok(());
@@ -133,23 +152,33 @@ impl Builder {
         fs::write(&path, source).map_err(|source| BuildError::Write { path, source })
     }
 
-    /// The plan, and the files that it came from.
-    fn read(&self) -> Result<(Plan, Vec<PathBuf>), Error> {
-        let schema = Schema::read(&self.schema)?;
+    fn plan_of(&self, schema: &Schema) -> Result<Plan, Error> {
         let mut plan = schema.plan(&self.selection)?;
-        let mut files = schema.files().to_vec();
-        for dtd in &self.entities {
-            plan.entities
-                .to_mut()
-                .extend(read_entities(dtd)?.into_iter().map(|(name, text)| (name.into(), text.into())));
-            files.push(dtd.clone());
-        }
+        plan.entities.to_mut().extend(self.read_entities()?.into_iter().map(|(name, text)| (name.into(), text.into())));
         let plan = if self.rich_types { plan.with_rich_types() } else { plan };
-        Ok((if self.keep_order { plan.with_order() } else { plan }, files))
+        Ok(if self.keep_order { plan.with_order() } else { plan })
     }
 
-    fn emit(&self, plan: &Plan) -> String {
-        emit::source(plan, &self.schema_name().to_string_lossy())
+    fn source_of(&self, schema: &Schema) -> Result<String, Error> {
+        let origin = self.schema_name().to_string_lossy();
+        let refuse = |reason| Err(Error::InvalidOptions { reason });
+        match self.model {
+            Model::Tables => Ok(emit::source(&self.plan_of(schema)?, &origin)),
+            Model::Exact if self.rich_types => {
+                refuse("--types is for tables: --model exact has exact numbers and dates")
+            }
+            Model::Exact if self.keep_order => refuse("--keep-order is for tables: --model exact keeps every order"),
+            Model::Exact => {
+                let has_records = self.selection != Selection::default();
+                let plan = has_records.then(|| schema.plan(&self.selection)).transpose()?;
+                let entities = [schema.model().entities.clone(), self.read_entities()?].concat();
+                exact::source(schema.model(), plan.as_ref(), &entities, &origin)
+            }
+        }
+    }
+
+    fn read_entities(&self) -> Result<Vec<(String, String)>, Error> {
+        Ok(self.entities.iter().map(read_entities).collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     /// Without its folder, so that the source is the same on every machine.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crate::plan::{Layout, LayoutOptions, Plan};
-use crate::{Builder, Error, Selection};
+use crate::{Builder, Error, Model, Selection};
 use clap::builder::RangedU64ValueParser;
 use clap::{CommandFactory, Parser, ValueEnum};
 use clap_complete::Shell;
@@ -13,6 +13,7 @@ use clap_complete::Shell;
 const EXAMPLES: &str = "\
 Examples:
   xsdgen catalog.xsd > src/catalog.rs
+  xsdgen pain.001.xsd --model exact > src/pain.rs
   xsdgen uniprot.xsd --xml-tag entry --table-name entry --emit schema";
 
 /// Prints a typed, streaming Rust reader for an XSD or a DTD.
@@ -25,6 +26,9 @@ struct Flags {
     /// The .xsd or .dtd file
     #[arg(required_unless_present = "completions")]
     schema: Option<PathBuf>,
+    /// Which Rust types the schema gives
+    #[arg(long, value_enum, default_value_t = ModelFlag::Tables)]
+    model: ModelFlag,
     /// What to print
     #[arg(long, value_enum, default_value_t = Emit::Rust)]
     emit: Emit,
@@ -63,6 +67,14 @@ struct Flags {
     #[arg(long, value_name = "N", value_parser = positive(), help_heading = "With --emit schema")]
     #[arg(default_value_t = LayoutOptions::default().max_columns)]
     max_columns: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum ModelFlag {
+    /// A struct for each record, with the fields of its table, and Arrow schemas
+    Tables,
+    /// Types that say what the schema says, and that read and write whole documents
+    Exact,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -112,6 +124,7 @@ fn output(flags: Flags) -> Result<Vec<u8>, Error> {
     let [tag, table_name, root] = [&flags.xml_tag, &flags.table_name, &flags.root_tag].map(Option::as_deref);
     let selection = Selection::from_flags(tag, table_name, flags.xml_level, root)?;
     let builder = Builder::new(flags.schema.unwrap_or_default())
+        .model(if flags.model == ModelFlag::Exact { Model::Exact } else { Model::Tables })
         .select(selection.unwrap_or_default())
         .rich_types(flags.types == Types::Rich)
         .keep_order(flags.keep_order);
@@ -122,6 +135,9 @@ fn output(flags: Flags) -> Result<Vec<u8>, Error> {
     options.max_columns = flags.max_columns;
     let text = match flags.emit {
         Emit::Rust => builder.source()?,
+        Emit::Schema if flags.model == ModelFlag::Exact => {
+            return Err(Error::InvalidOptions { reason: "--emit schema prints tables, and --model exact has none" });
+        }
         Emit::Schema => trees(&builder.plan()?, &options),
     };
     Ok(text.into_bytes())

@@ -29,6 +29,8 @@ mod dtd;
 #[cfg(feature = "emit")]
 mod emit;
 mod error;
+#[cfg(feature = "emit")]
+mod exact;
 mod finder;
 mod map;
 mod model;
@@ -38,7 +40,7 @@ mod source;
 mod xsd;
 
 #[cfg(feature = "emit")]
-pub use builder::{BuildError, Builder};
+pub use builder::{BuildError, Builder, Model};
 pub use error::{Error, Location};
 pub use schema::{Schema, read_entities};
 pub use selection::Selection;

@@ -36,6 +36,19 @@ fn it_prints_what_the_builder_writes() {
 }
 
 #[test]
+fn the_exact_model_takes_the_flags_for_records_and_refuses_those_for_tables() {
+    let exact = ["tests/exact/shop.xsd", "--model", "exact"];
+    let records = printed(&[&exact[..], &["--xml-tag", "item", "--table-name", "items"]].concat());
+    assert_eq!(records, include_str!("../../tests/exact/shop.rs"));
+    assert!(!printed(&exact).contains("fn records"));
+    for flags in [&["--types", "rich"][..], &["--keep-order"], &["--emit", "schema"]] {
+        let Output { status, stderr, .. } = command(&[&exact[..], flags].concat()).output().unwrap();
+        assert_eq!(status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&stderr).starts_with(&format!("error: E1 invalid options: {}", flags[0])));
+    }
+}
+
+#[test]
 fn the_schema_is_a_tree() {
     let tree = "\
 book

@@ -1,3 +1,65 @@
-//! Reading and writing the types that `xsdgen --model exact` generates.
+//! What a module from `xsdgen --model exact` runs on: the types of XSD's values, and reading and writing.
 //!
-//! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
+//! A program uses it as `xsdgen_runtime::exact`. It calls the module's own `read` and `write`, and finds here the
+//! types of the fields, the options and the errors.
+//!
+//! ```
+//! use xsdgen_exact::{BigDecimal, DateTime, parse};
+//!
+//! let sum = parse::<BigDecimal>("0.10")? + parse::<BigDecimal>("0.20")?;
+//! assert_eq!(sum.to_string(), "0.30");
+//!
+//! let booked: DateTime = "2024-03-01T00:30:00+01:00".parse()?;
+//! assert_eq!(booked.instant().map(|it| it.to_utc().to_string()).as_deref(), Some("2024-02-29 23:30:00 UTC"));
+//! # Ok::<(), xsdgen_exact::InvalidValue>(())
+//! ```
+
+mod any;
+mod error;
+mod macros;
+mod nillable;
+mod order;
+mod prefixes;
+mod reader;
+mod records;
+mod schema;
+mod simple;
+mod stream;
+mod term;
+mod values;
+mod writer;
+
+pub use any::{AnyContent, AnyElement, AnyNode};
+pub use bigdecimal;
+#[doc(no_inline)]
+pub use bigdecimal::{
+    BigDecimal,
+    num_bigint::{BigInt, BigUint},
+};
+pub use error::{InvalidValue, ReadError, WriteError};
+pub use nillable::Nillable;
+pub use order::Order;
+pub use reader::FromXml;
+pub use records::Records;
+pub use schema::{Schema, WriteOptions};
+pub use simple::{Simple, parse};
+pub use stream::RecordWriter;
+pub use values::{Base64, Date, DateTime, Day, Duration, Hex, Month, MonthDay, Spelled, Time, Year, YearMonth};
+pub use writer::ToXml;
+#[doc(no_inline)]
+pub use {xsdgen_plan::Name, xsdgen_read::ReadOptions};
+
+// What generated code alone calls.
+#[doc(hidden)]
+pub use {
+    prefixes::Prefixes,
+    reader::{Reader, Result, Slot, Stop},
+    records::Selection,
+    simple::{Context, Formatted, listed, or_default},
+    term::Term::{self, AnyExcept, AnyIn, Declared, Defaulted, Derived, Group},
+    values::number,
+    writer::{Writer, Written},
+};
+
+/// The attributes that stand for an `xs:anyAttribute`.
+pub type Attributes = std::collections::BTreeMap<Name, String>;

@@ -1,0 +1,185 @@
+//! Content that the schema leaves open, as a tree.
+
+use std::collections::BTreeMap;
+
+use xsdgen_plan::Name;
+use xsdgen_read::xml::{XSI, prefixes};
+
+use crate::{
+    reader::{FromXml, Reader, Result},
+    term::Term,
+    writer::{ToXml, Writer, Written},
+};
+
+/// An element that stands for an `xs:any`.
+///
+/// ```
+/// use xsdgen_exact::{AnyElement, Name};
+///
+/// let pulse = AnyElement::new(Name::new("urn:watch", "pulse")).with_attribute(Name::local("unit"), "bpm").with_text("61");
+/// assert_eq!((pulse.content.text().as_str(), pulse.content.attribute("unit")), ("61", Some("bpm")));
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct AnyElement {
+    /// Its name.
+    pub name: Name,
+    /// Its attributes, text and children.
+    pub content: AnyContent,
+}
+
+/// All that is in an element of `xs:anyType` or `xs:anySimpleType`.
+#[derive(Debug, Clone, Default, Eq)]
+pub struct AnyContent {
+    /// Its `xsi:type`.
+    pub xsi_type: Option<Name>,
+    /// Whether it has `xsi:nil="true"`.
+    pub nil: bool,
+    /// Its other attributes.
+    pub attributes: BTreeMap<Name, String>,
+    /// The namespace of each prefix that its tag uses, or that its text seems to, as in `soap:Server`. They are declared
+    /// again, but do not count in a comparison.
+    pub prefixes: BTreeMap<String, String>,
+    /// Its text, white space included, and its children.
+    pub nodes: Vec<AnyNode>,
+}
+
+/// A part of [`AnyContent`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum AnyNode {
+    /// Text between two tags.
+    Text(String),
+    /// A child.
+    Element(Box<AnyElement>),
+}
+
+impl AnyElement {
+    /// An empty element.
+    pub fn new(name: Name) -> Self {
+        Self { name, content: AnyContent::default() }
+    }
+
+    /// Sets an attribute.
+    #[must_use]
+    pub fn with_attribute(mut self, name: Name, value: impl Into<String>) -> Self {
+        self.content.attributes.insert(name, value.into());
+        self
+    }
+
+    /// Appends text.
+    #[must_use]
+    pub fn with_text(mut self, text: impl Into<String>) -> Self {
+        self.content.nodes.push(AnyNode::Text(text.into()));
+        self
+    }
+
+    /// Appends a child.
+    #[must_use]
+    pub fn with_child(mut self, child: Self) -> Self {
+        self.content.nodes.push(AnyNode::Element(child.into()));
+        self
+    }
+}
+
+impl AnyContent {
+    /// Its own text, without that of its children.
+    pub fn text(&self) -> String {
+        self.texts().collect()
+    }
+
+    /// Its children.
+    pub fn children(&self) -> impl Iterator<Item = &AnyElement> {
+        self.nodes.iter().filter_map(|node| if let AnyNode::Element(child) = node { Some(&**child) } else { None })
+    }
+
+    /// Its first child with this local name.
+    pub fn child(&self, local: &str) -> Option<&AnyElement> {
+        self.children().find(|child| child.name.local == local)
+    }
+
+    /// The value of its first attribute with this local name.
+    pub fn attribute(&self, local: &str) -> Option<&str> {
+        self.attributes.iter().find(|(name, _)| name.local == local).map(|(_, value)| &**value)
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.nodes.iter().filter_map(|node| if let AnyNode::Text(text) = node { Some(&**text) } else { None })
+    }
+}
+
+impl PartialEq for AnyContent {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { xsi_type, nil, attributes, prefixes: _, nodes } = other;
+        (&self.xsi_type, &self.nil, &self.attributes, &self.nodes) == (xsi_type, nil, attributes, nodes)
+    }
+}
+
+impl From<&str> for AnyContent {
+    fn from(text: &str) -> Self {
+        Self { nodes: vec![AnyNode::Text(text.to_owned())], ..Self::default() }
+    }
+}
+
+impl FromXml for AnyElement {
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        Ok(Self { name: reader.name(), content: AnyContent::read(reader)? })
+    }
+}
+
+impl ToXml for AnyElement {
+    fn write(&self, writer: &mut Writer) -> Written {
+        writer.any_element(&self.name, &self.content)
+    }
+}
+
+impl FromXml for AnyContent {
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let scope = reader.scope();
+        let mut content = Self {
+            xsi_type: reader.take_type(),
+            nil: reader.take_nil(),
+            attributes: reader.other_attributes(),
+            prefixes: BTreeMap::new(),
+            nodes: reader.mixed()?,
+        };
+        let names = scope.attributes().iter().map(|attribute| attribute.name).chain([scope.name()]);
+        let values = content.texts().chain(content.attributes.values().map(String::as_str));
+        let used = names.map(|name| name.prefix()).chain(values.flat_map(prefixes));
+        let bound = used
+            .filter(|prefix| !matches!(*prefix, "" | "xml" | "xmlns"))
+            .map(|prefix| (prefix, scope.namespace(prefix)));
+        let declared = bound.filter(|(_, namespace)| !namespace.is_empty());
+        content.prefixes = declared.map(|(prefix, namespace)| (prefix.to_owned(), namespace.to_owned())).collect();
+        Ok(content)
+    }
+}
+
+impl ToXml for AnyContent {
+    fn write(&self, writer: &mut Writer) -> Written {
+        writer.optional_attribute((XSI, "type"), &self.xsi_type)?;
+        writer.optional_attribute((XSI, "nil"), &self.nil.then_some(true))?;
+        writer.other_attributes(&self.attributes)?;
+        writer.mixed(&self.nodes)
+    }
+
+    fn prefixes(&self) -> Option<&BTreeMap<String, String>> {
+        Some(&self.prefixes)
+    }
+}
+
+impl FromXml for AnyNode {
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        reader.choose(&[
+            |reader| reader.text().map(Self::Text),
+            |reader| reader.one(Term::AnyExcept(&[])).map(Self::Element),
+        ])
+    }
+}
+
+impl ToXml for AnyNode {
+    fn write(&self, writer: &mut Writer) -> Written {
+        match self {
+            Self::Text(text) => writer.text(text),
+            Self::Element(child) => child.write(writer),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What a reader says when it cannot go on, and where it points.
+
+use std::fmt::Display;
+
+use xsdgen_read::{
+    Fault, Reason,
+    error::excerpt,
+    xml::{Attribute, QName},
+};
+
+use super::{Next, Reader};
+use crate::term::Term;
+
+/// The most terms that a message offers.
+const SHOWN: usize = 8;
+
+impl Reader<'_> {
+    /// A fault at the byte `at`, in `step` below the element that is being read or has been met.
+    #[cold]
+    pub(super) fn fault(&self, at: usize, step: &str, reason: Reason) -> Fault {
+        let closed = matches!(self.next, Next::End).then_some(self.element.name.local);
+        let steps: Vec<_> = closed.into_iter().chain((!step.is_empty()).then_some(step)).collect();
+        self.cursor.fault_at(at, &steps.join("/"), reason)
+    }
+
+    #[cold]
+    pub(super) fn refuse(&self, at: usize, step: &str, message: impl Display) -> Fault {
+        self.fault(at, step, refusal(message))
+    }
+
+    #[cold]
+    pub(super) fn attribute_fault(&self, attribute: &Attribute<'_>, reason: Reason) -> Fault {
+        let at = self.cursor.offset_of(attribute.name.full).unwrap_or(self.element.start);
+        self.fault(at, &format!("@{}", attribute.name), reason)
+    }
+
+    /// Says what was tried, and what stands there instead. With `may_end`, the end tag would also have done.
+    #[cold]
+    pub(super) fn unexpected(&self, may_end: bool) -> Fault {
+        let end_tag = format!("</{}>", excerpt(self.element.name.local));
+        let (at, found) = match (self.next, &self.xsi_type) {
+            (Next::Start(name), _) => (self.cursor.tag_start(), self.describe(name)),
+            (Next::End, _) => (self.last_tag(), end_tag.clone()),
+            (Next::Unread, Some(name)) => {
+                (self.element.start, self.with_hint("the xsi:type ", &name.namespace, &name.local, ""))
+            }
+            (Next::Unread, None) => (self.element.start, "no xsi:type".to_owned()),
+        };
+        let mut expected: Vec<String> = self.tried.iter().map(Term::to_string).collect();
+        expected.extend(may_end.then_some(end_tag));
+        // What is required was tried last.
+        let hidden = expected.len().saturating_sub(SHOWN);
+        if hidden > 1 {
+            expected.splice(..hidden, []);
+            expected.push(format!("one of {hidden} more"));
+        }
+        let last = expected.pop().unwrap_or_else(|| "nothing".to_owned());
+        let expected = if expected.is_empty() { last } else { format!("{} or {last}", expected.join(", ")) };
+        self.refuse(at, "", format_args!("expected {expected}, found {found}"))
+    }
+
+    /// Where the tag starts that the cursor has just passed.
+    pub(super) fn last_tag(&self) -> usize {
+        self.cursor.source()[..self.cursor.position()].rfind('<').unwrap_or_default()
+    }
+
+    fn describe(&self, name: QName<'_>) -> String {
+        self.with_hint("<", self.cursor.namespace(name.prefix()), name.local, ">")
+    }
+
+    /// A name, with the namespaces if they are all that is wrong with it.
+    fn with_hint(&self, before: &str, namespace: &str, local: &str, after: &str) -> String {
+        let found = format!("{before}{}{after}", excerpt(local));
+        match self.tried.iter().filter_map(|term| term.name()).find(|(_, tried)| *tried == local) {
+            Some((wanted, _)) => {
+                format!("{found} in the namespace {:?}, but the schema's is {wanted:?}", excerpt(namespace))
+            }
+            None => found,
+        }
+    }
+
+    /// A prefix that stands for nothing could not be written again.
+    pub(super) fn check_prefix(&self, name: QName<'_>, step: &str, at: usize) -> Result<(), Fault> {
+        if name.is_prefixed() && self.cursor.namespace(name.prefix()).is_empty() {
+            return Err(self.refuse(at, step, format_args!("the prefix of {} is not declared", excerpt(name.full))));
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_size(&self, value: &str, at: usize) -> Result<(), Fault> {
+        match self.cursor.options().max_field_bytes {
+            Some(limit) if value.len() > limit => {
+                Err(self.fault(at, "", Reason::Limit { what: "bytes in one value (max_field_bytes)", limit }))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) fn refusal(message: impl Display) -> Reason {
+    Reason::Refused { message: message.to_string() }
+}

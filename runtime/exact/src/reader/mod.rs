@@ -1,0 +1,244 @@
+//! Reads a content model by recursive descent.
+//!
+//! XSD's content models are deterministic, so one tag of lookahead is enough. A term that is not there stops the read
+//! with nothing taken, and whoever has another way to go on takes that.
+
+mod all;
+mod attributes;
+mod faults;
+mod lookahead;
+
+use std::{borrow::Cow, mem, ops::RangeBounds, ptr};
+
+use xsdgen_plan::Name;
+use xsdgen_read::{
+    Fault, ReadOptions, Reason,
+    xml::{Attribute, Cursor, QName},
+};
+
+use crate::term::{Term, limits};
+pub use all::Slot;
+use lookahead::Next;
+
+/// The stack that reading may take with the default `max_depth`. A new thread has 2 MiB.
+const STACK_BYTES: usize = 3 << 19;
+
+/// A type that reads itself from an element's attributes and content, or from a group inside that content.
+pub trait FromXml: Sized {
+    /// The local names that an `xsi:type` may give this very type.
+    #[doc(hidden)]
+    const TYPES: &[&str] = &[];
+
+    #[doc(hidden)]
+    fn read(reader: &mut Reader<'_>) -> Result<Self>;
+}
+
+impl<T: FromXml> FromXml for Box<T> {
+    const TYPES: &[&str] = T::TYPES;
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        T::read(reader).map(Self::new)
+    }
+}
+
+/// What a read gives.
+pub type Result<T> = std::result::Result<T, Stop>;
+
+/// A fault or, without one, the news that a required term is not there.
+#[derive(Debug)]
+pub struct Stop(Option<Fault>);
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self(Some(fault))
+    }
+}
+
+/// A place in a document, from which generated code takes attributes and children.
+pub struct Reader<'a> {
+    cursor: Cursor<'a>,
+    element: Open<'a>,
+    /// What has not been taken from the element's start tag.
+    attributes: Vec<Attribute<'a>>,
+    xsi_type: Option<Name>,
+    nil: bool,
+    /// The text before the next tag, if it has not been taken.
+    text: Cow<'a, str>,
+    next: Next<'a>,
+    /// How many things have been taken. It tells whether a term took anything.
+    taken: u64,
+    /// The terms that were not there, since something was last taken.
+    tried: Vec<Term>,
+    /// An address near the start of the stack, and how far from it reading may go.
+    stack: (usize, usize),
+}
+
+/// The element that is being read.
+#[derive(Clone, Copy)]
+struct Open<'a> {
+    name: QName<'a>,
+    start: usize,
+    default: Option<&'static str>,
+    has_text: bool,
+}
+
+/// What to go back to after a term.
+enum Outer<'a> {
+    Element(Open<'a>),
+    Group { taken: u64 },
+}
+
+impl<'a> Reader<'a> {
+    /// Reads the element that `cursor` has just entered, as `term`.
+    pub(crate) fn root<T: FromXml>(cursor: &mut Cursor<'a>, term: Term) -> std::result::Result<T, Fault> {
+        let name = cursor.name();
+        let more_stack = cursor.options().stack_bytes().saturating_sub(ReadOptions::default().stack_bytes());
+        let mut reader = Self {
+            cursor: cursor.fork(),
+            element: Open { name, start: 0, default: None, has_text: false },
+            attributes: Vec::new(),
+            xsi_type: None,
+            nil: false,
+            text: Cow::default(),
+            next: Next::Start(name),
+            taken: 0,
+            tried: Vec::new(),
+            stack: (ptr::from_ref(&name).addr(), STACK_BYTES + more_stack),
+        };
+        reader.check_prefix(name, "", 0)?;
+        reader.one(term).map_err(|Stop(fault)| fault.unwrap_or_else(|| reader.unexpected(false)))
+    }
+
+    /// Reads a term that must be there.
+    pub fn one<T: FromXml>(&mut self, term: impl Into<Term>) -> Result<T> {
+        let outer = self.enter(term.into(), T::TYPES)?;
+        let value = T::read(self);
+        self.leave(outer, value.as_ref().err())?;
+        value
+    }
+
+    /// Reads a term if it is there.
+    pub fn optional<T: FromXml>(&mut self, term: impl Into<Term>) -> Result<Option<T>> {
+        let before = self.taken;
+        match self.one(term.into()) {
+            Ok(value) => Ok((self.taken > before).then_some(value)),
+            Err(Stop(None)) => Ok(None),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    /// Reads a term as often as it is there, and may be.
+    pub fn many<T: FromXml>(&mut self, term: impl Into<Term>, occurs: impl RangeBounds<u64>) -> Result<Vec<T>> {
+        let (term, (least, most), mut items) = (term.into(), limits(occurs), Vec::new());
+        while (items.len() as u64) < most
+            && let Some(item) = self.optional(term)?
+        {
+            items.push(item);
+        }
+        if (items.len() as u64) < least {
+            return Err(Stop((!items.is_empty()).then(|| self.unexpected(false))));
+        }
+        Ok(items)
+    }
+
+    /// Reads the first of `branches` that is there.
+    pub fn choose<T>(&mut self, branches: &[fn(&mut Self) -> Result<T>]) -> Result<T> {
+        let before = self.taken;
+        for branch in branches {
+            match branch(self) {
+                Err(Stop(None)) => {}
+                Ok(_) if self.taken == before => {}
+                taken_or_failed => return taken_or_failed,
+            }
+        }
+        Err(Stop(None))
+    }
+
+    /// Reads all the content of an element in which text may stand between the children.
+    pub fn mixed<T: FromXml>(&mut self) -> Result<Vec<T>> {
+        self.element.has_text = true;
+        self.many(Term::Group, ..)
+    }
+
+    fn enter(&mut self, term: Term, types: &[&str]) -> Result<Outer<'a>> {
+        let group = Outer::Group { taken: self.taken };
+        match term {
+            Term::Group => return Ok(group),
+            Term::Declared(..) | Term::Derived(..) if self.has_type(term) => {
+                self.xsi_type = None;
+                self.advance();
+                return Ok(group);
+            }
+            Term::Declared(..) | Term::Derived(..) => {}
+            _ => {
+                if let Next::Start(name) = self.peek()?
+                    && self.text.is_empty()
+                    && self.is_next(name, term)
+                {
+                    return self.open(name, term, types);
+                }
+            }
+        }
+        self.tried.push(term);
+        Err(Stop(None))
+    }
+
+    fn is_next(&self, name: QName<'_>, term: Term) -> bool {
+        let namespace = || self.cursor.namespace(name.prefix());
+        match term.name() {
+            Some((wanted, local)) => name.local == local && self.same_namespace(namespace(), wanted),
+            None => term.admits(namespace()),
+        }
+    }
+
+    fn has_type(&self, term: Term) -> bool {
+        match (&self.xsi_type, term.name()) {
+            (Some(found), Some((wanted, local))) => {
+                found.local == local && self.same_namespace(&found.namespace, wanted)
+            }
+            _ => matches!(term, Term::Declared(..)),
+        }
+    }
+
+    fn same_namespace(&self, found: &str, wanted: &str) -> bool {
+        found == wanted || self.cursor.options().ignore_namespaces
+    }
+
+    fn open(&mut self, name: QName<'a>, term: Term, types: &[&str]) -> Result<Outer<'a>> {
+        let default = if let Term::Defaulted(.., default) = term { Some(default) } else { None };
+        let element = Open { name, start: self.cursor.tag_start(), default, has_text: false };
+        let outer = mem::replace(&mut self.element, element);
+        self.next = Next::Unread;
+        self.advance();
+        // How much a level takes depends on the schema and on the build, so a count of levels is no guard.
+        let (base, limit) = self.stack;
+        if ptr::from_ref(&outer).addr().abs_diff(base) > limit {
+            let what = "bytes of stack for nested elements (a greater max_depth allows more)";
+            return Err(self.fault(element.start, "", Reason::Limit { what, limit }).into());
+        }
+        self.read_start_tag(types)?;
+        Ok(Outer::Element(outer))
+    }
+
+    /// Ends a term whose read gave `stop`, or nothing. Once something is taken, there is no other way to go on.
+    fn leave(&mut self, outer: Outer<'a>, stop: Option<&Stop>) -> Result<()> {
+        match (outer, stop) {
+            (_, Some(Stop(Some(_)))) | (Outer::Group { .. }, None) => Ok(()),
+            (Outer::Group { taken }, Some(_)) if taken == self.taken => Ok(()),
+            (_, Some(_)) => Err(self.unexpected(false).into()),
+            (Outer::Element(outer), None) => {
+                if !matches!(self.peek()?, Next::End) {
+                    return Err(self.unexpected(true).into());
+                }
+                (self.element, self.next) = (outer, Next::Unread);
+                self.advance();
+                Ok(())
+            }
+        }
+    }
+
+    fn advance(&mut self) {
+        self.taken += 1;
+        self.tried.clear();
+    }
+}

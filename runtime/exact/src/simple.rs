@@ -1,0 +1,72 @@
+//! What a simple type can do: come from a text, and go back to one.
+
+use xsdgen_read::xml::{Cursor, is_name};
+
+use crate::{error::InvalidValue, prefixes::Prefixes};
+
+/// A value of an XSD simple type: that of an attribute, or of an element without children.
+pub trait Simple: Sized {
+    /// Whether its text has names in it, whose meaning depends on the prefixes around it.
+    #[doc(hidden)]
+    const HAS_NAMES: bool = false;
+
+    #[doc(hidden)]
+    fn parse(text: &str, context: Context<'_>) -> Result<Self, InvalidValue>;
+
+    /// Appends its text, which is escaped later.
+    #[doc(hidden)]
+    fn format(&self, out: &mut String, prefixes: &mut Prefixes) -> Formatted;
+}
+
+/// What making a value's text gives.
+pub type Formatted = Result<(), InvalidValue>;
+
+/// What a text's meaning may depend on.
+#[derive(Clone, Copy, Default)]
+pub struct Context<'c> {
+    /// A cursor in the element that the text belongs to.
+    pub(crate) scope: Option<&'c Cursor<'c>>,
+    /// What an empty element means.
+    pub(crate) default: Option<&'static str>,
+    /// The local name in the element's `xsi:type`.
+    pub(crate) xsi_type: Option<&'c str>,
+}
+
+impl Context<'_> {
+    /// Whether an `xsi:type` names the type `local`.
+    pub fn is_of(&self, local: &str) -> bool {
+        self.xsi_type == Some(local)
+    }
+}
+
+/// The value of `text` as it would be read from a document.
+///
+/// ```
+/// assert_eq!(xsdgen_exact::parse::<Vec<u8>>(" 1 +2 03"), Ok(vec![1, 2, 3]));
+/// ```
+pub fn parse<T: Simple>(text: &str) -> Result<T, InvalidValue> {
+    T::parse(text, Context::default())
+}
+
+/// An attribute's value, or else that of its `default`.
+#[doc(hidden)]
+pub fn or_default<T: Simple + Clone>(value: &Option<T>, default: &str) -> Result<T, InvalidValue> {
+    value.clone().map_or_else(|| parse(default), Ok)
+}
+
+/// Whether `text` can be a prefix or a local name.
+pub(crate) fn is_local_name(text: &str) -> bool {
+    is_name(text) && !text.contains(':')
+}
+
+/// The one of an enumeration's `values` that `text` is. White space counts only where it tells two apart.
+#[doc(hidden)]
+pub fn listed<T: Copy>(text: &str, values: &[(T, &str)]) -> Result<T, InvalidValue> {
+    let has_its_words = |listed: &str| listed.split_ascii_whitespace().eq(text.split_ascii_whitespace());
+    let exact = values.iter().find(|(_, listed)| *listed == text);
+    let found = exact.or_else(|| values.iter().find(|(_, listed)| has_its_words(listed)));
+    found.map(|&(value, _)| value).ok_or_else(|| {
+        let texts: Vec<_> = values.iter().map(|(_, listed)| listed).collect();
+        InvalidValue::new(text, &format!("value among {texts:?}"))
+    })
+}

@@ -1,0 +1,120 @@
+//! Lengths of time.
+
+use std::{fmt, str::FromStr};
+
+use bigdecimal::{BigDecimal, ToPrimitive, Zero, num_bigint::BigInt};
+use chrono::TimeDelta;
+
+use super::numbers::digits;
+use crate::{
+    error::InvalidValue,
+    prefixes::Prefixes,
+    simple::{Context, Formatted, Simple},
+};
+
+/// An `xs:duration`: some months, whose length varies, and some seconds. It is written as it was read.
+///
+/// ```
+/// use xsdgen_exact::Duration;
+///
+/// let duration: Duration = "P1Y2DT0.5S".parse()?;
+/// assert_eq!((duration.months().to_string(), duration.seconds().to_string()), ("12".into(), "172800.5".into()));
+/// assert_eq!(duration, "P12MT48H0.50S".parse()?);
+/// # Ok::<(), xsdgen_exact::InvalidValue>(())
+/// ```
+#[derive(Clone, Eq)]
+pub struct Duration {
+    months: BigInt,
+    seconds: BigDecimal,
+    text: Box<str>,
+}
+
+impl Duration {
+    /// Its years and months, in months.
+    pub fn months(&self) -> &BigInt {
+        &self.months
+    }
+
+    /// Its days, hours, minutes and seconds, in seconds.
+    pub fn seconds(&self) -> &BigDecimal {
+        &self.seconds
+    }
+
+    /// The same length of time; `None` if it has months, a part of a nanosecond, or more than 292 years.
+    pub fn time_delta(&self) -> Option<TimeDelta> {
+        let nanos = &self.seconds * BigDecimal::from(1_000_000_000);
+        nanos.to_i64().filter(|_| self.months.is_zero() && nanos.is_integer()).map(TimeDelta::nanoseconds)
+    }
+
+    fn read(text: &str) -> Option<Self> {
+        let (sign, rest) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+        let rest = rest.strip_prefix('P').filter(|rest| !rest.is_empty() && !rest.ends_with('T'))?;
+        let (mut date, mut time) = rest.split_once('T').unwrap_or((rest, ""));
+        let months = sum(&mut date, &[('Y', 12 * sign), ('M', sign)])?;
+        let days = sum(&mut date, &[('D', 86_400 * sign)])?;
+        let seconds = days + sum(&mut time, &[('H', 3600 * sign), ('M', 60 * sign), ('S', sign)])?;
+        let months = months.with_scale(0).into_bigint_and_scale().0;
+        (date.is_empty() && time.is_empty()).then(|| Self { months, seconds, text: text.into() })
+    }
+}
+
+/// Takes each of `units` that `text` has from its start, and adds up what they are worth.
+fn sum(text: &mut &str, units: &[(char, i32)]) -> Option<BigDecimal> {
+    let mut sum = BigDecimal::zero();
+    for &(unit, worth) in units {
+        let (number, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(0));
+        if let Some(rest) = rest.strip_prefix(unit) {
+            sum += digits(number, unit == 'S')?.parse::<BigDecimal>().ok()? * BigDecimal::from(worth);
+            *text = rest;
+        }
+    }
+    Some(sum)
+}
+
+impl From<TimeDelta> for Duration {
+    fn from(delta: TimeDelta) -> Self {
+        let nanos = i128::from(delta.num_seconds()) * 1_000_000_000 + i128::from(delta.subsec_nanos());
+        let seconds = BigDecimal::new(nanos.into(), 9).normalized();
+        let text = format!("{}PT{}S", if nanos < 0 { "-" } else { "" }, seconds.abs().to_plain_string());
+        Self { months: BigInt::zero(), seconds, text: text.into() }
+    }
+}
+
+impl FromStr for Duration {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        Self::read(text.trim_ascii()).ok_or_else(|| InvalidValue::new(text, "duration"))
+    }
+}
+
+impl PartialEq for Duration {
+    fn eq(&self, other: &Self) -> bool {
+        self.months == other.months && self.seconds == other.seconds
+    }
+}
+
+impl fmt::Display for Duration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+impl fmt::Debug for Duration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+impl Simple for Duration {
+    fn parse(text: &str, _: Context<'_>) -> Result<Self, InvalidValue> {
+        text.parse()
+    }
+
+    fn format(&self, out: &mut String, _: &mut Prefixes) -> Formatted {
+        out.push_str(&self.text);
+        Ok(())
+    }
+}
+
+crate::simple_element!(Duration);

@@ -1,0 +1,194 @@
+//! The Rust types of a schema, as plain data.
+
+use std::ops::{Index, IndexMut};
+
+use xsdgen_plan::Name;
+
+use crate::model::Bounds;
+
+/// The place of an item among the [`Items`].
+pub(super) type ItemId = usize;
+
+/// The enum of the global elements.
+pub(super) const DOCUMENT: ItemId = 0;
+
+#[derive(Default)]
+pub(super) struct Items(pub Vec<Item>);
+
+/// A type of the generated module.
+pub(super) struct Item {
+    /// The words of its name.
+    pub name: String,
+    /// What tells it from its namesakes, if the schema does not name it. Those that it names get their names first.
+    pub owner: Option<String>,
+    pub doc: Doc,
+    pub kind: Kind,
+    /// The local names of the schema's types that it stands for.
+    pub types: Vec<String>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Doc {
+    /// The schema's documentation, as plain text.
+    pub given: String,
+    /// Our own words for when there is none, as Markdown.
+    pub otherwise: String,
+    /// Our own words that follow either, as Markdown.
+    pub note: String,
+}
+
+#[derive(PartialEq)]
+pub(super) enum Kind {
+    Alias(Ty),
+    Struct(Vec<Field>),
+    /// A choice, a substitution group, the subtypes of a type, or the parts of mixed content.
+    Enum(Vec<Field>),
+    /// Each value with its documentation.
+    Enumeration(Vec<(String, String)>),
+    /// Each member with the words of its name.
+    Union(Vec<(String, Ty)>),
+}
+
+/// A struct's field, or an enum's variant.
+#[derive(Clone, PartialEq)]
+pub(super) struct Field {
+    /// The words of its name.
+    pub name: String,
+    pub doc: Doc,
+    pub source: Source,
+    /// The type of one occurrence.
+    pub ty: Ty,
+    pub bounds: Bounds,
+    pub is_boxed: bool,
+}
+
+/// What in a document a field holds.
+#[derive(Clone, PartialEq)]
+pub(super) enum Source {
+    Attribute {
+        name: Name,
+        default: Option<String>,
+        is_fixed: bool,
+    },
+    OtherAttributes,
+    /// Simple content.
+    Value,
+    /// Mixed content.
+    Mixed,
+    /// A text in mixed content.
+    Text,
+    /// The order of an `xs:all`.
+    Order,
+    Element {
+        name: Name,
+        default: Option<String>,
+    },
+    Any(Namespaces),
+    Group,
+    /// The content of an element that has its declared type.
+    Declared(Name),
+    /// The content of an element with this `xsi:type`.
+    Derived(Name),
+}
+
+/// Those that a wildcard admits, or else those that it does not.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Namespaces {
+    pub are_admitted: bool,
+    pub listed: Vec<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Ty {
+    String,
+    /// A type of the language.
+    Primitive(&'static str),
+    /// A type of the runtime.
+    Runtime(&'static str),
+    Item(ItemId),
+    List(Box<Ty>),
+    Spelled(Box<Ty>),
+    Nillable(Box<Ty>),
+}
+
+impl Items {
+    pub fn add(&mut self, name: &str, owner: Option<&str>, doc: Doc, kind: Kind) -> ItemId {
+        self.0.push(Item { name: name.to_owned(), owner: owner.map(str::to_owned), doc, kind, types: Vec::new() });
+        self.0.len() - 1
+    }
+
+    /// `ty`, or what it is an alias of.
+    pub fn resolve<'i>(&'i self, ty: &'i Ty) -> &'i Ty {
+        match ty {
+            Ty::Item(id) if let Kind::Alias(target) = &self[*id].kind => self.resolve(target),
+            _ => ty,
+        }
+    }
+
+    /// The kind of item that `ty` is, under any aliases.
+    pub fn kind(&self, ty: &Ty) -> Option<&Kind> {
+        if let Ty::Item(id) = *self.resolve(ty) { Some(&self[id].kind) } else { None }
+    }
+
+    /// The item that a value of `ty` holds in its own bytes, under any aliases.
+    pub fn held(&self, ty: &Ty) -> Option<ItemId> {
+        match self.resolve(ty) {
+            Ty::Item(id) => Some(*id),
+            Ty::Nillable(inner) => self.held(inner),
+            _ => None,
+        }
+    }
+}
+
+impl Index<ItemId> for Items {
+    type Output = Item;
+
+    fn index(&self, id: ItemId) -> &Item {
+        &self.0[id]
+    }
+}
+
+impl IndexMut<ItemId> for Items {
+    fn index_mut(&mut self, id: ItemId) -> &mut Item {
+        &mut self.0[id]
+    }
+}
+
+impl Kind {
+    pub fn fields(&self) -> &[Field] {
+        if let Self::Struct(fields) | Self::Enum(fields) = self { fields } else { &[] }
+    }
+}
+
+impl Doc {
+    pub fn new(given: &str, otherwise: impl Into<String>) -> Self {
+        Self { given: given.to_owned(), otherwise: otherwise.into(), note: String::new() }
+    }
+}
+
+impl Field {
+    /// A field that occurs once.
+    pub fn new(name: &str, doc: Doc, source: Source, ty: Ty) -> Self {
+        Self { name: name.to_owned(), doc, source, ty, bounds: Bounds::ONCE, is_boxed: false }
+    }
+
+    pub fn is_repeated(&self) -> bool {
+        self.bounds.max != Some(1)
+    }
+
+    /// Whether a value must be given for it.
+    pub fn is_required(&self) -> bool {
+        self.bounds.min > 0 && !matches!(self.source, Source::OtherAttributes | Source::Order)
+    }
+}
+
+impl Ty {
+    /// The item that it names, if any.
+    pub fn item(&self) -> Option<ItemId> {
+        match self {
+            Self::Item(id) => Some(*id),
+            Self::List(inner) | Self::Spelled(inner) | Self::Nillable(inner) => inner.item(),
+            Self::String | Self::Primitive(_) | Self::Runtime(_) => None,
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Simple types. One that has a name keeps it, if only as an alias.
+
+use std::collections::HashSet;
+
+use super::Lowering;
+use crate::Error;
+use crate::emit::docs::code;
+use crate::exact::items::{Doc, Kind, Ty};
+use crate::model::{Definition, Facet, FacetKind, Id, Type, XS};
+
+impl<'m> Lowering<'m> {
+    /// A simple type, or the simple content of a complex one, as it is used in the type called `owner`.
+    pub(super) fn simple(&mut self, id: Id<Type>, owner: &str) -> Result<Ty, Error> {
+        if let Some(known) = self.simples.get(&id) {
+            return Ok(known.clone());
+        }
+        let (defined, name) = (self.model.get(id)?, self.model.name(id));
+        let (kind, facets) = match &defined.definition {
+            Definition::BuiltIn(name) => return Ok(built_in(name)),
+            Definition::Complex(complex) => {
+                let inherited = complex.base.filter(|_| complex.extends);
+                return complex.simple_content.or(inherited).map_or(Ok(Ty::String), |id| self.simple(id, owner));
+            }
+            Definition::Restriction { base, facets } => {
+                (self.restriction(id, *base, &facets.all, owner)?, &facets.all[..])
+            }
+            Definition::List { item } => (Kind::Alias(Ty::List(self.simple(*item, owner)?.into())), &[][..]),
+            Definition::Union { members } => (self.union(id, members, owner)?, &[][..]),
+        };
+        let is_named = self.model.types.is_global(id) && name.namespace != XS;
+        let subject = if is_named { "The type" } else { "The values of" };
+        let mut doc = Doc::new(&defined.doc, format!("{subject} {}.", code(&name.local)));
+        let ty = match kind {
+            Kind::Alias(ty) if !is_named => ty,
+            _ if is_named => {
+                doc.note = if matches!(kind, Kind::Alias(_)) { describe(facets) } else { String::new() };
+                Ty::Item(self.items.add(&name.local, None, doc, kind))
+            }
+            // Names such as `type` and `status` say little alone.
+            _ if name.local == owner => Ty::Item(self.items.add(&format!("{owner} value"), Some(""), doc, kind)),
+            _ => Ty::Item(self.items.add(&format!("{owner} {}", name.local), Some(""), doc, kind)),
+        };
+        self.simples.insert(id, ty.clone());
+        Ok(ty)
+    }
+
+    fn restriction(&mut self, id: Id<Type>, base: Id<Type>, facets: &[Facet], owner: &str) -> Result<Kind, Error> {
+        let mut ty = self.simple(base, owner)?;
+        let of_kind = |kind| facets.iter().filter(move |facet| facet.kind == kind);
+        if self.is_text(&ty) {
+            let values = distinct(of_kind(FacetKind::Enumeration).map(|it| (it.value.text.clone(), it.doc.clone())));
+            return Ok(if values.is_empty() { Kind::Alias(ty) } else { Kind::Enumeration(values) });
+        }
+        if let Ty::Runtime(big @ ("BigInt" | "BigUint")) = *self.items.resolve(&ty)
+            && self.fits_64_bits(id, big == "BigUint")?
+        {
+            ty = Ty::Primitive(if big == "BigUint" { "u64" } else { "i64" });
+        }
+        // A pattern is about the text, which the value's usual spelling may not match.
+        Ok(Kind::Alias(if of_kind(FacetKind::Pattern).next().is_some() { self.spelled(ty) } else { ty }))
+    }
+
+    /// Whether the facets of an integer type, with those that it inherits, bound it on both sides.
+    fn fits_64_bits(&self, mut id: Id<Type>, mut has_min: bool) -> Result<bool, Error> {
+        let mut has_max = false;
+        while let Definition::Restriction { base, facets } = &self.model.get(id)?.definition {
+            for facet in &facets.all {
+                match (facet.kind, facet.value.text.trim().parse::<i64>()) {
+                    (FacetKind::MinInclusive | FacetKind::MinExclusive, Ok(_)) => has_min = true,
+                    (FacetKind::MaxInclusive | FacetKind::MaxExclusive, Ok(_)) => has_max = true,
+                    (FacetKind::TotalDigits, Ok(..=18)) => return Ok(true),
+                    _ => {}
+                }
+            }
+            id = *base;
+        }
+        Ok(has_min && has_max)
+    }
+
+    /// A reader takes the first member that the text is a value of, facets aside.
+    fn union(&mut self, id: Id<Type>, ids: &[Id<Type>], owner: &str) -> Result<Kind, Error> {
+        let mut members = Vec::new();
+        for (place, &member) in ids.iter().enumerate() {
+            let ty = self.simple(member, owner)?;
+            let is_narrowed = matches!(self.model.get(member)?.definition, Definition::Restriction { .. });
+            // The text may be meant for a later member, so it must stay as it is.
+            let is_doubtful = is_narrowed && place + 1 < ids.len() && !self.is_text(&ty);
+            members.push((self.member_name(member)?, if is_doubtful { self.spelled(ty) } else { ty }));
+        }
+        let mut values = Vec::new();
+        for (_, ty) in &members {
+            if let Some(Kind::Enumeration(listed)) = self.items.kind(ty) {
+                values.extend_from_slice(listed);
+            }
+        }
+        self.spend(id, values.len())?;
+        let first_string = members.iter().position(|(_, ty)| *self.items.resolve(ty) == Ty::String);
+        members.truncate(first_string.map_or(usize::MAX, |place| place + 1));
+        Ok(match members.iter().all(|(_, ty)| self.is_text(ty)) {
+            true if first_string.is_some() || members.is_empty() => Kind::Alias(Ty::String),
+            true if members.len() > 1 => Kind::Enumeration(distinct(values)),
+            _ if members.len() == 1 => Kind::Alias(members.remove(0).1),
+            _ => Kind::Union(members),
+        })
+    }
+
+    /// A member without a name is called after what it is made of.
+    fn member_name(&self, id: Id<Type>) -> Result<String, Error> {
+        Ok(match &self.model.get(id)?.definition {
+            _ if self.model.types.is_global(id) => self.model.name(id).local.to_string(),
+            Definition::Restriction { base, .. } => self.member_name(*base)?,
+            Definition::List { .. } => "list".to_owned(),
+            _ => "union".to_owned(),
+        })
+    }
+
+    /// Whether a value of `ty` is its own text.
+    fn is_text(&self, ty: &Ty) -> bool {
+        *self.items.resolve(ty) == Ty::String || matches!(self.items.kind(ty), Some(Kind::Enumeration(_)))
+    }
+
+    /// Whether an empty element has a value of `ty` that is written as an empty element.
+    pub(super) fn takes_empty_text(&self, ty: &Ty) -> bool {
+        matches!(self.items.resolve(ty), Ty::String | Ty::List(_))
+    }
+
+    /// `ty`, in a form that keeps its spelling.
+    pub(super) fn spelled(&self, ty: Ty) -> Ty {
+        if matches!(self.items.resolve(&ty), Ty::Spelled(_)) { ty } else { Ty::Spelled(ty.into()) }
+    }
+}
+
+fn built_in(name: &str) -> Ty {
+    match name {
+        "boolean" => Ty::Primitive("bool"),
+        "float" | "double" => Ty::Primitive("f64"),
+        "byte" => Ty::Primitive("i8"),
+        "short" => Ty::Primitive("i16"),
+        "int" => Ty::Primitive("i32"),
+        "long" => Ty::Primitive("i64"),
+        "unsignedByte" => Ty::Primitive("u8"),
+        "unsignedShort" => Ty::Primitive("u16"),
+        "unsignedInt" => Ty::Primitive("u32"),
+        "unsignedLong" => Ty::Primitive("u64"),
+        "decimal" => Ty::Runtime("BigDecimal"),
+        "integer" | "negativeInteger" | "nonPositiveInteger" => Ty::Runtime("BigInt"),
+        "positiveInteger" | "nonNegativeInteger" => Ty::Runtime("BigUint"),
+        "dateTime" | "dateTimeStamp" => Ty::Runtime("DateTime"),
+        "date" => Ty::Runtime("Date"),
+        "time" => Ty::Runtime("Time"),
+        "gYear" => Ty::Runtime("Year"),
+        "gYearMonth" => Ty::Runtime("YearMonth"),
+        "gMonthDay" => Ty::Runtime("MonthDay"),
+        "gMonth" => Ty::Runtime("Month"),
+        "gDay" => Ty::Runtime("Day"),
+        "duration" | "dayTimeDuration" | "yearMonthDuration" => Ty::Runtime("Duration"),
+        "base64Binary" => Ty::Runtime("Base64"),
+        "hexBinary" => Ty::Runtime("Hex"),
+        "QName" | "NOTATION" => Ty::Runtime("Name"),
+        _ => Ty::String,
+    }
+}
+
+/// Each value once, with its first documentation.
+fn distinct(values: impl IntoIterator<Item = (String, String)>) -> Vec<(String, String)> {
+    let mut seen = HashSet::new();
+    values.into_iter().filter(|(value, _)| seen.insert(value.clone())).collect()
+}
+
+/// What the Rust type cannot say, for its documentation.
+fn describe(facets: &[Facet]) -> String {
+    let line = |facet: &Facet| {
+        let kind = format!("{:?}", facet.kind);
+        format!("- {}{}: {}", kind[..1].to_ascii_lowercase(), &kind[1..], code(&facet.value.text))
+    };
+    facets.iter().map(line).collect::<Vec<_>>().join("\n")
+}

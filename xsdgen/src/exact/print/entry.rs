@@ -1,0 +1,91 @@
+//! What a user of the module calls, and the constants of the whole schema.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use xsdgen_plan::Name;
+
+use super::Printer;
+use crate::exact::items::Source;
+use crate::exact::records::Records;
+
+impl Printer<'_> {
+    /// The compiler counts all that an item with `allow(dead_code)` reaches as used.
+    pub(super) fn entry_points(&self, records: Option<&Records>, entities: &[(String, String)]) -> Vec<TokenStream> {
+        let read = quote! {
+            #[doc = " Reads a whole document, plain or gzipped."]
+            #[allow(dead_code)]
+            pub fn read(input: impl std::io::Read) -> Result<Document, xml::ReadError> {
+                SCHEMA.read(input, &xml::ReadOptions::default())
+            }
+        };
+        let write = quote! {
+            #[doc = " Writes a whole document, indented and in UTF-8."]
+            #[allow(dead_code)]
+            pub fn write(document: &Document, output: impl std::io::Write) -> Result<(), xml::WriteError> {
+                SCHEMA.write(document, output, &xml::WriteOptions::default())
+            }
+        };
+        let streams = records.into_iter().flat_map(|records| self.streams(records));
+        let first = [quote! { use xsdgen_runtime::exact as xml; }, read, write];
+        first.into_iter().chain(streams).chain([self.schema(entities), self.namespaces()]).collect()
+    }
+
+    fn schema(&self, entities: &[(String, String)]) -> TokenStream {
+        let prefixes =
+            self.names.namespaces.values().filter_map(|(constant, prefix)| prefix.map(|it| quote!((#it, #constant))));
+        let pairs = entities.iter().map(|(name, text)| quote!((#name, #text)));
+        let entities = (!entities.is_empty()).then(|| quote!(.with_entities(&[#(#pairs),*])));
+        quote! {
+            #[doc = " Reads and writes whole documents with other options."]
+            pub static SCHEMA: xml::Schema<Document> = xml::Schema::new(&[#(#prefixes),*]) #entities;
+        }
+    }
+
+    fn namespaces(&self) -> TokenStream {
+        let (namespaces, constants) = (self.names.namespaces.keys(), self.names.namespaces.values().map(|it| &it.0));
+        quote!(#(#[doc = " A namespace of the schema."] pub const #constants: &str = #namespaces;)*)
+    }
+
+    fn streams(&self, records: &Records) -> [TokenStream; 3] {
+        let record = self.ty(&records.record.ty);
+        // A parameter named like the record's type would hide it.
+        let is_hidden =
+            records.record.ty.item().is_some_and(|id| matches!(&*self.names.item(id).to_string(), "R" | "W"));
+        let (input, output) = if is_hidden { (quote!(Input), quote!(Output)) } else { (quote!(R), quote!(W)) };
+        let term = match &records.record.source {
+            Source::Element { name, default: None } => {
+                let (namespace, local) = (self.names.namespace(&name.namespace), &*name.local);
+                Some(quote!(xml::Term::Element(#namespace, #local)))
+            }
+            _ => self.term(&records.record),
+        };
+        let level = records.level.map(Literal::usize_unsuffixed).map_or(quote!(None), |level| quote!(Some(#level)));
+        let [names, roots, path] = [&records.names, &records.roots, &records.path].map(|names| self.name_list(names));
+        let read = quote! {
+            #[doc = " Streams the records of a document, plain or gzipped."]
+            #[allow(dead_code)]
+            pub fn records<#input: std::io::Read>(input: #input) -> xml::Records<#input, #record> {
+                xml::Records::new(&SCHEMA, &RECORDS, input)
+            }
+        };
+        let write = quote! {
+            #[doc = " Starts a document that is written a record at a time."]
+            #[allow(dead_code)]
+            pub fn writer<#output: std::io::Write>(output: #output) -> xml::RecordWriter<#output, #record> {
+                xml::RecordWriter::new(&SCHEMA, &RECORDS, output)
+            }
+        };
+        let selection = quote! {
+            static RECORDS: xml::Selection = xml::Selection { term: #term, level: #level, names: #names, roots: #roots, path: #path };
+        };
+        [read, write, selection]
+    }
+
+    fn name_list(&self, names: &[Name]) -> TokenStream {
+        let names = names.iter().map(|name| {
+            let (namespace, local) = (self.names.namespace(&name.namespace), &*name.local);
+            quote!(xml::Name::new(#namespace, #local))
+        });
+        quote!(&[#(#names),*])
+    }
+}
