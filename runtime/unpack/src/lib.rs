@@ -1,3 +1,76 @@
-//! A download as it is published: packings and archives.
+//! A download as it is published: packings and archives, known by their content and read as streams.
+//!
+//! ```
+//! use std::io::{Cursor, Read};
+//!
+//! use xsdgen_unpack::{Contents, Options};
+//!
+//! let options = Options { wanted: &|name| name.ends_with(".xml"), max_bytes: None, threads: &|| 1 };
+//! let mut text = String::new();
+//! match xsdgen_unpack::open(Cursor::new("<a/>"), options)? {
+//!     Contents::Document(mut bytes) => drop(bytes.read_to_string(&mut text)?),
+//!     Contents::Archive(members) => {
+//!         for member in members {
+//!             member?.bytes?.read_to_string(&mut text)?;
+//!         }
+//!     }
+//! }
+//! assert_eq!(text, "<a/>");
+//! # Ok::<(), std::io::Error>(())
+//! ```
 //!
 //! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
+
+mod archive;
+mod bzip2;
+mod error;
+mod packing;
+mod streams;
+
+use std::io::{self, Read, Seek};
+
+pub use archive::{Member, Members};
+pub use error::Error;
+
+/// The most of its past output that a decoder may have to keep. It is the most that any level of xz, zstd or 7-Zip asks for.
+const WINDOW_BYTES: u64 = 256 << 20;
+
+/// Bytes to read. An error may hold an [`Error`].
+pub type Bytes<'a> = Box<dyn Read + Send + 'a>;
+
+/// The number of threads of the current pool that a decoder can expect to have just now.
+pub type Threads<'a> = &'a (dyn Fn() -> usize + Sync);
+
+/// How a file is opened.
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// Whether the member with this name is to be read.
+    pub wanted: &'a (dyn Fn(&str) -> bool + Sync),
+    /// The most bytes that are unpacked of all members together, with those that are only in the way.
+    pub max_bytes: Option<u64>,
+    /// The threads for bzip2.
+    pub threads: Threads<'a>,
+}
+
+/// What a file holds.
+pub enum Contents<'a> {
+    /// Anything but an archive, unpacked.
+    Document(Bytes<'a>),
+    /// The wanted members of an archive.
+    Archive(Members<'a>),
+}
+
+/// Tells from its first bytes what `source` is.
+///
+/// Only zip and 7z seek. A source that cannot, says so with [`io::ErrorKind::NotSeekable`].
+pub fn open<'a>(source: impl Read + Seek + Send + 'a, options: Options<'a>) -> io::Result<Contents<'a>> {
+    let stored = packing::peek(source)?;
+    if let Some(kind) = archive::Kind::of(packing::head(&stored)).filter(|kind| kind.has_index()) {
+        return Members::indexed(kind, stored.into_inner().1, options).map(Contents::Archive);
+    }
+    match archive::unpack(stored, options.threads)? {
+        (None, bytes) => Ok(Contents::Document(bytes)),
+        (Some(kind), _) if kind.has_index() => Err(Error::NeedsFile { format: kind.name() }.into()),
+        (Some(_), bytes) => Ok(Contents::Archive(Members::tar(bytes, options))),
+    }
+}

@@ -1,0 +1,62 @@
+//! The ways to pack one run of bytes.
+
+use std::io::{self, BufReader, Chain, Cursor, Read};
+
+use lzma_rust2::XzReader;
+
+use crate::bzip2::Bzip2;
+use crate::error::Blamed;
+use crate::streams::{Gzip, Zstd};
+use crate::{Bytes, Threads, WINDOW_BYTES};
+
+pub(crate) const BUFFER_BYTES: usize = 64 << 10;
+/// Enough to know any format by: the first header of a tar.
+const HEAD_BYTES: usize = 512;
+/// An xz decoder's memory: its window, and less than 1 MiB more.
+const XZ_KIBIBYTES: u32 = (WINDOW_BYTES >> 10) as u32 + 1024;
+
+/// A reader with its first bytes put back.
+pub(crate) type Peeked<R> = Chain<Cursor<Vec<u8>>, R>;
+
+pub(crate) fn peek<R: Read>(mut source: R) -> io::Result<Peeked<R>> {
+    let mut head = Vec::with_capacity(HEAD_BYTES);
+    source.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+    Ok(Cursor::new(head).chain(source))
+}
+
+pub(crate) fn head<R>(peeked: &Peeked<R>) -> &[u8] {
+    peeked.get_ref().0.get_ref()
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Packing {
+    Gzip,
+    Bzip2,
+    Xz,
+    Zstd,
+}
+
+impl Packing {
+    pub fn of(head: &[u8]) -> Option<Self> {
+        match head {
+            [0x1F, 0x8B, ..] => Some(Self::Gzip),
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => Some(Self::Bzip2),
+            [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
+            // A frame, or one of those that a decoder skips.
+            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Some(Self::Zstd),
+            _ => None,
+        }
+    }
+
+    /// The bytes of all the streams in `source`.
+    pub fn unpack<'a>(self, source: impl Read + Send + 'a, threads: Threads<'a>) -> Bytes<'a> {
+        let buffered = |source| BufReader::with_capacity(BUFFER_BYTES, source);
+        let source: Bytes<'a> = Box::new(source);
+        match self {
+            Self::Gzip => Box::new(Blamed("gzip", Gzip::new(buffered(source)))),
+            Self::Bzip2 => Box::new(Blamed("bzip2", Bzip2::new(source, threads))),
+            Self::Xz => Box::new(Blamed("xz", XzReader::new_mem_limit(buffered(source), true, XZ_KIBIBYTES))),
+            Self::Zstd => Box::new(Blamed("zstd", Zstd::new(buffered(source)))),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! gzip and zstd, whose decoders are given one stream at a time.
+
+use std::io::{self, BufRead, Read};
+
+use flate2::bufread::GzDecoder;
+use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+
+use crate::WINDOW_BYTES;
+use crate::error::{corrupt, cut_short, wide_window};
+
+/// Whether `source` has more than the zeros that fill a file up to a block's size.
+fn has_more(source: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let bytes = source.fill_buf()?;
+        let (len, zeros) = (bytes.len(), bytes.iter().take_while(|&&byte| byte == 0).count());
+        source.consume(zeros);
+        if zeros < len || len == 0 {
+            return Ok(len > 0);
+        }
+    }
+}
+
+pub(crate) struct Gzip<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Gzip<R> {
+    pub fn new(source: R) -> Self {
+        Self(Some(GzDecoder::new(source)))
+    }
+}
+
+impl<R: BufRead> Read for Gzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(stream) = &mut self.0 {
+            let count = stream.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            let goes_on = has_more(stream.get_mut())?;
+            self.0 = self.0.take().filter(|_| goes_on).map(|stream| GzDecoder::new(stream.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+pub(crate) struct Zstd<R> {
+    source: R,
+    frame: FrameDecoder,
+}
+
+impl<R: BufRead> Zstd<R> {
+    pub fn new(source: R) -> Self {
+        let mut frame = FrameDecoder::new();
+        frame.set_max_window_size(WINDOW_BYTES);
+        Self { source, frame }
+    }
+
+    fn start_frame(&mut self) -> io::Result<()> {
+        match self.frame.reset(&mut self.source) {
+            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame { length, .. })) => {
+                let skipped = io::copy(&mut self.source.by_ref().take(length.into()), &mut io::sink())?;
+                if skipped == u64::from(length) { Ok(()) } else { Err(cut_short()) }
+            }
+            Err(FrameDecoderError::WindowSizeTooBig { .. }) => Err(wide_window()),
+            started => started.map_err(|error| self.damage(&error)),
+        }
+    }
+
+    fn damage(&mut self, error: &FrameDecoderError) -> io::Error {
+        if self.source.fill_buf().is_ok_and(<[u8]>::is_empty) { cut_short() } else { corrupt(error) }
+    }
+}
+
+impl<R: BufRead> Read for Zstd<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.frame.can_collect() == 0 {
+            if !self.frame.is_finished() {
+                let decoded = self.frame.decode_blocks(&mut self.source, BlockDecodingStrategy::UptoBlocks(1));
+                decoded.map_err(|error| self.damage(&error))?;
+            } else if self
+                .frame
+                .get_checksum_from_data()
+                .is_some_and(|sum| Some(sum) != self.frame.get_calculated_checksum())
+            {
+                return Err(corrupt("a frame does not match its checksum"));
+            } else if has_more(&mut self.source)? {
+                self.start_frame()?;
+            } else {
+                return Ok(0);
+            }
+        }
+        self.frame.read(buffer)
+    }
+}
