@@ -1,5 +1,7 @@
 //! A run of whole records, which can be read on any thread.
 
+mod join;
+
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use super::{Cursor, Matcher, Scope, scan};
@@ -14,7 +16,8 @@ pub struct Span {
     /// The line of its start tag.
     pub line: u64,
     pub(super) column: u64,
-    /// The number of records before it in its file.
+    pub(super) encoding: &'static str,
+    /// The number of records before it in its file, which may be an archive.
     pub ordinal: u64,
     /// The element around it.
     pub scope: Arc<Scope>,
@@ -57,11 +60,14 @@ pub enum Outline<'c> {
     End,
 }
 
-/// Whole records of one file, in order.
+/// Whole records in order: of one file, or of several members of an archive.
 pub struct Chunk {
     pub(super) bytes: Arc<Vec<u8>>,
     pub(super) pieces: Vec<Piece>,
-    pub(super) encoding: &'static str,
+    /// How many of the bytes are its own. The rest is memory to be used again.
+    pub(super) len: usize,
+    /// The bytes that its records draw from entities and from the tags around them.
+    pub(super) drawn: usize,
 }
 
 /// What reading gave, apart from rows.
@@ -155,7 +161,8 @@ impl Chunk {
         mut read: impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         for kept in &scope.kept {
-            let counts = self.read_element(&kept.bytes, kept.position, scope, record.options, &mut read)?;
+            let counts =
+                Self::read_element(&kept.bytes, kept.position, kept.encoding, scope, record.options, &mut read)?;
             record.counts.get_mut().merge_as(counts, |path| scope.path(&path));
         }
         Ok(())
@@ -172,7 +179,7 @@ impl Chunk {
         <[_; 2]>::from(self.pieces.iter().cloned().partition(is_wanted)).map(|pieces| Self {
             bytes: Arc::clone(&self.bytes),
             pieces,
-            encoding: self.encoding,
+            ..*self
         })
     }
 
@@ -189,18 +196,18 @@ impl Chunk {
         options: &ReadOptions,
         read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<Counts, Fault> {
-        self.read_element(&self.bytes[span.range.clone()], span.position(), &span.scope, options, read)
+        Self::read_element(&self.bytes[span.range.clone()], span.position(), span.encoding, &span.scope, options, read)
     }
 
     fn read_element(
-        &self,
         bytes: &[u8],
         start: Position,
+        encoding: &'static str,
         scope: &Scope,
         options: &ReadOptions,
         read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<Counts, Fault> {
-        let written = self.characters(bytes, start)?;
+        let written = Self::characters(bytes, start, encoding)?;
         let locate = |fault: Fault| fault.located(|at| scan::after(start, &scope.entities.written_before(written, at)));
         let text = scope.entities.expand(written).map_err(|reason| locate(Fault::new("", reason).at(usize::MAX)))?;
         let mut cursor = Cursor::enter(&text, scope, options).map_err(locate)?;
@@ -208,13 +215,13 @@ impl Chunk {
         Ok(cursor.counts.into_inner())
     }
 
-    fn characters<'b>(&self, bytes: &'b [u8], start: Position) -> Result<&'b str, Fault> {
+    fn characters<'b>(bytes: &'b [u8], start: Position, encoding: &'static str) -> Result<&'b str, Fault> {
         let fault = |at: usize, reason: &dyn Fn(u64) -> Reason| {
             let position = scan::after(start, &bytes[..at]);
             Fault::new("", reason(position.line)).at(at).located(|_| position)
         };
         let text = simdutf8::compat::from_utf8(bytes)
-            .map_err(|error| fault(error.valid_up_to(), &|line| Reason::BadByte { encoding: self.encoding, line }))?;
+            .map_err(|error| fault(error.valid_up_to(), &|line| Reason::BadByte { encoding, line }))?;
         let Some((at, c)) = scan::first_illegal(text) else { return Ok(text) };
         let code = u32::from(c);
         Err(fault(at, &|line| {

@@ -50,6 +50,7 @@ pub struct Scope {
 pub(super) struct Kept {
     pub bytes: Box<[u8]>,
     pub position: Position,
+    pub encoding: &'static str,
     /// The bytes of this and the earlier ones of its parent.
     pub total: usize,
 }

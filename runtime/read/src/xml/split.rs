@@ -18,9 +18,9 @@ use crate::{
 };
 
 /// The most records in a chunk. A row costs memory in every column, however short its record is.
-const MAX_RECORDS: usize = 8192;
+pub(super) const MAX_RECORDS: usize = 8192;
 /// The most bytes that a chunk's records draw from outside it: from entities and from the tags around them.
-const MAX_DRAWN_BYTES: usize = 16 << 20;
+pub(super) const MAX_DRAWN_BYTES: usize = 16 << 20;
 /// Entities may add this many bytes to a file, and [`GROWTH`] times the file's own size.
 const ALLOWANCE: u64 = 16 << 20;
 const GROWTH: u64 = 100;
@@ -94,6 +94,12 @@ impl<R: Read> Splitter<R> {
         self.records
     }
 
+    /// Whether it has given its last chunk.
+    #[doc(hidden)]
+    pub fn is_done(&self) -> bool {
+        self.done
+    }
+
     /// Takes back a chunk's memory, for a later one.
     pub fn recycle(&mut self, chunk: Chunk) {
         if let Some(bytes) = Arc::into_inner(chunk.bytes).filter(|bytes| bytes.len() <= 2 * self.options.chunk_bytes) {
@@ -138,7 +144,15 @@ impl<R: Read> Splitter<R> {
     fn span(&mut self, range: Range<usize>) -> Span {
         self.drawn += self.scope.tag_bytes;
         let Position { line, column } = self.window.position();
-        Span { range, line, column, kind: 0, ordinal: self.records, scope: Arc::clone(&self.scope) }
+        Span {
+            range,
+            line,
+            column,
+            encoding: self.window.input.encoding.name(),
+            kind: 0,
+            ordinal: self.records,
+            scope: Arc::clone(&self.scope),
+        }
     }
 
     /// `is_long` says that the element is known to be too long for [`Match::IfSmall`].
@@ -290,7 +304,8 @@ impl<R: Read> Iterator for Splitter<R> {
         self.drawn = 0;
         self.damage = self.fill_chunk().err();
         self.done |= self.damage.is_some();
-        let bytes = Arc::new(self.window.cut(mem::take(&mut self.at)));
-        Some(Ok(Chunk { bytes, pieces: mem::take(&mut self.pieces), encoding: self.window.input.encoding.name() }))
+        let len = mem::take(&mut self.at);
+        let bytes = Arc::new(self.window.cut(len));
+        Some(Ok(Chunk { bytes, pieces: mem::take(&mut self.pieces), len, drawn: self.drawn }))
     }
 }

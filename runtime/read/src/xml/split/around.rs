@@ -37,7 +37,12 @@ impl<R: Read> Splitter<R> {
         }
         let total = self.scope.kept.last().map_or(0, |earlier| earlier.total) + span.range.len();
         self.window.check_size(total)?;
-        let kept = Kept { position: span.position(), bytes: self.window.bytes()[span.range].into(), total };
+        let kept = Kept {
+            position: span.position(),
+            bytes: self.window.bytes()[span.range].into(),
+            encoding: span.encoding,
+            total,
+        };
         // With the span gone, nothing else holds the scope, so it is not copied.
         drop(span.scope);
         Arc::make_mut(&mut self.scope).kept.push(kept);
