@@ -7,14 +7,13 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Args, FromArgMatches};
 use xsdgen::Schema;
-use xsdgen_columns::Converter;
-use xsdgen_columns::Tables;
+use xsdgen_columns::{Converter, Held, Tables};
 use xsdgen_load::{Input, Settings};
 use xsdgen_plan::{LayoutOptions, Naming};
 use xsdgen_read::{FileError, MixedContent, ReadOptions, Reason, TextMode};
 use xsdgen_tables::Nodes;
 use xsdgen_tables::flatten::{self, Config, Flatten};
-use xsdgen_tables::infer::{self, Inference};
+use xsdgen_tables::infer::{self, Destination, Inference, Inferred, Stored};
 
 use crate::console::say;
 use crate::flags::Types;
@@ -71,13 +70,30 @@ fn inferred_tables(invocation: &Invocation) -> Result<Tables, Error> {
     let mut options = infer::Options::default();
     (options.read, options.entities) = (invocation.read_options(), entities(invocation.matches())?);
     options.limit = invocation.settings().limit;
+    options.max_rejects = invocation.settings().max_rejects;
+    refuse_any("an inferred schema", &[("--fill-defaults", options.read.fill_defaults)])?;
+    let mut columns = invocation.table_options();
+    let (naming, source_columns) = (invocation.settings().naming, columns.source_columns);
+    let destination = Destination {
+        stored: Stored { held: held(invocation)?, naming, source_columns },
+        keep_order: keeps_order(invocation),
+        max_columns: columns.select.is_empty().then_some(columns.layout.max_columns),
+    };
     let samples = Samples::of(invocation)?;
-    let plan = infer::plan(&selection, samples.files(), &options).map_err(|error| samples.blame(error))?;
+    let inferred = infer::plan_for(&selection, samples.files(), &options, &destination);
+    let Inferred { plan, memory, notes } = inferred.map_err(|error| samples.blame(error))?;
     invocation
         .note("no --xsd-file: the schema was inferred from the input; `xmltoarrow infer FILE...` prints one to keep");
-    let mut columns = invocation.table_options();
-    columns.inferred = true;
-    Ok(Tables::with_options(&invocation.adjust(plan)?, options.read, columns)?)
+    notes.into_iter().for_each(|note| invocation.note(note));
+    let mut plan = invocation.adjust(plan)?;
+    destination.stored.widen(&mut plan);
+    (columns.inferred, columns.memory) = (true, Some(memory));
+    Ok(Tables::with_options(&plan, options.read, columns)?)
+}
+
+/// What the dataset holds already, which inference goes on from.
+fn held(_: &Invocation) -> Result<Held, Error> {
+    Ok(Held::default())
 }
 
 fn flat_table(invocation: &Invocation, path: &Path) -> Result<Flatten, Error> {
@@ -92,12 +108,14 @@ fn flat_table(invocation: &Invocation, path: &Path) -> Result<Flatten, Error> {
     (options.read, options.entities) = (invocation.read_options(), entities(invocation.matches())?);
     (options.layout, options.rich_types) = (columns.layout, has_rich_types(invocation));
     options.limit = invocation.settings().limit;
+    (options.max_rejects, options.as_text) = (invocation.settings().max_rejects, invocation.as_text().to_vec());
     if let Some(xsd) = invocation.xsd_file() {
         // With an XSD a first pass only narrows the table, so input that cannot be read twice does without.
         let (schema, samples) = (Schema::read(xsd)?, Samples::of(invocation).unwrap_or_default());
         return Flatten::with_schema(&config, table, &schema, samples.files(), &options).map_err(refused);
     }
     refuse_any("--flatten without --xsd-file", &type_flags(invocation))?;
+    options.held = held(invocation)?;
     let samples = Samples::of(invocation)?;
     Flatten::infer(&config, table, samples.files(), &options).map_err(|error| match error {
         flatten::Error::Inference(error) => samples.blame(error),
@@ -111,6 +129,8 @@ fn nodes(invocation: &Invocation, path: &str) -> Result<Nodes, Error> {
         ("--xsd-file", invocation.xsd_file().is_some()),
         ("--max-columns", columns.layout.max_columns != LayoutOptions::default().max_columns),
         ("--strict", read.strict),
+        ("--as-text", !invocation.as_text().is_empty()),
+        ("--keep-empty", read.keep_empty),
         ("--text", read.text != TextMode::default()),
         ("--mixed-content", read.mixed_content != MixedContent::default()),
     ];
@@ -126,17 +146,21 @@ fn one_table<'i>(invocation: &'i Invocation, mode: &str, unusable: &[(&str, bool
     if let Some(flag) = ["xml_tag", "xml_level", "root_tag"].into_iter().find(|flag| matches.contains_id(flag)) {
         return Err(invalid(format!("{mode} cannot be combined with --{}", flag.replace('_', "-"))));
     }
-    let keeps_order = matches.get_one("keep_order") == Some(&true);
-    refuse_any(mode, &[("--select", matches.contains_id("select")), ("--keep-order", keeps_order)])?;
+    refuse_any(mode, &[("--select", matches.contains_id("select")), ("--keep-order", keeps_order(invocation))])?;
     refuse_any(mode, unusable)?;
     invocation.table_name().ok_or_else(|| invalid(format!("{mode} needs --table-name")))
 }
 
 /// The flags that are about an XSD's types, each with whether it is set.
-fn type_flags(invocation: &Invocation) -> [(&'static str, bool); 2] {
+fn type_flags(invocation: &Invocation) -> [(&'static str, bool); 3] {
     let depth = invocation.table_options().layout.max_recursion_depth;
     let is_deeper = depth != LayoutOptions::default().max_recursion_depth;
-    [("--types", has_rich_types(invocation)), ("--max-recursion-depth", is_deeper)]
+    let fills_defaults = invocation.read_options().fill_defaults;
+    [("--types", has_rich_types(invocation)), ("--max-recursion-depth", is_deeper), ("--fill-defaults", fills_defaults)]
+}
+
+fn keeps_order(invocation: &Invocation) -> bool {
+    invocation.matches().get_one("keep_order") == Some(&true)
 }
 
 fn has_rich_types(invocation: &Invocation) -> bool {
@@ -208,6 +232,7 @@ fn print_xsd(matches: &ArgMatches) -> Result<(), Error> {
             read => read.map_err(|error| refused(&error))?,
         }
     }
+    inference.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
     print(inference.to_xsd().map_err(Error::refused)?.as_bytes())?;
     let lacking = format!("the schema lacks what could not be read in {faulty} of the samples");
     if faulty == 0 { Ok(()) } else { Err(Error::Incomplete(lacking.into())) }

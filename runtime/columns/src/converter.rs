@@ -5,6 +5,7 @@ use xsdgen_plan::Plan;
 use xsdgen_read::ReadOptions;
 use xsdgen_read::xml::{Chunk, Matcher, Tally};
 
+use crate::memory::Memory;
 use crate::output::OutputTable;
 use crate::source::{Origins, Source};
 
@@ -75,6 +76,12 @@ pub trait Converter: Send + Sync {
     /// Whether its schema was inferred from the input, and so may gain columns in a later run.
     fn is_inferred(&self) -> bool {
         false
+    }
+
+    /// What the inference of its schema has learnt, for the next run to start from.
+    #[doc(hidden)]
+    fn memory(&self) -> Option<&Memory> {
+        None
     }
 
     /// What the user should be told once, before the load.

@@ -9,8 +9,8 @@ use std::{
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_schema::{ArrowError, SchemaRef};
-use xsdgen_read::xml::{Splitter, Tally};
-use xsdgen_read::{Error, FileError, Rejected};
+use xsdgen_read::xml::Splitter;
+use xsdgen_read::{Counts, Error, FileError, Rejected};
 
 use crate::conversion::Conversion;
 use crate::converter::{Batches, Converter};
@@ -30,7 +30,7 @@ pub struct BatchReader<R> {
     on_rejected: Option<Box<dyn FnMut(Rejected) + Send>>,
     rejected: VecDeque<Rejected>,
     batches: Batches,
-    tally: Tally,
+    counts: Counts,
 }
 
 impl<R: Read> BatchReader<R> {
@@ -45,7 +45,7 @@ impl<R: Read> BatchReader<R> {
             on_rejected: None,
             rejected: VecDeque::new(),
             batches: Box::new(iter::empty()),
-            tally: Tally::default(),
+            counts: Counts::default(),
         }
     }
 
@@ -67,7 +67,12 @@ impl<R: Read> BatchReader<R> {
 
     /// How often, so far, content that the schema has no place for was skipped, by path.
     pub fn skipped_content(&self) -> &BTreeMap<String, u64> {
-        &self.tally.skipped
+        &self.counts.skipped
+    }
+
+    /// The same, and what was inexact or tolerated.
+    pub fn counts(&self) -> &Counts {
+        &self.counts
     }
 
     /// Converts the next chunk, and says whether there was one.
@@ -81,7 +86,7 @@ impl<R: Read> BatchReader<R> {
         let converted = self.conversion.convert(&mut chunk, &self.source);
         splitter.recycle(chunk);
         self.batches = converted.batches;
-        self.tally.add_skipped(converted.tally.skipped);
+        self.counts.merge(converted.tally.counts);
         match &mut self.on_rejected {
             Some(collect) => converted.tally.rejected.into_iter().for_each(collect),
             None => self.rejected.extend(converted.tally.rejected),

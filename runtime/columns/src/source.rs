@@ -23,6 +23,8 @@ pub struct Source {
     pub dataset: String,
     /// For a converter that numbers its records: the highest number used before this file.
     pub last_id: u64,
+    /// The key of the file's first record. With a record's ordinal added, no other record of the tables has it.
+    pub first_key: i64,
     /// The documents that the chunk has records of, in order, where several share a load. The fields above are then of the whole.
     #[doc(hidden)]
     pub documents: Arc<[Document]>,
@@ -109,9 +111,13 @@ pub enum SourceColumn {
 }
 
 impl SourceColumn {
-    pub(crate) const ALL: [Self; 6] = [Self::File, Self::Line, Self::Row, Self::Modified, Self::Dataset, Self::Root];
+    /// Those of `--source-columns`.
+    #[doc(hidden)]
+    pub const ALL: [Self; 6] = [Self::File, Self::Line, Self::Row, Self::Modified, Self::Dataset, Self::Root];
 
-    pub(crate) fn name(self) -> &'static str {
+    /// Its name in memory.
+    #[doc(hidden)]
+    pub fn name(self) -> &'static str {
         match self {
             Self::File => "_source_file",
             Self::Line => "_source_line",

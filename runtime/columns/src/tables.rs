@@ -14,6 +14,7 @@ use xsdgen_read::{Fault, ReadOptions};
 
 use crate::column::{Column, batch, finish_all};
 use crate::converter::{Batch, Converted, Converter};
+use crate::memory::Memory;
 use crate::output::OutputTable;
 use crate::reader::BatchReader;
 use crate::source::{Origins, Source};
@@ -31,6 +32,9 @@ pub struct TableOptions {
     pub source_columns: bool,
     /// Says that the plan was inferred from the input, so that a later load may add columns.
     pub inferred: bool,
+    /// What that inference has learnt.
+    #[doc(hidden)]
+    pub memory: Option<Memory>,
 }
 
 /// A name that the tables do not have.
@@ -95,7 +99,8 @@ impl Tables {
         Ok(Self::build(plan, read, options))
     }
 
-    fn build(plan: &Plan, read: ReadOptions, options: TableOptions) -> Self {
+    fn build(plan: &Plan, read: ReadOptions, mut options: TableOptions) -> Self {
+        options.layout.all_nullable |= read.lenient;
         let (mut tables, mut notices) = (Vec::new(), Vec::new());
         for (index, table) in plan.tables.iter().enumerate() {
             let (name, layout) = (table.name().to_owned(), layout(plan, index, &options));
@@ -185,6 +190,10 @@ impl Converter for Tables {
 
     fn is_inferred(&self) -> bool {
         self.0.options.inferred
+    }
+
+    fn memory(&self) -> Option<&Memory> {
+        self.0.options.memory.as_ref()
     }
 
     fn plan(&self) -> Option<&Plan> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, ListArray, RecordBatch, StructArray};
+use arrow_array::{Array, ArrayRef, ListArray, MapArray, RecordBatch, StructArray};
 use arrow_schema::{ArrowError, DataType, Fields};
 
 /// The places of `wanted` among the leaves of `stored`, which are the columns of a Parquet file.
@@ -54,6 +54,12 @@ fn array(stored: &ArrayRef, wanted: &DataType) -> Result<ArrayRef, ArrowError> {
         (DataType::List(_), DataType::List(item)) => {
             let (_, offsets, items, nulls) = stored.as_list().clone().into_parts();
             Arc::new(ListArray::try_new(item.clone(), offsets, array(&items, item.data_type())?, nulls)?)
+        }
+        // Parquet has other names within a map.
+        (DataType::Map(..), DataType::Map(entry, sorted)) if let DataType::Struct(pair) = entry.data_type() => {
+            let (_, offsets, entries, nulls, _) = stored.as_map().clone().into_parts();
+            let entries = StructArray::try_new(pair.clone(), entries.into_parts().1, None)?;
+            Arc::new(MapArray::try_new(entry.clone(), offsets, entries, nulls, *sorted)?)
         }
         _ => stored.clone(),
     })

@@ -7,7 +7,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, BooleanArray, RecordBatch, RecordBatchReader, StructArray};
 use arrow_buffer::BooleanBuffer;
 use arrow_ipc::reader::FileReader;
-use arrow_schema::{ArrowError, DataType, FieldRef, Fields, Schema, SchemaRef};
+use arrow_schema::{DataType, FieldRef, Fields, Schema};
 use arrow_select::filter::filter_record_batch;
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
@@ -66,15 +66,12 @@ fn open(part: impl Stored, format: Format, fields: &Fields) -> io::Result<Box<dy
     })
 }
 
-/// Writes to `copy` a part of `schema` with the rows of `part` that `keep` has set.
-///
-/// A format may change the names within a field, which `fit` gives back to each batch.
+/// Writes to `copy` the rows of `part` that `keep` has set, with the part's own schema.
 pub fn copy_rows<W: Write + Send>(
     mut part: impl Stored,
     mut copy: W,
     keep: &BooleanBuffer,
-    (schema, encoding): (&SchemaRef, Encoding),
-    fit: impl Fn(&RecordBatch, &SchemaRef) -> Result<RecordBatch, ArrowError>,
+    encoding: Encoding,
 ) -> io::Result<W> {
     if keep.count_set_bits() == keep.len() {
         io::copy(&mut BufReader::with_capacity(1 << 18, &mut part), &mut copy)?;
@@ -87,16 +84,23 @@ pub fn copy_rows<W: Write + Send>(
         }
         return Ok(lines.into_inner()?);
     }
-    let (mut writer, mut start) = (PartWriter::new(copy, schema, encoding)?, 0);
-    for batch in open(part, encoding.format, schema.fields())? {
+    let (schema, batches): (_, Box<dyn RecordBatchReader>) = if encoding.format == Format::Parquet {
+        let builder = ParquetRecordBatchReaderBuilder::try_new(Shared::new(part)?)?;
+        // Only the builder's schema has the metadata.
+        (builder.schema().clone(), Box::new(builder.build()?))
+    } else {
+        let reader = FileReader::try_new_buffered(part, None).map_err(io::Error::other)?;
+        (reader.schema(), Box::new(reader))
+    };
+    let (mut writer, mut start) = (PartWriter::new(copy, &schema, encoding)?, 0);
+    for batch in batches {
         let batch = batch.map_err(io::Error::other)?;
         if start + batch.num_rows() > keep.len() {
             return Err(io::Error::other("it has more rows than the ledger says"));
         }
         let rows = BooleanArray::new(keep.slice(start, batch.num_rows()), None);
         start += batch.num_rows();
-        let kept = filter_record_batch(&batch, &rows).and_then(|kept| fit(&kept, schema));
-        writer.write(&[kept.map_err(io::Error::other)?])?;
+        writer.write(&[filter_record_batch(&batch, &rows).map_err(io::Error::other)?])?;
     }
     writer.finish()
 }

@@ -6,7 +6,7 @@ use std::io;
 use arrow_array::ArrayRef;
 use arrow_buffer::BooleanBuffer;
 use arrow_schema::{DataType, FieldRef, Fields};
-use xsdgen_columns::{rename_batch, retype};
+use xsdgen_columns::retype;
 use xsdgen_formats as output;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -115,11 +115,8 @@ impl Dataset<'_> {
         let staged = in_parallel(&missing, |(part, source, keep)| {
             pipeline.watch.check()?;
             let (from, to) = (store.folders.part(&source.part), store.staged(part));
-            let how = (
-                &subset.schema,
-                output::Encoding { format: store.settings.loader_file_format, codec: store.settings.compression },
-            );
-            output::copy_rows(File::open(&from).at(&from)?, File::create(&to).at(&to)?, keep, how, rename_batch)
+            let how = output::Encoding { format: store.settings.loader_file_format, codec: store.settings.compression };
+            output::copy_rows(File::open(&from).at(&from)?, File::create(&to).at(&to)?, keep, how)
                 .and_then(|copy| copy.sync_data())
                 .at(&to)?;
             Ok(part.clone())

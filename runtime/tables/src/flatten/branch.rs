@@ -138,6 +138,11 @@ impl<'a> Branch<'a> {
         self.items.iter().filter_map(|item| item.text.clone()).reduce(widen).or(unknown)
     }
 
+    /// Its `default` or `fixed` value.
+    pub fn default_value(&self) -> Option<String> {
+        self.items.first().and_then(|item| item.default.clone())
+    }
+
     /// The depth of the deepest ancestor that can hold two of it, given that of its parent.
     pub fn repeats_within(&self, parent: usize) -> usize {
         let depths = self.items.iter().map(|item| match item.repeats {

@@ -8,9 +8,15 @@ use xsdgen_columns::OutputTable;
 use xsdgen_plan::{Name, Plan};
 use xsdgen_read::xml::{Matcher, Splitter};
 
-use super::{Config, Error, Flatten, Options, Shared, structure::Structure, tree::Tree, unfold::Unfolder};
+use super::{
+    Config, Error, Flatten, Options, Shared,
+    names::{Draft, name_columns},
+    structure::Structure,
+    tree::Tree,
+    unfold::Unfolder,
+};
 use crate::{
-    infer::{self, Around, Sharing, Survey, suggestion},
+    infer::{self, Around, Namer, Pins, Recollection, Sharing, Survey, suggestion},
     path::Path,
 };
 
@@ -44,7 +50,7 @@ impl Flatten {
         config.include.extend(located.into_iter().filter(|path| structure.find(path).is_ok()));
         let mut options = options.clone();
         options.entities.splice(..0, plans[0].entities.iter().map(|(name, text)| (name.to_string(), text.to_string())));
-        Self::new(config, table, &structure, &options)
+        Ok(Self(Arc::new(Shared::new(config, table, &structure, &options, &mut Pins::default())?)))
     }
 
     /// The table `table`, of strings, for all that `samples` hold. What cannot be read is passed over.
@@ -56,22 +62,36 @@ impl Flatten {
     ) -> Result<Self, Error> {
         let config = adjusted(config, options);
         let limit = sample_size(&config, options);
-        let reading = infer::Options { read: options.read.clone(), entities: options.entities.clone(), limit };
+        let (read, entities) = (options.read.clone(), options.entities.clone());
+        let reading = infer::Options { read, entities, limit, max_rejects: options.max_rejects };
         let rules = config.clone();
         let sharing = Sharing::ByPath(Box::new(move |names| is_opaque(&rules, names)));
         let mut survey = Survey::new(matcher(&config, table), Around::Everything, sharing, &reading);
+        let mut earlier = Recollection::resume(&mut survey, &options.held, format!("flat {table}"))?;
         survey.read_all(samples)?;
         let structure = Structure::inferred(&survey.outline);
         if let Err(nearest) = structure.find(&config.row) {
             let target = format!("element at row_xpath '{}'", config.row);
-            return Err(infer::Error::NotFound { target, nearest, cause: survey.first_fault }.into());
+            return Err(survey.failure(target, nearest).into());
         }
-        Self::new(config, table, &structure, options)
+        let shared = Shared::new(config, table, &structure, options, &mut earlier.pins)?;
+        Ok(Self(Arc::new(Shared { memory: Some(earlier.into_memory(&survey)), ..shared })))
     }
+}
 
-    fn new(config: Config, table: &str, structure: &Structure, options: &Options) -> Result<Self, Error> {
+impl Shared {
+    fn new(
+        config: Config,
+        table: &str,
+        structure: &Structure,
+        options: &Options,
+        pins: &mut Pins,
+    ) -> Result<Self, Error> {
         let mut warnings: Vec<_> = config.paths().filter_map(|(key, path)| unmatched(structure, key, path)).collect();
-        let tree = widest_tree(&config, structure, options, &mut warnings)?;
+        let (mut tree, drafts) = widest_tree(&config, structure, options, &mut warnings)?;
+        let stored = options.held.tables.get(table).map(|columns| (columns, String::new()));
+        let namer = Namer { pins, written: &str::to_owned, stored, notes: &mut warnings };
+        name_columns(&mut tree, &drafts, &config, namer);
         if tree.columns.is_empty() {
             return Err(Error::NoColumns);
         }
@@ -85,15 +105,15 @@ impl Flatten {
         let roots = tree.document.children.iter().filter(|root| root.group.is_some());
         let roots = roots.map(|root| Name { local: root.local.clone().into(), ..Name::default() }).collect();
         let entities = options.entities.iter().map(|(name, text)| (&**name, &**text));
-        Ok(Self(Arc::new(Shared {
+        Ok(Self {
             matcher: matcher(&config, table).with_roots(roots).with_kept(tree.kept.clone()).with_entities(entities),
             tables: [output],
             read: options.read.clone(),
-            is_inferred: structure.is_inferred,
+            memory: None,
             config,
             tree,
             warnings,
-        })))
+        })
     }
 }
 
@@ -164,11 +184,11 @@ fn widest_tree(
     structure: &Structure,
     options: &Options,
     warnings: &mut Vec<String>,
-) -> Result<Tree, Error> {
+) -> Result<(Tree, Vec<Draft>), Error> {
     let asked = config.keys.max_depth.unwrap_or(DEEPEST).min(DEEPEST);
     let mut depth = asked;
     loop {
-        match Unfolder::tree(config, structure, &options.layout, depth) {
+        match Unfolder::tree(config, structure, options, depth) {
             Err(Error::TooWide { .. }) if depth > 1 => depth = (depth - 1).min(DEEPEST_IF_WIDE),
             tree => {
                 warnings.extend((depth < asked).then(|| {

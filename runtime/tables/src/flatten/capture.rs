@@ -31,11 +31,14 @@ impl Capture {
             Take::Text { scalar, default }
                 if scalar.kind == Kind::Markup && !excluded.is_empty() && !cursor.is_nil() =>
             {
-                let read =
-                    |cursor: &mut Cursor<'_>| Ok(leaf::text(cursor, scalar, default, true)?.map(Cow::into_owned));
+                let read = |cursor: &mut Cursor<'_>| {
+                    Ok(leaf::text(cursor, scalar, default.as_deref().unwrap_or_default(), true)?.map(Cow::into_owned))
+                };
                 Ok(without(excluded, cursor, read)?.map(Cow::from))
             }
-            Take::Text { scalar, default } => leaf::element(cursor, scalar, default, true),
+            Take::Text { scalar, default } => {
+                leaf::element(cursor, scalar, default.as_deref().unwrap_or_default(), true)
+            }
         }
     }
 

@@ -18,6 +18,7 @@ mod capture;
 mod cell;
 mod config;
 mod exclude;
+mod names;
 mod read;
 mod rows;
 mod structure;
@@ -30,7 +31,7 @@ use std::{
 };
 
 use arrow_schema::SchemaRef;
-use xsdgen_columns::{BatchReader, Converted, Converter, OutputTable, Source};
+use xsdgen_columns::{BatchReader, Converted, Converter, Held, Memory, OutputTable, Source};
 use xsdgen_plan::LayoutOptions;
 use xsdgen_read::{
     ReadOptions, Rejected,
@@ -61,10 +62,17 @@ pub struct Options {
     pub layout: LayoutOptions,
     /// With an XSD: exact decimals, and timestamps.
     pub rich_types: bool,
+    /// With an XSD: the columns that are kept as they are written, each by its name or by the end of its path.
+    pub as_text: Vec<String>,
     /// Adds columns for each row's file, line, position and root.
     pub source_columns: bool,
     /// A first pass looks at no more records than this, whatever `infer_schema_rows` allows.
     pub limit: Option<u64>,
+    /// A first pass leaves a file once it has had more bad records than this.
+    pub max_rejects: Option<u64>,
+    /// What the dataset holds, which inference goes on from.
+    #[doc(hidden)]
+    pub held: Held,
 }
 
 /// Why there is no flat table.
@@ -146,7 +154,8 @@ struct Shared {
     tables: [OutputTable; 1],
     matcher: Matcher,
     read: ReadOptions,
-    is_inferred: bool,
+    /// What was inferred, if there is no XSD.
+    memory: Option<Memory>,
     warnings: Vec<String>,
 }
 
@@ -206,7 +215,11 @@ impl Converter for Flatten {
     }
 
     fn is_inferred(&self) -> bool {
-        self.0.is_inferred
+        self.0.memory.is_some()
+    }
+
+    fn memory(&self) -> Option<&Memory> {
+        self.0.memory.as_ref()
     }
 
     fn notices(&self) -> Vec<String> {

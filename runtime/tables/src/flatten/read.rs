@@ -169,9 +169,9 @@ impl<'t> Reader<'t> {
     }
 
     fn attributes(&mut self, node: &Node, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
-        let Shared { config, is_inferred, .. } = self.shared;
+        let Shared { config, memory, .. } = self.shared;
         // Without an XSD, an attribute that was not asked for is no loss.
-        let counts_others = !node.is_whole && (!is_inferred || config.keys.include_attributes);
+        let counts_others = !node.is_whole && (memory.is_none() || config.keys.include_attributes);
         let mut lost = Vec::new();
         for attribute in cursor.attributes() {
             let (name, namespace) = (attribute.name, cursor.attribute_namespace(attribute.name));

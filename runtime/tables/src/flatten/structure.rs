@@ -26,7 +26,7 @@ pub(super) struct Item {
     pub is_attribute: bool,
     /// The type of its text, if it can have any.
     pub text: Option<Scalar>,
-    pub default: String,
+    pub default: Option<String>,
     pub repeats: Repeats,
     /// The place of its attributes and children in [`Structure::contents`], if it can have any.
     pub content: Option<usize>,
@@ -60,17 +60,19 @@ impl Structure {
         let item = |id: usize| {
             let node = &outline.nodes[id];
             let has_children = node.links.iter().any(|link| !outline.nodes[link.node].is_attribute);
-            let text = match (node.has_text || node.is_attribute, node.links.is_empty()) {
-                (true, _) => Some(if has_children { Scalar::MARKUP } else { Scalar::STRING }),
-                (false, true) => Some(if node.has_blanks { Scalar::STRING } else { Scalar::MARKER }),
-                (false, false) => None,
-            };
+            let text =
+                match (node.text.is_value() || node.text.has_loose_words() || node.is_attribute, node.links.is_empty())
+                {
+                    (true, _) => Some(if has_children { Scalar::MARKUP } else { Scalar::STRING }),
+                    (false, true) => Some(if node.has_blanks { Scalar::STRING } else { Scalar::MARKER }),
+                    (false, false) => None,
+                };
             Item {
                 name: node.name.clone(),
                 prefix: Some(node.prefix.clone()),
                 is_attribute: node.is_attribute,
                 text,
-                default: String::new(),
+                default: None,
                 repeats: Repeats::Within(node.repeats_within),
                 content: Some(id),
                 is_open: false,
@@ -189,7 +191,7 @@ fn declared_item(plan: &Plan, field: &Field, first: usize) -> Item {
         is_attribute: field.source == Source::Attribute,
         is_open: inner(Source::Any).is_some() || text.as_ref().is_some_and(|text| text.kind == Kind::Markup),
         text,
-        default: field.default.to_string(),
+        default: field.has_default.then(|| field.default.to_string()),
         repeats: if field.repeated { Repeats::InParent } else { Repeats::WithParent },
         content: id.map(|id| first + id),
         appearance: 0,

@@ -39,10 +39,10 @@ pub(super) struct Node {
 /// How an element becomes one value.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Take {
-    /// Its text, with what stands for an empty one.
+    /// Its text, with what stands for an empty element or an absent attribute.
     Text {
         scalar: Scalar,
-        default: String,
+        default: Option<String>,
     },
     Json,
     Xml,

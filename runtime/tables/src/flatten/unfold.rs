@@ -3,18 +3,22 @@
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field};
-use xsdgen_columns::scalar_type;
-use xsdgen_plan::{Kind, LayoutOptions, Scalar, UniqueNames};
+use xsdgen_columns::{nearest, scalar_type};
+use xsdgen_plan::{Kind, LayoutOptions, Scalar};
 
 use super::{
-    Config, Error,
+    Config, Error, Options,
     branch::{Branch, Says},
     config::{Format, Repeat},
     exclude::Exclusions,
+    names::Draft,
     structure::Structure,
     tree::{Column, Group, Node, Take, Tree},
 };
-use crate::path::{MAX_STEPS, absence};
+use crate::{
+    infer::{Candidate, xml_step},
+    path::{MAX_STEPS, absence},
+};
 
 /// A recursive or much-shared type has more paths than could ever be walked.
 const MAX_NODES: usize = 500_000;
@@ -25,6 +29,9 @@ struct Context {
     /// The generated name so far, and the local names from the root.
     name: String,
     locals: Vec<String>,
+    /// The path that its column's name is pinned to, and whether a step of that is in a foreign namespace.
+    path: String,
+    is_foreign: bool,
     excluded: Exclusions,
     /// The innermost group, and the depth of its element.
     group: Option<usize>,
@@ -41,13 +48,6 @@ struct Context {
     open: Vec<usize>,
 }
 
-/// A column before the columns are put in order and their names made unique.
-struct Draft {
-    order: (usize, usize),
-    name: String,
-    is_mapped: bool,
-}
-
 pub(super) struct Unfolder<'a> {
     config: &'a Config,
     structure: &'a Structure,
@@ -56,6 +56,8 @@ pub(super) struct Unfolder<'a> {
     max_depth: usize,
     /// With `//b`, the contents that can hold rows.
     leads_to_rows: Vec<bool>,
+    /// Each path of `--as-text`, with whether it has named a column.
+    as_text: Vec<(&'a str, bool)>,
     tree: Tree,
     drafts: Vec<Draft>,
     nodes: usize,
@@ -65,16 +67,21 @@ impl<'a> Unfolder<'a> {
     pub fn tree(
         config: &'a Config,
         structure: &'a Structure,
-        layout: &'a LayoutOptions,
+        Options { layout, as_text, .. }: &'a Options,
         max_depth: usize,
-    ) -> Result<Tree, Error> {
+    ) -> Result<(Tree, Vec<Draft>), Error> {
         let (leads_to_rows, tree) = (structure.leading_to(config.row.last()), Tree::default());
+        let as_text = as_text.iter().map(|path| (&**path, false)).collect();
         let mut unfolder =
-            Self { config, structure, layout, max_depth, leads_to_rows, tree, drafts: Vec::new(), nodes: 0 };
+            Self { config, structure, layout, max_depth, leads_to_rows, as_text, tree, drafts: Vec::new(), nodes: 0 };
         let context = Context { excluded: Exclusions::new(&config.exclude), ..Context::default() };
         let mut document = Node { excluded: context.excluded.clone(), ..Node::default() };
         unfolder.fill(&mut document, &Branch::document(config), &context, Self::outer)?;
-        Ok(Tree { document, ..unfolder.named() })
+        if let Some((path, _)) = unfolder.as_text.iter().find(|(_, is_used)| !is_used) {
+            let nearest = nearest(path, unfolder.drafts.into_iter().map(|draft| draft.wanted.name));
+            return Err(Error::NotFound { key: "--as-text", path: path.to_string(), nearest });
+        }
+        Ok((Tree { document, ..unfolder.tree }, unfolder.drafts))
     }
 
     /// Gives `node` what is below `branch`, each made by `unfold`.
@@ -87,7 +94,7 @@ impl<'a> Unfolder<'a> {
     ) -> Result<(), Error> {
         for below in branch.below(self.structure) {
             // A long path counts as several, since it is copied.
-            self.nodes += 1 + below.items.len() + context.name.len() / 128;
+            self.nodes += 1 + below.items.len() + context.name.len().max(context.path.len()) / 128;
             if self.nodes > MAX_NODES {
                 return Err(Error::TooWide { what: "paths", limit: MAX_NODES });
             }
@@ -124,6 +131,9 @@ impl<'a> Unfolder<'a> {
         let step = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
         context.name += if branch.depth > 1 { &config.keys.separator } else { "" };
         context.name += &step.replace(|c: char| !c.is_alphanumeric(), "_").to_lowercase();
+        let foreign = branch.namespace.filter(|_| branch.is_foreign);
+        context.path += &format!("/{}", xml_step(branch.is_attribute, branch.local, foreign.unwrap_or_default()));
+        context.is_foreign |= foreign.is_some();
         context.locals.push(branch.local.to_owned());
         context.repeats_within = branch.repeats_within(outer.repeats_within);
         context.open.extend(branch.items.first().and_then(|item| item.content));
@@ -189,7 +199,9 @@ impl<'a> Unfolder<'a> {
             self.column(node, branch, &context, take)?;
         }
         if node.is_row && self.config.keys.preserve_original {
-            let draft = Draft { order: (usize::MAX, 0), name: "original_xml".to_owned(), is_mapped: false };
+            let wanted =
+                Candidate { xml: format!("{}/#xml", context.path), name: "original_xml".to_owned(), is_foreign: false };
+            let draft = Draft { order: (usize::MAX, 0), wanted, is_mapped: false };
             self.add_column(node, &context, Take::Xml, draft)?;
         }
         if node.is_row || context.sweep.is_some() || branch.rules.iter().any(|rule| rule.wants()) {
@@ -224,11 +236,10 @@ impl<'a> Unfolder<'a> {
                 return None;
             }
         };
-        let default = branch.items.first().map(|item| item.default.clone()).unwrap_or_default();
         context.rank = branch.rank().or(context.sweep).unwrap_or(self.config.include.len());
         context.sweep = context.sweep.filter(|_| text.is_some());
         Some(match (text, keys.nested_output_format) {
-            (Some(scalar), _) => Take::Text { scalar, default },
+            (Some(scalar), _) => Take::Text { scalar, default: branch.default_value() },
             (None, Format::Json) => Take::Json,
             (None, Format::Xml) => Take::Xml,
         })
@@ -237,7 +248,7 @@ impl<'a> Unfolder<'a> {
     fn attribute(&mut self, node: &mut Node, branch: &Branch<'a>, context: &Context) -> Result<(), Error> {
         let swept = context.sweep.filter(|_| self.config.keys.include_attributes);
         let (Some(rank), Some(_)) = (branch.rank().or(swept), context.group) else { return Ok(()) };
-        let take = Take::Text { scalar: branch.text().unwrap_or(Scalar::STRING), default: String::new() };
+        let take = Take::Text { scalar: branch.text().unwrap_or(Scalar::STRING), default: branch.default_value() };
         self.column(node, branch, &Context { rank, ..context.clone() }, take)
     }
 
@@ -258,11 +269,20 @@ impl<'a> Unfolder<'a> {
         (node.group, context.group, context.group_depth) = (Some(id), Some(id), depth);
     }
 
-    fn column(&mut self, node: &mut Node, branch: &Branch<'a>, context: &Context, take: Take) -> Result<(), Error> {
+    fn column(&mut self, node: &mut Node, branch: &Branch<'a>, context: &Context, mut take: Take) -> Result<(), Error> {
         let mapped = branch.said().find_map(|says| if let Says::Rename(name) = says { Some(name) } else { None });
         let order = (context.rank, branch.items.first().map_or(usize::MAX, |item| item.appearance));
-        let draft = Draft { order, name: mapped.unwrap_or(&context.name).to_owned(), is_mapped: mapped.is_some() };
-        self.add_column(node, context, take, draft)
+        let name = mapped.unwrap_or(&context.name).to_owned();
+        for (path, is_used) in &mut self.as_text {
+            if *path == name || context.ends_with(path, branch.is_attribute) {
+                *is_used = true;
+                if let Take::Text { scalar, .. } = &mut take {
+                    scalar.keep_as_text();
+                }
+            }
+        }
+        let wanted = Candidate { xml: context.path.clone(), name, is_foreign: context.is_foreign };
+        self.add_column(node, context, take, Draft { order, wanted, is_mapped: mapped.is_some() })
     }
 
     fn add_column(&mut self, node: &mut Node, context: &Context, take: Take, draft: Draft) -> Result<(), Error> {
@@ -282,23 +302,25 @@ impl<'a> Unfolder<'a> {
         node.columns.push(id);
         Ok(())
     }
-
-    /// The tree with its columns in order and named. A name that the user chose is numbered last.
-    fn named(self) -> Tree {
-        let Self { mut tree, drafts, config, .. } = self;
-        tree.order = (0..drafts.len()).collect();
-        tree.order.sort_by_key(|&id| drafts[id].order);
-        let mut names = UniqueNames::default();
-        config.keys.file_metadata.columns.iter().for_each(|column| drop(names.claim(column.column().0)));
-        let (mapped, generated): (Vec<usize>, Vec<usize>) = tree.order.iter().partition(|&&id| drafts[id].is_mapped);
-        for id in mapped.into_iter().chain(generated) {
-            Arc::make_mut(&mut tree.columns[id].field).set_name(names.claim(&drafts[id].name));
-        }
-        tree
-    }
 }
 
 impl Context {
+    /// Whether `path` is its last steps, spelt as in a report or as for `--select`.
+    fn ends_with(&self, path: &str, is_attribute: bool) -> bool {
+        let Some((own, above)) = self.locals.split_last() else { return false };
+        let path = ["/#text", ".#text"].iter().find_map(|text| path.strip_suffix(text)).unwrap_or(path);
+        let before = path
+            .strip_suffix(own)
+            .and_then(|rest| if is_attribute { rest.strip_suffix(['@', '_']) } else { Some(rest) });
+        let step_up = |rest: &'_ str, local: &String| match rest {
+            "" => Some(0),
+            _ => rest.strip_suffix(['/', '.'])?.strip_suffix(local).map(str::len),
+        };
+        let left = before
+            .and_then(|rest| above.iter().rev().try_fold(rest, |rest, local| Some(&rest[..step_up(rest, local)?])));
+        matches!(left, Some("" | "/"))
+    }
+
     /// Whether one member of the innermost group can have this path twice.
     fn repeats(&self) -> bool {
         self.repeats_within >= self.group_depth

@@ -144,6 +144,10 @@ impl Converter for Transformed {
         self.usual.is_inferred()
     }
 
+    fn memory(&self) -> Option<&xsdgen_columns::Memory> {
+        self.usual.memory()
+    }
+
     fn notices(&self) -> Vec<String> {
         self.usual.notices()
     }

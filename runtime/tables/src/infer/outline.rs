@@ -4,13 +4,18 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
-    mem,
+    iter, mem,
 };
 
 use xsdgen_plan::Name;
-use xsdgen_read::{TextMode, xml::QName};
+use xsdgen_read::{TextMode, error::excerpt, xml::QName};
 
-use super::{Error, values::Values};
+use super::{
+    error::Error,
+    node::{Link, Node},
+    text::Occurrence,
+    values::Values,
+};
 
 /// The node whose children are the roots.
 pub(crate) const DOCUMENT: usize = 0;
@@ -31,57 +36,13 @@ pub(crate) enum Sharing {
     ByPath(Opaque),
 }
 
-/// An element or an attribute at one place.
-#[derive(Debug, Default)]
-pub(crate) struct Node {
-    pub name: Name,
-    /// The prefix that it had first.
-    pub prefix: String,
-    pub is_attribute: bool,
-    /// The node that it was first met in.
-    pub parent: usize,
-    /// Its attributes and children, in order of first appearance.
-    pub links: Vec<Link>,
-    pub has_text: bool,
-    /// Whether it has held white space and nothing else.
-    pub has_blanks: bool,
-    /// The depth of the deepest element that has held two of it, the root's being 1; 0 for none.
-    pub repeats_within: usize,
-    pub(super) count: u64,
-    /// How many had `xsi:nil`, and how many `xsi:type`.
-    pub(super) nil: u64,
-    pub(super) typed: u64,
-    pub(super) xsi_types: BTreeSet<Name>,
-    pub(super) values: Values,
-    /// The places in `links` of each child and of one that came right after it.
-    pub(super) pairs: BTreeSet<(usize, usize)>,
-    pub(super) is_unordered: bool,
-    is_opaque: bool,
-    last_seen: u64,
-    /// The places in `links`, by expanded name.
-    places: HashMap<String, usize>,
-}
-
-/// An attribute or a child of one node.
-#[derive(Debug)]
-pub(crate) struct Link {
-    pub node: usize,
-    /// How many occurrences of the parent had it.
-    pub(super) parents: u64,
-    pub(super) repeats: bool,
-    /// The serial number of the open parent that has had it.
-    seen_in: u64,
-    /// The link that followed it last, and so is likely to again.
-    next: usize,
-}
-
 /// An open element.
 #[derive(Default)]
 struct Frame {
     node: usize,
     serial: u64,
     last_link: Option<usize>,
-    has_children: bool,
+    content: Occurrence,
     is_nil: bool,
     /// The length of `marks` when it started.
     marks: usize,
@@ -103,6 +64,8 @@ pub(crate) struct Outline {
     names: usize,
     name_bytes: usize,
     pairs: usize,
+    /// The most attributes and children of a root.
+    pub(super) widest_root: usize,
 }
 
 impl Outline {
@@ -119,7 +82,28 @@ impl Outline {
             names: 0,
             name_bytes: 0,
             pairs: 0,
+            widest_root: usize::MAX,
         }
+    }
+
+    /// Goes on from `nodes`, in which each node comes after its parent. Nothing must have been learnt yet.
+    pub(super) fn resume(&mut self, nodes: Vec<Node>) -> Result<(), Error> {
+        self.nodes.clear();
+        for (id, node) in nodes.into_iter().enumerate() {
+            self.pairs += node.pairs.len();
+            if id == DOCUMENT || self.add(node.clone()) != id {
+                self.nodes.push(node);
+            }
+        }
+        for parent in 0..self.nodes.len() {
+            for place in 0..self.nodes[parent].links.len() {
+                let Node { name, is_attribute, .. } = &self.nodes[self.nodes[parent].links[place].node];
+                let key = key(*is_attribute, &name.local, &name.namespace);
+                self.spend(key.len())?;
+                self.nodes[parent].places.insert(key, place);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn start(&mut self, name: QName<'_>, namespace: &str) -> Result<(), Error> {
@@ -127,7 +111,7 @@ impl Outline {
             self.hidden += 1;
             return Ok(());
         }
-        self.innermost().0.has_children = true;
+        self.innermost().0.content.add_child();
         let node = self.meet(false, name, namespace)?;
         self.frames.push(Frame { node, serial: self.serial, marks: self.marks.len(), ..Frame::default() });
         self.text.clear();
@@ -158,9 +142,11 @@ impl Outline {
     pub(super) fn text(&mut self, text: &str) {
         let (frame, node) = self.innermost();
         let is_blank = text.trim_ascii().is_empty();
-        node.has_text |= !is_blank;
+        if !is_blank {
+            frame.content.add_text(text);
+        }
         node.has_blanks |= is_blank && !text.is_empty();
-        if !frame.has_children && node.values != Values::STRINGS {
+        if !frame.content.has_children() && node.values != Values::STRINGS {
             self.text.push_str(text);
         }
     }
@@ -172,9 +158,22 @@ impl Outline {
             let node = &mut self.nodes[frame.node];
             self.marks.drain(frame.marks..).for_each(|(link, before)| node.links[link].seen_in = before);
             if !frame.is_nil {
-                node.values.add(if frame.has_children { "" } else { significant(self.text_mode, &self.text) });
+                node.values.add(if frame.content.has_children() {
+                    ""
+                } else {
+                    significant(self.text_mode, &self.text)
+                });
             }
+            node.text.add(frame.content);
         }
+    }
+
+    /// Some names of the elements that pass `test`, for a message; `None` if there is none.
+    pub(super) fn names_where(&self, test: impl Fn(&Node) -> bool) -> Option<String> {
+        const SHOWN: usize = 5;
+        let names: BTreeSet<_> = self.nodes.iter().filter(|node| test(node)).map(|node| &node.name.local).collect();
+        let shown: Vec<_> = names.iter().take(SHOWN).map(|name| format!("<{}>", excerpt(name))).collect();
+        (!names.is_empty()).then(|| shown.join(", ") + if names.len() > SHOWN { " and others" } else { "" })
     }
 
     /// Ends the elements that a damaged file, or one that was not read to its end, has left open.
@@ -225,16 +224,19 @@ impl Outline {
         if let Some(place) = last_link.map_or([0; 2], |last| [links[last].next, last]).into_iter().find(is_it) {
             return Ok(place);
         }
-        let key = [if is_attribute { "@" } else { "" }, name.local, " ", namespace].concat();
+        let key = key(is_attribute, name.local, namespace);
         if let Some(&place) = self.nodes[parent].places.get(&key) {
             return Ok(place);
+        }
+        if self.frames.len() == 2 && links.len() >= self.widest_root {
+            return Err(Error::Limit { what: "columns in a record (--max-columns)", limit: self.widest_root });
         }
         self.spend(key.len() + name.prefix().len() + self.nodes[parent].name.local.len())?;
         let (name, prefix) = (owned(name.local, namespace), name.prefix().to_owned());
         let node = self.add(Node { name, prefix, is_attribute, parent, ..Node::default() });
         let Node { links, places, .. } = &mut self.nodes[parent];
         let place = links.len();
-        links.push(Link { node, parents: 0, repeats: false, seen_in: u64::MAX, next: place });
+        links.push(Link::new(node, place));
         places.insert(key, place);
         Ok(place)
     }
@@ -248,8 +250,11 @@ impl Outline {
                 id = *ids.entry((self.nodes[node.parent].name.clone(), node.name.clone())).or_insert(id);
             }
             Sharing::ByPath(is_opaque) => {
-                let above = self.frames[1..].iter().map(|frame| &self.nodes[frame.node].name);
-                node.is_opaque = is_opaque(&above.chain([&node.name]).collect::<Vec<_>>());
+                let above = iter::successors(Some(node.parent), |&id| Some(self.nodes[id].parent));
+                let above = above.take_while(|&id| id != DOCUMENT).map(|id| &self.nodes[id].name);
+                let mut path: Vec<_> = iter::once(&node.name).chain(above).collect();
+                path.reverse();
+                node.is_opaque = is_opaque(&path);
             }
         }
         if id == self.nodes.len() {
@@ -279,7 +284,11 @@ impl Outline {
     }
 }
 
-fn owned(local: &str, namespace: &str) -> Name {
+fn key(is_attribute: bool, local: &str, namespace: &str) -> String {
+    [if is_attribute { "@" } else { "" }, local, " ", namespace].concat()
+}
+
+pub(super) fn owned(local: &str, namespace: &str) -> Name {
     Name { local: local.to_owned().into(), namespace: namespace.to_owned().into() }
 }
 

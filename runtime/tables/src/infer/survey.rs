@@ -3,14 +3,31 @@
 use std::{collections::BTreeSet, io::Read};
 
 use xsdgen_read::{
-    Fault, ReadOptions, Reason,
+    Fault, FileError, ReadOptions, Reason,
     xml::{self, Chunk, Cursor, Matcher, QName, Scope, Span, Splitter, Token, XSI},
 };
 
-use super::{Error, Options, Outline, Sharing};
+use super::{
+    error::Error,
+    outline::{Outline, Sharing},
+};
 
 /// The most names that are kept only to be shown.
 const MAX_SHOWN: usize = 10_000;
+
+/// How samples are read.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The limits on a document, and whether white space is part of a value.
+    pub read: ReadOptions,
+    /// The entities of a DTD: each name with its replacement text.
+    pub entities: Vec<(String, String)>,
+    /// Stops after this many records, in all the samples together.
+    pub limit: Option<u64>,
+    /// Leaves a sample once it has had more bad records than this.
+    pub max_rejects: Option<u64>,
+}
 
 /// What is learnt of the elements around the records.
 pub(crate) enum Around {
@@ -27,8 +44,19 @@ pub(crate) struct Survey {
     /// The local names of the roots that had records.
     pub(super) roots: BTreeSet<String>,
     /// The first thing that could not be read.
-    pub first_fault: Option<xsdgen_read::Error>,
+    pub(super) first_fault: Option<xsdgen_read::Error>,
     pub(super) faults: u64,
+    /// The local names of the records that could not be read.
+    pub(super) bad_names: BTreeSet<String>,
+    /// The number of samples so far, and the place of the one with the first fault.
+    samples: usize,
+    first_faulty: usize,
+    /// Whether a sample has been read without a fault, and whether a fault has surely hidden records.
+    has_sound_sample: bool,
+    has_lost_records: bool,
+    /// The bad records of the open sample.
+    rejects: u64,
+    max_rejects: u64,
     around: Around,
     matcher: Matcher,
     read: ReadOptions,
@@ -44,6 +72,13 @@ impl Survey {
             roots: BTreeSet::new(),
             first_fault: None,
             faults: 0,
+            bad_names: BTreeSet::new(),
+            samples: 0,
+            first_faulty: 0,
+            has_sound_sample: false,
+            has_lost_records: false,
+            rejects: 0,
+            max_rejects: options.max_rejects.unwrap_or(u64::MAX),
             around,
             matcher: matcher.with_entities(entities).with_outline(),
             read: options.read.clone(),
@@ -57,11 +92,24 @@ impl Survey {
         while self.records_left > 0
             && let Some(sample) = samples.next()
         {
+            let faults = self.faults;
             let learnt = self.read(sample);
             self.outline.end_all();
+            self.has_sound_sample |= self.faults == faults;
+            (self.samples, self.rejects) = (self.samples + 1, 0);
             learnt?;
         }
         Ok(())
+    }
+
+    /// Why no `target` was met: the samples lack it, or they could not be read.
+    pub fn failure(self, target: String, nearest: Vec<String>) -> Error {
+        match self.first_fault {
+            Some(cause) if self.has_lost_records || !self.has_sound_sample => {
+                Error::Unreadable { sample: self.first_faulty, cause }
+            }
+            cause => Error::NotFound { target, nearest, cause },
+        }
     }
 
     fn read(&mut self, sample: impl Read) -> Result<(), Error> {
@@ -72,7 +120,10 @@ impl Survey {
                 return Ok(());
             }
         };
-        while let Some(chunk) = splitter.next() {
+        // The load rejects a file with more bad records whole.
+        while self.rejects <= self.max_rejects
+            && let Some(chunk) = splitter.next()
+        {
             match chunk {
                 Ok(chunk) => {
                     chunk.outline().try_for_each(|step| self.step(&chunk, step))?;
@@ -85,8 +136,13 @@ impl Survey {
     }
 
     fn pass_over(&mut self, fault: impl Into<xsdgen_read::Error>) {
+        let fault = fault.into();
         self.faults += 1;
-        self.first_fault.get_or_insert(fault.into());
+        self.has_lost_records |=
+            matches!(fault, xsdgen_read::Error::Record(_) | xsdgen_read::Error::File(FileError::Limit { .. }));
+        if self.first_fault.is_none() {
+            (self.first_fault, self.first_faulty) = (Some(fault), self.samples);
+        }
     }
 
     fn step(&mut self, chunk: &Chunk, step: xml::Outline<'_>) -> Result<(), Error> {
@@ -94,7 +150,7 @@ impl Survey {
             (xml::Outline::Record(span), _) => self.record(chunk, span)?,
             (xml::Outline::Start(scope), Around::Everything) => enter(&mut self.outline, scope)?,
             // Only a root or a very long element is not read whole, so its text need not be typed.
-            (xml::Outline::Text(_), Around::Everything) => self.outline.text("text"),
+            (xml::Outline::Text(text), Around::Everything) => self.outline.text(&String::from_utf8_lossy(text)),
             (xml::Outline::End, Around::Everything) => self.outline.end(),
             (xml::Outline::Start(scope), Around::Names { .. }) => remember(&mut self.other_names, scope.name().local),
             (_, Around::Names { .. }) => {}
@@ -103,6 +159,9 @@ impl Survey {
     }
 
     fn record(&mut self, chunk: &Chunk, span: &Span) -> Result<(), Error> {
+        if self.rejects > self.max_rejects {
+            return Ok(());
+        }
         let root = span.scope.elements().last().map(|root| root.name().local);
         if let Around::Names { root: Some(wanted) } = &self.around
             && root.map_or_else(|| name_at(chunk, span).is_none_or(|own| own != *wanted), |root| root != wanted)
@@ -119,6 +178,8 @@ impl Survey {
             Ok(())
         });
         if let Err(fault) = checked {
+            self.rejects += 1;
+            name_at(chunk, span).inspect(|name| remember(&mut self.bad_names, name));
             self.pass_over(Box::new(chunk.reject(span, None, fault)));
         }
         learnt

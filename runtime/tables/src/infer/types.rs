@@ -12,8 +12,9 @@ use xsdgen_plan::Name;
 use xsdgen_read::xml::XML;
 
 use super::{
+    node::{Link, Node},
     order,
-    outline::{DOCUMENT, Node, Outline},
+    outline::{DOCUMENT, Outline},
     values::Values,
 };
 
@@ -93,7 +94,7 @@ impl<'o> Types<'o> {
         let places = grouped(elements.map(|node| (self.place(node), node)));
         let places: Vec<_> = places.into_iter().map(|(place, nodes)| (place, Nodes(nodes))).collect();
         // Text beside attributes or children is another thing than children alone, whatever its name.
-        let has_text = |nodes: &Nodes<'_>| nodes.any(|node| node.has_text);
+        let has_text = |nodes: &Nodes<'_>| nodes.any(|node| node.text.is_value());
         let is_complex = |nodes: &Nodes<'_>| nodes.any(|node| !node.links.is_empty()) || !nodes.subtypes().is_empty();
         let is_hollow = |nodes: &Nodes<'_>| !has_text(nodes) && !nodes.any(|node| self.has_children(node));
         let settled = places.iter().filter(|(_, nodes)| is_complex(nodes) && !is_hollow(nodes));
@@ -153,7 +154,7 @@ impl<'o> Types<'o> {
         let links = links.filter(|(_, link)| nodes[link.node].is_attribute == attributes);
         let occurrences = owners.sum(|owner| if attributes { owner.count } else { owner.count - owner.nil });
         let members = grouped(links.map(|(at, link)| (self.declared(&nodes[link.node]), (at, link))));
-        let member = |(name, links): (_, Vec<(usize, &super::outline::Link)>)| {
+        let member = |(name, links): (_, Vec<(usize, &Link)>)| {
             let own = Nodes(links.iter().map(|(_, link)| &nodes[link.node]).collect());
             let (nodes, complex) = if attributes { (own, None) } else { self.places[&self.place(own.0[0])].clone() };
             // Names of two namespaces that are declared as one may well have stood side by side.

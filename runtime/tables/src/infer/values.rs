@@ -1,5 +1,6 @@
 //! The narrowest simple type that gives every value back as it was spelt.
 
+use serde::{Deserialize, Serialize};
 use xsdgen_plan::{Kind, Scalar};
 use xsdgen_read::scalar;
 
@@ -22,9 +23,10 @@ const TYPES: [(&str, Holds); 7] = [
 ];
 
 /// What is known of the values at one place.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
 pub(super) struct Values {
-    /// A bit for each of [`TYPES`] that some value does not fit.
+    /// A bit for each of [`TYPES`] that some value does not fit. Catalogs keep it, so the bits must keep their meaning.
     ruled_out: u8,
 }
 

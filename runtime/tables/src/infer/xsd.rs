@@ -1,6 +1,6 @@
 //! Writes inferred types as an XSD: the roots, then each complex type by name, none inside another.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use quick_xml::escape::escape;
 use xsdgen_plan::UniqueNames;
@@ -20,13 +20,21 @@ type Attributes<'a> = [(&'a str, &'a str)];
 /// The schema of whole documents.
 pub(super) fn standard(outline: &Outline) -> String {
     let types = Types::new(outline, Dialect::Standard);
-    Writer::new(outline, &types).schema(|writer| {
-        types.roots().iter().for_each(|root| writer.element(root, &[]));
-    })
+    Writer::new(outline, &types).schema(|writer| types.roots().iter().for_each(|root| writer.element(root, &[]))).0
 }
 
-/// The schema for a load, in which the records are the children of the one root `wrapper`.
-pub(super) fn of_records(outline: &Outline, wrapper: &str) -> String {
+/// What is known of a complex type that its XSD does not say.
+#[derive(Clone, Copy)]
+pub(super) struct Unsaid {
+    /// Whether some of its children have changed places.
+    pub is_interleaved: bool,
+    /// Whether it has words although it is not mixed.
+    pub has_loose_words: bool,
+}
+
+/// The schema for a load, in which the records are the children of the one root `wrapper`; and
+/// the rest of what is known, by the name of each type.
+pub(super) fn of_records(outline: &Outline, wrapper: &str) -> (String, HashMap<String, Unsaid>) {
     let types = Types::new(outline, Dialect::Load);
     Writer::new(outline, &types).schema(|writer| {
         writer.within("element", &[("name", wrapper)], |writer| {
@@ -42,6 +50,7 @@ struct Writer<'t, 'o> {
     names: Vec<String>,
     /// The names in `xsi:type` that have been declared. Each can extend only one type.
     subtypes: HashSet<&'o str>,
+    unsaid: HashMap<String, Unsaid>,
     out: String,
     depth: usize,
 }
@@ -53,10 +62,10 @@ impl<'t, 'o> Writer<'t, 'o> {
         taken.into_iter().chain(["anyType", "anySimpleType"]).for_each(|name| drop(unique.claim(name)));
         let names = types.complex.iter().map(|nodes| unique.claim(&format!("{}Type", nodes.0[0].name.local))).collect();
         let out = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
-        Self { outline, types, names, subtypes: HashSet::new(), out, depth: 0 }
+        Self { outline, types, names, subtypes: HashSet::new(), unsaid: HashMap::new(), out, depth: 0 }
     }
 
-    fn schema(mut self, roots: impl FnOnce(&mut Self)) -> String {
+    fn schema(mut self, roots: impl FnOnce(&mut Self)) -> (String, HashMap<String, Unsaid>) {
         let Types { target, complex, .. } = self.types;
         let form = when(!target.is_empty(), "qualified");
         let head = [("xmlns:xs", XS), ("xmlns", target), ("targetNamespace", target), ("elementFormDefault", form)];
@@ -65,7 +74,7 @@ impl<'t, 'o> Writer<'t, 'o> {
             roots(writer);
             complex.iter().enumerate().for_each(|(id, nodes)| writer.complex_type(id, nodes));
         });
-        self.out
+        (self.out, self.unsaid)
     }
 
     fn preamble(&mut self) {
@@ -88,8 +97,8 @@ impl<'t, 'o> Writer<'t, 'o> {
     fn complex_type(&mut self, id: usize, nodes: &Nodes<'o>) {
         let (name, types) = (self.names[id].clone(), self.types);
         let (attributes, children) = (types.members(nodes, true), types.members(nodes, false));
-        let is_mixed = !children.is_empty() && nodes.any(|node| node.has_text);
-        let is_simple = children.is_empty() && nodes.any(|node| node.has_text || node.has_blanks);
+        let is_mixed = !children.is_empty() && nodes.any(|node| node.text.is_value());
+        let is_simple = children.is_empty() && nodes.any(|node| node.text.is_value() || node.has_blanks);
         let is_open = attributes.iter().any(|attribute| attribute.repeats || !types.can_declare(attribute.name));
         let named = nodes.subtypes();
         let is_free = |name: &&str| is_name(name) && !name.contains(':');
@@ -100,13 +109,18 @@ impl<'t, 'o> Writer<'t, 'o> {
         let adds = is_partly_typed && !is_open && !own.is_empty() && types.dialect == Dialect::Standard;
         let (mixed, is_abstract) = (("mixed", when(is_mixed, "true")), !named.is_empty() && !adds);
 
+        let runs = types.runs(nodes, &children);
+        let is_interleaved = !is_mixed && runs.iter().any(|run| run.len() > 1);
+        let has_loose_words = !is_mixed && nodes.any(|node| node.text.has_loose_words());
+        self.unsaid.insert(name.clone(), Unsaid { is_interleaved, has_loose_words });
+
         self.out.push('\n');
         self.within("complexType", &[("name", &name), ("abstract", when(is_abstract, "true")), mixed], |writer| {
             let attributes = |writer: &mut Self| writer.attributes(&attributes, is_open);
             if is_simple {
                 writer.extension("simpleContent", nodes.xsd_type(), attributes);
             } else {
-                writer.content(&types.runs(nodes, &children));
+                writer.content(&runs);
                 attributes(writer);
             }
         });
@@ -181,7 +195,9 @@ impl<'t, 'o> Writer<'t, 'o> {
             None if self.types.dialect == Dialect::Standard && nodes.any(|node| node.typed > 0) => {
                 "xs:anySimpleType".to_owned()
             }
-            None if nodes.any(|node| node.has_text || node.has_blanks || node.nil > 0) => nodes.xsd_type().to_owned(),
+            None if nodes.any(|node| node.text.is_value() || node.has_blanks || node.nil > 0) => {
+                nodes.xsd_type().to_owned()
+            }
             None => String::new(),
         };
         let form = self.form(namespace, self.types.target);

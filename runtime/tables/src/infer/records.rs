@@ -1,0 +1,121 @@
+//! From samples to the plan of their records.
+
+use std::{collections::HashMap, io::Read, mem};
+
+use xsdgen::{Schema, Selection};
+use xsdgen_columns::{Memory, nearest};
+use xsdgen_plan::{Field, Name, Plan, Scalar, Shape, Source, Table, Target};
+use xsdgen_read::xml::{Matcher, Place, QName};
+
+use super::{
+    error::Error,
+    outline::{DOCUMENT, Outline, Sharing},
+    remembered::Recollection,
+    stored::{Stored, add_text_struct},
+    survey::{Around, Options, Survey},
+    xsd,
+};
+
+/// The load that a plan is for.
+#[derive(Debug, Clone, Default)]
+pub struct Destination {
+    /// The tables that it adds to.
+    pub stored: Stored,
+    /// `--keep-order`.
+    pub keep_order: bool,
+    /// The most attributes and children that a record may have.
+    pub max_columns: Option<usize>,
+}
+
+/// What a first pass gives.
+#[derive(Debug)]
+pub struct Inferred {
+    /// The plan, which [`Stored::widen`] is to have last.
+    pub plan: Plan,
+    /// What the dataset is to keep.
+    pub memory: Memory,
+    /// What the user should know.
+    pub notes: Vec<String>,
+}
+
+/// The plan of the records that `selection` chooses, in `samples` and in all that went to `destination` before.
+pub fn plan_for(
+    selection: &Selection,
+    samples: impl IntoIterator<Item = impl Read>,
+    options: &Options,
+    destination: &Destination,
+) -> Result<Inferred, Error> {
+    let (level, (tag, table)) = (selection.chosen_level()?, selection.chosen_tag().unwrap_or_default());
+    let (tag, stored) = (name_of(tag), &destination.stored);
+    let root = level.and_then(|(_, root)| root).map(|root| name_of(root).local.into_owned());
+    let level = level.map(|(level, _)| level);
+    let matcher = Matcher::new(level.map_or(Place::Anywhere, Place::Depth), vec![(tag.clone(), String::new())]);
+    let mut survey =
+        Survey::new(matcher, Around::Names { root: root.clone() }, Sharing::ByName(HashMap::new()), options);
+    survey.outline.widest_root = destination.max_columns.unwrap_or(usize::MAX);
+    let records = level.map_or_else(|| format!("tag {} as {table}", tag.local), |level| format!("level {level}"));
+    let mut earlier = Recollection::resume(&mut survey, &stored.held, records)?;
+    survey.read_all(samples)?;
+    if survey.outline.nodes[DOCUMENT].links.is_empty() {
+        let (target, wanted) = match (level, &root) {
+            (None, _) => (format!("element `{tag}`"), Some(&*tag.local)),
+            (Some(level), None) => (format!("element at level {level}"), None),
+            (Some(level), Some(root)) => (format!("element at level {level} under `{root}`"), Some(&**root)),
+        };
+        let others = mem::take(&mut survey.other_names).into_iter();
+        return Err(survey.failure(target, wanted.map(|wanted| nearest(wanted, others)).unwrap_or_default()));
+    }
+    if earlier.is_blank() {
+        stored.settle(&mut survey.outline, level.is_none().then_some(table));
+    }
+
+    // The XSD has only the records, in one wrapper. Where they really stand is put into the plan afterwards.
+    let within = if level.is_some() { Selection::level(1) } else { Selection::tag(&*tag.local, table) };
+    let mut plan = plan_of(&survey.outline, &format!("all-{}", tag.local), &within)?;
+    match level {
+        Some(level) => plan.target = Target::Level(level),
+        None => plan.tables.to_mut()[0].record.xml = tag,
+    }
+    if destination.keep_order {
+        plan = plan.with_order();
+    }
+    let loose = survey.outline.names_where(|node| node.text.has_loose_words());
+    let mut notes = Vec::from_iter(
+        loose.map(|names| format!("most {names} have only children; the text of the others is in #text")),
+    );
+    stored.pin(&mut plan, &mut earlier.pins, &mut notes);
+    if level.is_some() {
+        survey.bad_names.iter().for_each(|name| make_known(&mut plan, name));
+    }
+    plan.roots = survey.roots.iter().map(|root| name_of(root)).collect();
+    plan.entities = options.entities.iter().map(|(name, text)| (name.clone().into(), text.clone().into())).collect();
+    Ok(Inferred { plan, memory: earlier.into_memory(&survey), notes })
+}
+
+fn plan_of(outline: &Outline, wrapper: &str, selection: &Selection) -> Result<Plan, Error> {
+    let (xsd, unsaid) = xsd::of_records(outline, wrapper);
+    let mut plan = Schema::parse("the inferred schema", &xsd)?.plan(selection)?;
+    for owner in plan.structs.to_mut().iter_mut().filter(|owner| owner.position(Source::Child).is_some()) {
+        let Some(unsaid) = unsaid.get(&*owner.name) else { continue };
+        owner.interleaved = unsaid.is_interleaved;
+        if unsaid.has_loose_words {
+            owner.fields.to_mut().push(Field::text(Scalar::STRING));
+        }
+    }
+    Ok(plan)
+}
+
+/// Gives a table to records of which none could be read, so that the load rejects them and does not pass them over.
+fn make_known(plan: &mut Plan, local: &str) {
+    if plan.tables.iter().all(|table| table.record.xml.local != local) {
+        let mut record = Field::child("", name_of(local), Shape::Struct(add_text_struct(plan, Scalar::STRING)));
+        record.name = local.to_owned().into();
+        plan.tables.to_mut().push(Table::new(record));
+    }
+}
+
+/// Reads `local`, `prefix:local` or `{namespace}local`.
+fn name_of(tag: &str) -> Name {
+    let (namespace, name) = tag.strip_prefix('{').and_then(|rest| rest.rsplit_once('}')).unwrap_or(("", tag));
+    Name { local: QName::new(name).local.to_owned().into(), namespace: namespace.to_owned().into() }
+}

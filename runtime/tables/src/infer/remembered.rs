@@ -1,0 +1,170 @@
+//! An outline and its names as a catalog keeps them, so that each run goes on from the one before.
+//!
+//! No count is kept, only what follows from it. So a run that learns nothing new stores the same again.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use xsdgen_columns::{Held, Memory};
+
+use super::{
+    error::Error,
+    node::{Link, Node},
+    outline::{DOCUMENT, owned},
+    pins::Pins,
+    survey::Survey,
+    text::Text,
+    values::Values,
+};
+
+#[derive(Serialize, Deserialize)]
+struct Learnt {
+    names: Pins,
+    roots: BTreeSet<String>,
+    outline: Vec<Kept>,
+}
+
+/// A [`Node`].
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Kept {
+    name: String,
+    #[serde(skip_serializing_if = "is_default")]
+    namespace: String,
+    #[serde(skip_serializing_if = "is_default")]
+    prefix: String,
+    parent: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    was: BTreeSet<Was>,
+    /// Each node, with whether it was always there and whether it repeats.
+    #[serde(skip_serializing_if = "is_default")]
+    links: Vec<(usize, bool, bool)>,
+    #[serde(skip_serializing_if = "is_default")]
+    pairs: BTreeSet<(usize, usize)>,
+    #[serde(skip_serializing_if = "is_default")]
+    text: Text,
+    values: Values,
+    repeats_within: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    xsi_types: Vec<(String, String)>,
+}
+
+/// What some occurrence of a node was.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Was {
+    Attribute,
+    Blank,
+    Nil,
+    Typed,
+    Unordered,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// What a survey has been told of earlier runs.
+pub(crate) struct Recollection {
+    pub pins: Pins,
+    records: String,
+    before: Option<String>,
+}
+
+impl Recollection {
+    /// Has a new `survey` go on from what is `held` about `records`.
+    pub fn resume(survey: &mut Survey, held: &Held, records: String) -> Result<Self, Error> {
+        let Some(before) = held.learnt.get(&records) else {
+            return Ok(Self { pins: Pins::default(), records, before: None });
+        };
+        let Some(Learnt { names, roots, outline }) = serde_json::from_str(before).ok().filter(Learnt::is_sound) else {
+            return Err(Error::Forgotten { records });
+        };
+        survey.roots = roots;
+        survey.outline.resume(outline.iter().map(|kept| kept.node(&outline)).collect())?;
+        Ok(Self { pins: names, records, before: Some(before.clone()) })
+    }
+
+    /// Whether no earlier run has left anything.
+    pub fn is_blank(&self) -> bool {
+        self.before.is_none()
+    }
+
+    /// All that is known after `survey`.
+    pub fn into_memory(self, survey: &Survey) -> Memory {
+        let nodes = &survey.outline.nodes;
+        let outline = nodes.iter().map(|node| Kept::new(node, nodes)).collect();
+        let learnt = Learnt { names: self.pins, roots: survey.roots.clone(), outline };
+        let after = serde_json::to_string(&learnt).expect("every key is a string");
+        Memory { records: self.records, before: self.before, after }
+    }
+}
+
+impl Learnt {
+    /// Whether each number is a place that there is.
+    fn is_sound(&self) -> bool {
+        let is_sound = |(id, kept): (usize, &Kept)| {
+            kept.parent < id.max(1)
+                && kept.links.iter().all(|(node, ..)| (DOCUMENT + 1..self.outline.len()).contains(node))
+                && kept.pairs.iter().all(|&(first, second)| first.max(second) < kept.links.len())
+        };
+        !self.outline.is_empty() && self.outline.iter().enumerate().all(is_sound)
+    }
+}
+
+impl Kept {
+    fn new(node: &Node, nodes: &[Node]) -> Self {
+        let link = |link: &Link| {
+            let chances = if nodes[link.node].is_attribute { node.count } else { node.count - node.nil };
+            (link.node, link.parents > 0 && link.parents == chances, link.repeats)
+        };
+        let was = [
+            (Was::Attribute, node.is_attribute),
+            (Was::Blank, node.has_blanks),
+            (Was::Nil, node.nil > 0),
+            (Was::Typed, node.typed > 0),
+            (Was::Unordered, node.is_unordered),
+        ];
+        Self {
+            name: node.name.local.to_string(),
+            namespace: node.name.namespace.to_string(),
+            prefix: node.prefix.clone(),
+            parent: node.parent,
+            was: was.into_iter().filter_map(|(was, is_so)| is_so.then_some(was)).collect(),
+            links: node.links.iter().map(link).collect(),
+            pairs: node.pairs.clone(),
+            text: node.text.kept(),
+            values: node.values,
+            repeats_within: node.repeats_within,
+            xsi_types: node.xsi_types.iter().map(|it| (it.local.to_string(), it.namespace.to_string())).collect(),
+        }
+    }
+
+    /// The node as if it had occurred once, and once more as nil if it ever was.
+    fn node(&self, all: &[Self]) -> Node {
+        let was = |what| self.was.contains(&what);
+        let nil = u64::from(was(Was::Nil));
+        let link = |(place, &(node, is_always, repeats)): (usize, &(usize, bool, bool))| {
+            let chances = if all[node].was.contains(&Was::Attribute) { 1 + nil } else { 1 };
+            Link { parents: if is_always { chances } else { 0 }, repeats, ..Link::new(node, place) }
+        };
+        Node {
+            name: owned(&self.name, &self.namespace),
+            prefix: self.prefix.clone(),
+            is_attribute: was(Was::Attribute),
+            parent: self.parent,
+            links: self.links.iter().enumerate().map(link).collect(),
+            text: self.text,
+            has_blanks: was(Was::Blank),
+            repeats_within: self.repeats_within,
+            count: 1 + nil,
+            nil,
+            typed: was(Was::Typed).into(),
+            xsi_types: self.xsi_types.iter().map(|(local, namespace)| owned(local, namespace)).collect(),
+            values: self.values,
+            pairs: self.pairs.clone(),
+            is_unordered: was(Was::Unordered),
+            ..Node::default()
+        }
+    }
+}
