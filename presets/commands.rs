@@ -11,7 +11,7 @@
 use xsdgen_runtime::cli::Command;
 use xsdgen_runtime::pipeline::Verify;
 
-use crate::{current, marcxml};
+use crate::{current, marcxml, uniref_level};
 
 /// The command of this name.
 pub fn named(name: &str) -> Option<Command> {
@@ -65,9 +65,13 @@ pub fn uniref100() -> Command {
     uniref("uniref100")
 }
 
-fn uniref(name: &str) -> Command {
+fn uniref(name: &'static str) -> Command {
     let examples = [("Load a release", &*format!("{name} -i {name}.xml.gz -o out"))];
-    describe(Command::new(name, &crate::uniref::PLAN), "Load UniRef's XML files into a table", &examples)
+    describe(
+        uniref_level::watch(Command::new(name, &crate::uniref::PLAN), name),
+        "Load UniRef's XML files into a table",
+        &examples,
+    )
 }
 
 /// `xmltoarrow`: the documents of any XSD or DTD.

@@ -19,6 +19,14 @@ struct Event {
     time: u32,
 }
 
+/// How many PMIDs have become live, have another live article, and are live no more.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Changes {
+    pub added: u64,
+    pub revised: u64,
+    pub deleted: u64,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct History {
     events: Vec<Event>,
@@ -62,19 +70,29 @@ impl History {
         self.actions.len() - self.events.len()
     }
 
-    /// For each time, whether it put the article that is its PMID's live one.
-    pub(super) fn live(mut self) -> BooleanBuffer {
-        let mut live = BooleanBufferBuilder::new(self.len());
+    /// For each time, whether it put the article that is its PMID's live one; and what the events that are new did.
+    pub(super) fn live(mut self, is_new: impl Fn(usize) -> bool) -> (BooleanBuffer, Changes) {
+        let (mut live, mut changes) = (BooleanBufferBuilder::new(self.len()), Changes::default());
         live.append_n(self.len(), false);
         self.events.sort_unstable();
         for of_pmid in self.events.chunk_by(|a, b| a.pmid == b.pmid) {
-            let latest = of_pmid.chunk_by(|a, b| a.version == b.version).filter_map(<[_]>::last);
-            if let Some(time) = latest.map(|event| event.time as usize).rfind(|&time| self.actions[time] == Action::Put)
-            {
-                live.set_bit(time, true);
+            let (before, now) = (self.live_time(of_pmid, |time| !is_new(time)), self.live_time(of_pmid, |_| true));
+            now.into_iter().for_each(|time| live.set_bit(time, true));
+            match (before, now) {
+                (None, Some(_)) => changes.added += 1,
+                (Some(_), None) => changes.deleted += 1,
+                _ => changes.revised += u64::from(before != now),
             }
         }
-        live.finish()
+        (live.finish(), changes)
+    }
+
+    /// When the live article was put, going by those of a PMID's sorted `events` whose time `counts`.
+    fn live_time(&self, events: &[Event], counts: impl Fn(usize) -> bool) -> Option<usize> {
+        let latest =
+            |of_version: &[Event]| of_version.iter().map(|event| event.time as usize).rfind(|&time| counts(time));
+        let versions = events.chunk_by(|a, b| a.version == b.version);
+        versions.filter_map(latest).rfind(|&time| self.actions[time] == Action::Put)
     }
 }
 
@@ -97,6 +115,6 @@ mod tests {
         ];
         events.iter().for_each(|&(action, pmid, version)| history.push(action, Some(pmid), Some(version)).unwrap());
         assert_eq!(history.unkeyed(), 1);
-        assert_eq!(history.live().set_indices().collect::<Vec<_>>(), [0, 2, 3]);
+        assert_eq!(history.live(|_| true).0.set_indices().collect::<Vec<_>>(), [0, 2, 3]);
     }
 }

@@ -11,10 +11,25 @@ fn year_and_number(name: &str) -> Option<(u32, u32)> {
     Some((year.parse().ok()?, number.parse().ok()?))
 }
 
-/// A warning for files of several years, and one for each year whose numbers have a gap.
-pub(super) fn doubts<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+/// The year of a file, if it is named as NLM names them.
+pub(super) fn year(name: &str) -> Option<u32> {
+    year_and_number(name).map(|(year, _)| year)
+}
+
+/// The years whose baseline has begun to be loaded.
+pub(super) fn baselines(names: &[String]) -> BTreeSet<u32> {
+    names
+        .iter()
+        .filter_map(|name| year_and_number(name))
+        .filter(|&(_, number)| number == 1)
+        .map(|(year, _)| year)
+        .collect()
+}
+
+/// A warning for files of several years, and for each year whose numbers do not begin at 1 or have a gap.
+pub(super) fn doubts<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
     let mut years: BTreeMap<u32, BTreeSet<u32>> = BTreeMap::new();
-    for (year, number) in names.filter_map(year_and_number) {
+    for (year, number) in names.filter_map(|name| year_and_number(name)) {
         years.entry(year).or_default().insert(number);
     }
     let mut doubts = Vec::new();
@@ -22,12 +37,15 @@ pub(super) fn doubts<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
         let years: Vec<_> = years.keys().map(|year| format!("pubmed{year:02}")).collect();
         doubts.push(format!(
             "the files are of several years ({}), so articles that the last baseline dropped are still current; \
-             remove the old files and use --prune",
+             once the new baseline is whole, remove any old files and run with --prune",
             years.join(", ")
         ));
     }
     for (year, numbers) in years {
         let name = |number| format!("pubmed{year:02}n{number:04}");
+        if let Some(&first @ 2..) = numbers.first() {
+            doubts.push(format!("the files begin at {}, so the baseline is missing, or its start", name(first)));
+        }
         let gaps = numbers.iter().zip(numbers.iter().skip(1)).filter_map(|(before, after)| match after - before {
             1 => None,
             2 => Some(name(before + 1)),

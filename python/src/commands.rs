@@ -5,7 +5,7 @@ use std::iter;
 
 use pyo3::prelude::*;
 use xmltoarrow::commands;
-use xsdgen_runtime::cli::{self, Command, Invocation, clap::Arg};
+use xsdgen_runtime::cli::{self, Command, clap::Arg};
 use xsdgen_runtime::pipeline::Pipeline;
 
 use crate::errors::{SettingsError, exception};
@@ -35,16 +35,12 @@ pub fn command(preset: Option<&str>) -> PyResult<Command> {
 /// The pipeline that a function's keywords ask for, and what the command would say about it.
 pub fn pipeline(py: Python<'_>, command: Command, flags: Vec<OsString>) -> PyResult<(Pipeline, Vec<String>)> {
     let command = command.without_variables();
-    let make = || {
-        let invocation = parse(&command, flags)?;
+    let make = |cancelled| {
+        let invocation = command.parse_cancellable(iter::once(OsString::new()).chain(flags), cancelled)?;
         Ok::<_, cli::Error>((command.pipeline(&invocation)?, invocation.notes()))
     };
     // Inferring a schema reads the input, which takes long.
-    Worker::start(|_| make().map_err(exception))?.next(py)
-}
-
-fn parse(command: &Command, flags: Vec<OsString>) -> Result<Invocation, cli::Error> {
-    command.parse(iter::once(OsString::new()).chain(flags))
+    Worker::start(|caller| make(caller.cancelled.clone()).map_err(exception))?.next(py)
 }
 
 /// A console script. All but `xmltoarrow`, which stays the same as the binary, take Python hooks.
@@ -61,7 +57,7 @@ fn script(name: &str) -> PyResult<Command> {
 /// The modules that the flags, the variables or the settings file name. Bad flags name none.
 #[pyfunction]
 pub fn hook_modules(name: &str, flags: Vec<OsString>) -> PyResult<[Option<String>; 3]> {
-    let invocation = parse(&script(name)?, flags).ok();
+    let invocation = script(name)?.parse(iter::once(OsString::new()).chain(flags)).ok();
     Ok(MODULE_FLAGS.map(|(flag, _)| invocation.as_ref()?.matches().try_get_one(flag).ok()?.cloned()))
 }
 

@@ -31,10 +31,13 @@ pub fn load_files(
     let (pipeline, warn) = (job.into_iter().fold(pipeline, Pipeline::attempt_at), Arc::new(warn));
     let mut worker = Worker::start(move |caller| {
         let pipeline = pipeline.cancel_on(caller.cancelled.clone()).observe(move |event| {
-            if let Event::Waiting(folder) = event {
-                let (warn, text) = (warn.clone(), format!("waiting for another run in {} to finish", folder.display()));
-                caller.tell(move |py| warn.call1(py, (text,)).map(drop));
-            }
+            let text = match event {
+                Event::Waiting(folder) => format!("waiting for another run in {} to finish", folder.display()),
+                Event::Note(text) => text.to_owned(),
+                _ => return,
+            };
+            let warn = warn.clone();
+            caller.tell(move |py| warn.call1(py, (text,)).map(drop));
         });
         pipeline.run().map_err(exception)
     })?;

@@ -1,12 +1,11 @@
 //! File objects and remote file systems, as the engine reads them.
 
 use std::io::{self, Cursor, Read};
-use std::path::Path;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use xsdgen_runtime::internal::Storage;
+use xsdgen_runtime::internal::storage::{Location, Opened, Source};
 
 use crate::worker::Caller;
 
@@ -34,16 +33,16 @@ impl<T> Object<T> {
     }
 }
 
-impl<T: Send + 'static> Storage for Object<T> {
-    fn has(&self, path: &Path) -> io::Result<bool> {
+impl<T: Send + 'static> Source for Object<T> {
+    fn has(&self, path: &Location) -> io::Result<bool> {
         let path = path.as_os_str().to_owned();
         self.ask(move |storage| storage.call_method1("has", (path,))?.extract())
     }
 
-    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    fn open(&self, path: &Location) -> io::Result<Opened> {
         let path = path.as_os_str().to_owned();
         let file = self.ask(move |storage| Ok(storage.call_method1("open", (path,))?.unbind()))?;
-        Ok(Box::new(FileObject { file: Self::new(file, &self.caller), block: Cursor::default() }))
+        Ok(Opened::Stream(Box::new(FileObject { file: Self::new(file, &self.caller), block: Cursor::default() })))
     }
 }
 

@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 use xsdgen_runtime::Rejected;
 use xsdgen_runtime::arrow_schema::{ArrowError, SchemaRef};
-use xsdgen_runtime::internal::{Found, Scan, Storage, Stored};
+use xsdgen_runtime::internal::{Found, Scan, Stored, storage::Source};
 use xsdgen_runtime::pipeline::Input;
 
 use crate::errors::scan_exception;
@@ -36,7 +36,7 @@ struct File {
 
 impl File {
     fn stored(self, caller: &Arc<Caller<Step>>) -> Stored {
-        let storage = self.storage.map(|storage| Arc::new(Object::new(storage, caller)) as Arc<dyn Storage>);
+        let storage = self.storage.map(|storage| Arc::new(Object::new(storage, caller)) as Arc<dyn Source>);
         (Input::described(self.path.into(), self.name, self.modified, self.is_stream), storage)
     }
 }

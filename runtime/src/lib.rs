@@ -46,8 +46,8 @@ pub use xsdgen_columns::{BatchReader, TableError, TableOptions, Tables};
 pub use xsdgen_exact as exact;
 pub use xsdgen_plan as plan;
 pub use xsdgen_read::{
-    Decimal, Error, Fault, FileError, FromRecord, Mismatch, MixedContent, ReadOptions, Reason, Record, Records,
-    Rejected, TextMode, Value,
+    Counts, Decimal, Encoding, Error, Fault, FileError, FromRecord, Mismatch, MixedContent, ReadOptions, Reason,
+    Record, Records, Rejected, Remedy, TextMode, Value,
 };
 #[cfg(feature = "pipeline")]
 pub use xsdgen_tables::hooks;
@@ -67,6 +67,6 @@ pub mod internal {
     #[cfg(feature = "pipeline")]
     pub use xsdgen_formats::ParquetWriter;
     #[cfg(feature = "pipeline")]
-    pub use xsdgen_load::{Found, Scan, ScanError, Storage, Stored};
+    pub use xsdgen_load::{Found, Scan, ScanError, Stored, storage};
     pub use xsdgen_read::{scalar::parse, walk::*, xml::*};
 }

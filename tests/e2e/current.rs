@@ -171,9 +171,7 @@ fn a_run_that_is_killed_as_a_part_appears_is_finished() {
         }
         child.kill().unwrap();
         child.wait().unwrap();
-        // With no input left, the first run had done all its work.
-        let is_left = mirror.keys().any(|&number| sandbox.path(path(number)).exists());
-        sandbox.run(&load).exits(if is_left { 0 } else { 2 });
+        sandbox.run(&load).exits(0);
         assert_eq!(table(&sandbox), model(&mirror));
     }
 }
@@ -187,7 +185,7 @@ fn gaps_and_files_of_two_years_are_warned_of() {
     let done = sandbox.run(&format!("{LOAD} {NARROW} --current")).exits(0);
     done.says("missing pubmed30n0002, pubmed30n0005 to pubmed30n0007\n").says("several years (pubmed29, pubmed30)");
     assert_eq!(sandbox.names(CURRENT).len(), 1);
-    sandbox.run(&format!("{LOAD} {NARROW}")).exits(0).says("only by a run with --current");
+    sandbox.run(&format!("{LOAD} {NARROW}")).exits(0).says("missing pubmed30n0002");
 }
 
 #[test]

@@ -70,17 +70,18 @@ fn a_file_that_changes_while_it_is_loaded_is_not_taken_away() {
             fs::write(&path, document([11])).unwrap();
         }
     });
-    assert!(changing.run().unwrap().load_errors[0].contains("changed since it was read"));
+    assert!(changing.run().unwrap().load_errors[0].contains("1.xml is rejected: it has changed"));
     assert_eq!(sandbox.names("in"), ["1.xml"]);
     sandbox.load("-i in --after-load delete").exits(0);
     assert_eq!(sandbox.ids(), [11, 2, 3]);
 }
 
 #[test]
-fn a_failed_step_leaves_an_input_with_which_to_run_again() {
+fn a_failed_step_runs_again_though_its_inputs_are_gone() {
     let sandbox = Sandbox::new();
     let failing = pipeline(&sandbox, AfterLoad::Delete)
         .after_loading(|dataset| Err(format!("{} files", dataset.files()?.len()).into()));
     assert_eq!(failing.run().unwrap_err().to_string(), "3 files");
-    assert_eq!(sandbox.names("in"), ["3.xml"]);
+    assert_eq!(sandbox.names("in"), [""; 0]);
+    assert_eq!(failing.run().unwrap_err().to_string(), "3 files");
 }

@@ -113,7 +113,7 @@ fn only_files_that_have_gone_from_the_input_folders_are_pruned() {
 fn a_file_that_has_lost_a_part_is_loaded_again() {
     let sandbox = loaded();
     fs::remove_file(sandbox.path("out/d/t/b.xml-00001-00000.parquet")).unwrap();
-    sandbox.load("-i in/a.xml").exits(0).says("b.xml: loaded, but a part has been removed");
+    sandbox.load("-i in/a.xml").exits(0).says("b.xml: loaded, but a part has been removed or cut short");
     sandbox.load("-i in").exits(0);
     assert_eq!(sandbox.report()["ingested_files"], json!(["b.xml"]));
     assert_eq!(sandbox.ids(), [1, 2]);
@@ -205,8 +205,8 @@ fn a_newer_or_damaged_ledger_is_left_alone() {
     sandbox.load("-i in --reprocess").exits(1).says("a.xml-00001.json: it is damaged");
     assert_eq!(sandbox.report()["status"], "error");
 
-    sandbox.write("out/.xsdgen/version", "2\n");
-    sandbox.load("-i in").exits(2).says("format version 2");
+    sandbox.write("out/.xsdgen/version", "3\n");
+    sandbox.load("-i in").exits(2).says("format version 3");
     assert_eq!(sandbox.ids(), [1, 2]);
 }
 

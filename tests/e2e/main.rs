@@ -3,6 +3,7 @@
 mod after_load;
 mod agreement;
 mod bounds;
+mod bundles;
 mod checksums;
 mod current;
 mod dirty;
@@ -16,8 +17,12 @@ mod infer;
 mod inputs;
 mod ledger;
 mod marcxml;
+mod mirror;
+mod modules;
 mod nodes;
 mod packed;
+#[cfg(unix)]
+mod power;
 mod presets;
 #[cfg(unix)]
 mod processes;

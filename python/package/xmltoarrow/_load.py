@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -48,6 +48,10 @@ class Report:
     files: list[FileReport]
     started: datetime
     finished: datetime
+    table_totals: dict[str, int] = field(default_factory=dict)
+    changes: dict[str, int] = field(default_factory=dict)
+    inexact_values: dict[str, int] = field(default_factory=dict)
+    tolerated: dict[str, int] = field(default_factory=dict)
 
     def __str__(self) -> str:
         return _native.report_text(json.dumps(asdict(self), default=datetime.isoformat))

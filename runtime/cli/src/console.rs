@@ -3,18 +3,22 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::num::NonZeroU64;
-use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use indicatif::{DecimalBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use xsdgen_load::{Event, Report};
+use xsdgen_load::{Event, Pipeline, Report};
 
 const WITH_TOTAL: &str = "{wide_bar} {decimal_bytes}/{decimal_total_bytes}  {decimal_bytes_per_sec}  {eta} left  {msg}";
 const WITHOUT_TOTAL: &str = "{spinner} {decimal_bytes}  {decimal_bytes_per_sec}  {msg}";
 
 /// Unlike `eprintln!`, this does not panic when no one is listening any more.
 pub(crate) fn say(line: impl Display) {
-    writeln!(io::stderr(), "{line}").ok();
+    writeln!(io::stderr(), "{}", printable(&line.to_string())).ok();
+}
+
+/// `text` with its control characters spelt out, as a file's name may hold a line feed or drive the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
 pub(crate) struct Console {
@@ -37,6 +41,7 @@ impl Console {
             Event::Records(count) => return self.count(count),
             Event::Waiting(folder) => format!("waiting for another run in {} to finish", folder.display()),
             Event::Skipped(path) => format!("warning: {path} has no place in the tables, and is skipped"),
+            Event::Note(text) if !self.quiet => format!("note: {text}"),
             Event::Warning(text) => format!("warning: {text}"),
             Event::Fault(text) => format!("error: {text}"),
             _ => return,
@@ -70,7 +75,7 @@ impl Console {
         self.bar.finish_and_clear();
     }
 
-    pub(crate) fn summarise(&self, report: &Report, dataset: &Path) {
+    pub(crate) fn summarise(&self, report: &Report, pipeline: &Pipeline) {
         if self.quiet {
             return;
         }
@@ -85,8 +90,19 @@ impl Console {
         let others: String = others.map(|(count, noun, fate)| format!(", {} {fate}", counted(*count, noun))).collect();
         let (loaded, read) = (counted(report.ingested_files.len() as u64, "file"), DecimalBytes(self.bar.position()));
         say(format_args!("{} in {seconds:.1} s: {loaded} loaded ({read} read){others}", report.status));
+        let dataset = pipeline.settings().output_dir.join(&pipeline.settings().dataset_name);
+        say(format_args!("{:>14}  {:>14}", "rows this run", "rows in all"));
         for (table, rows) in &report.tables {
-            say(format_args!("{:>18}  {}", counted(*rows, "row"), dataset.join(table).display()));
+            // A table that follows from others is worked out whole, and so has only a total.
+            let new = pipeline.tables().iter().any(|loaded| loaded.name == *table).then_some(rows);
+            let [new, all] = [new, report.table_totals.get(table)]
+                .map(|rows| rows.map_or(String::new(), |&it| HumanCount(it).to_string()));
+            say(format_args!("{new:>14}  {all:>14}  {}", dataset.join(table).display()));
+        }
+        let changes = ["added", "revised", "deleted"]
+            .map(|what| Some(format!("{} {what}", HumanCount(*report.changes.get(what)?))));
+        if let [Some(added), Some(revised), Some(deleted)] = changes {
+            say(format_args!("Current articles: {added}, {revised}, {deleted}"));
         }
         if report.rejected_records > 0 || !report.rejected_files.is_empty() {
             say(format_args!("What was rejected, and why, is in {}", dataset.join("_rejected").display()));

@@ -26,7 +26,7 @@ use xsdgen_load::{Input, Pipeline, Preview, Settings, Status, Verify};
 use xsdgen_plan::Plan;
 use xsdgen_tables::hooks::Transforms;
 
-use self::console::{Console, say};
+use self::console::{Console, printable, say};
 pub use self::error::Error;
 use self::flags::{ColumnFlags, ProcessFlags, ReadFlags, TargetFlags};
 pub use self::invocation::Invocation;
@@ -163,6 +163,8 @@ impl Command {
         self.execute(argv).unwrap_or_else(|error| {
             match &error {
                 Error::Usage(usage) => drop(usage.print()),
+                // It may show a piece of the schema.
+                Error::Schema(_) => format!("error: {error}").lines().for_each(say),
                 _ => say(format_args!("error: {error}")),
             }
             error.exit_code()
@@ -172,6 +174,18 @@ impl Command {
     /// What `argv`, the variables and the settings file ask for.
     pub fn parse(&self, argv: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Invocation, Error> {
         Invocation::new(self.matches(argv)?, self.plan, &self.defaults)
+    }
+
+    /// The same, for a caller that stops a first pass over the inputs by setting `flag`.
+    #[doc(hidden)]
+    pub fn parse_cancellable(
+        &self,
+        argv: impl IntoIterator<Item = OsString>,
+        flag: Arc<AtomicBool>,
+    ) -> Result<Invocation, Error> {
+        let mut invocation = self.parse(argv)?;
+        invocation.cancelled = flag;
+        Ok(invocation)
     }
 
     /// The pipeline that `invocation` asks for, ready to [run](Pipeline::run).
@@ -211,12 +225,19 @@ impl Command {
         }
 
         let invocation = Invocation::new(matches, self.plan, &self.defaults)?;
-        let pipeline = self.pipeline(&invocation)?;
+        for signal in [SIGINT, SIGTERM] {
+            // A second signal ends the process at once, which the next run recovers from.
+            signal_hook::flag::register_conditional_default(signal, invocation.cancelled.clone())
+                .map_err(Error::failed)?;
+            signal_hook::flag::register(signal, invocation.cancelled.clone()).map_err(Error::failed)?;
+        }
+        let pipeline = self.pipeline(&invocation)?.cancel_on(invocation.cancelled.clone());
         invocation.notes().iter().for_each(|note| say(format_args!("note: {note}")));
         if invocation.process.dry_run {
             let Preview { load, skip, prune, .. } = pipeline.preview()?;
-            let lines = [("load", load), ("skip", skip), ("prune", prune)]
-                .map(|(action, names)| names.iter().map(|name| format!("{action} {name}\n")).collect::<String>());
+            let lines = [("load", load), ("skip", skip), ("prune", prune)].map(|(action, names)| {
+                names.iter().map(|name| format!("{action} {}\n", printable(name))).collect::<String>()
+            });
             return print(lines.concat().as_bytes());
         }
         load(pipeline, &invocation.process)
@@ -224,19 +245,13 @@ impl Command {
 }
 
 fn load(pipeline: Pipeline, flags: &ProcessFlags) -> Result<u8, Error> {
-    let interrupted = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        // A second signal ends the process at once, which the next run recovers from.
-        signal_hook::flag::register_conditional_default(signal, interrupted.clone()).map_err(Error::failed)?;
-        signal_hook::flag::register(signal, interrupted.clone()).map_err(Error::failed)?;
-    }
     let console = Arc::new(Console::new(flags.log_interval, flags.quiet));
     let observer = console.clone();
-    let pipeline = pipeline.cancel_on(interrupted).observe(move |event| observer.observe(event));
+    let pipeline = pipeline.observe(move |event| observer.observe(event));
     let report = pipeline.run();
     console.clear();
-    let (report, settings) = (report?, pipeline.settings());
-    console.summarise(&report, &settings.output_dir.join(&settings.dataset_name));
+    let report = report?;
+    console.summarise(&report, &pipeline);
     Ok(if report.status == Status::Completed || flags.exit_zero { 0 } else { 3 })
 }
 

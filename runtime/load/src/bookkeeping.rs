@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray, TimestampMicrosecondArray};
 use chrono::{DateTime, Utc};
+use xsdgen_columns::NamedTable;
 
-use crate::Report;
-use crate::parts::Table;
+use crate::report::Report;
 
 pub(crate) const REJECTED: &str = "_rejected";
 pub(crate) const LOAD_INFO: &str = "_load_info";
@@ -22,8 +22,8 @@ pub(crate) struct Rejection<'a> {
     pub detail: String,
 }
 
-pub(crate) fn rejected_table() -> Table {
-    Table { name: REJECTED.to_owned(), schema: rejected("", &[]).schema() }
+pub(crate) fn rejected_table() -> NamedTable {
+    NamedTable { name: REJECTED.to_owned(), schema: rejected("", &[]).schema() }
 }
 
 pub(crate) fn rejected(file: &str, rows: &[Rejection<'_>]) -> RecordBatch {
@@ -56,7 +56,7 @@ pub(crate) fn load_info(run: &str, settings: &str, report: &Report) -> RecordBat
         ("skipped_files", files(&report.skipped_files)),
         ("rejected_files", files(&report.rejected_files)),
         ("pruned_files", files(&report.pruned_files)),
-        ("records", count(report.files.iter().map(|file| file.records).sum())),
+        ("records", count(report.records())),
         ("rejected_records", count(report.rejected_records)),
         ("rows", count(report.files.iter().map(|file| file.rows).sum())),
     ])

@@ -2,22 +2,37 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use md5::Md5;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use xsdgen_storage::{Location, Source};
 
-use crate::storage::{Disk, Storage};
-use crate::{Input, Settings, Verify};
+use crate::input::Input;
 
 const METALINK: &str = "RELEASE.metalink";
 /// The most that is read of a sidecar, which may list a whole folder.
 const SIDECAR_BYTES: u64 = 1 << 20;
 /// The most characters of a bad sidecar that a message quotes.
 const QUOTED: usize = 200;
+
+/// Which files are checked against a published checksum.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verify {
+    /// Every file; one without a checksum is rejected.
+    Require,
+    /// The files that have one.
+    #[default]
+    Auto,
+    /// None.
+    Off,
+}
 
 /// A kind of checksum.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,9 +62,9 @@ impl Algorithm {
         word.len() == digits && word.bytes().all(|byte| byte.is_ascii_hexdigit())
     }
 
-    fn sidecar_of(self, path: &Path, storage: &dyn Storage) -> Result<Option<PathBuf>, ChecksumError> {
+    fn sidecar_of(self, path: &Location, storage: &dyn Source) -> Result<Option<Location>, ChecksumError> {
         let spellings = [self.extension().to_owned(), self.extension().to_uppercase()];
-        let mut paths = spellings.into_iter().map(|extension| path.with_added_extension(extension));
+        let mut paths = spellings.into_iter().map(|extension| path.with_added_extension(&extension));
         paths.find_map(|path| if_there(path, storage).transpose()).transpose()
     }
 }
@@ -90,7 +105,7 @@ pub enum ChecksumError {
         text: String,
     },
     /// A checksum is required, and there is none.
-    #[error("Missing MD5 sidecar file for {name}: {}", path.display())]
+    #[error("Missing MD5 sidecar file for {name}: {}; --verify auto also loads the files that have none", path.display())]
     Missing {
         /// The file's base name.
         name: String,
@@ -107,73 +122,73 @@ pub enum ChecksumError {
     },
 }
 
-fn unreadable(path: &Path, reason: impl ToString) -> ChecksumError {
-    ChecksumError::Unreadable { path: path.to_owned(), reason: reason.to_string() }
+fn unreadable(path: &Location, reason: impl ToString) -> ChecksumError {
+    ChecksumError::Unreadable { path: path.as_path().to_owned(), reason: reason.to_string() }
 }
 
-fn if_there(path: PathBuf, storage: &dyn Storage) -> Result<Option<PathBuf>, ChecksumError> {
+fn if_there(path: Location, storage: &dyn Source) -> Result<Option<Location>, ChecksumError> {
     Ok(storage.has(&path).map_err(|error| unreadable(&path, error))?.then_some(path))
 }
 
 /// Whether `path` describes another file's bytes, and so is never input.
-pub(crate) fn is_checksum_file(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
+pub(crate) fn is_checksum_file(path: &Location) -> bool {
+    let extension = path.extension();
     ["md5", "sha1", "sha256", "sha512", "metalink"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// The sidecars that `path` has.
-pub(crate) fn sidecars(path: &Path) -> impl Iterator<Item = PathBuf> {
-    Algorithm::ALL.into_iter().filter_map(|algorithm| algorithm.sidecar_of(path, &Disk).ok()?)
-}
-
-impl Input {
-    /// Checks a file against its published checksum, if `settings` say so, in a pass of its own.
-    pub fn verify(&self, settings: &Settings) -> Result<(), ChecksumError> {
-        let mut verifier = Checksums::default().verifier(self, settings)?;
-        if !verifier.is_idle() {
-            let copy = |file| io::copy(&mut BufReader::with_capacity(1 << 16, file), &mut verifier);
-            File::open(&self.path).and_then(copy).map_err(|error| unreadable(&self.path, error))?;
-        }
-        verifier.finish()
-    }
+pub(crate) fn sidecars(path: &Location, storage: &dyn Source) -> impl Iterator<Item = Location> {
+    Algorithm::ALL.into_iter().filter_map(|algorithm| algorithm.sidecar_of(path, storage).ok()?)
 }
 
 type Digests = Vec<(Algorithm, String)>;
 /// The digests in a metalink, by file name.
 type Metalink = HashMap<String, Digests>;
 
-/// Looks checksums up, reading each folder's metalink once.
-pub(crate) struct Checksums {
-    storage: Arc<dyn Storage>,
-    metalinks: Mutex<HashMap<PathBuf, Arc<Metalink>>>,
+/// Which inputs are verified.
+pub(crate) struct Policy {
+    pub of_files: Verify,
+    pub of_streams: Verify,
+    /// A digest that the input must have, whatever is published.
+    pub sha256: Option<String>,
 }
 
-impl Default for Checksums {
-    fn default() -> Self {
-        Self::within(Arc::new(Disk))
-    }
+/// Looks checksums up, reading each folder's metalink once.
+pub(crate) struct Checksums {
+    storage: Arc<dyn Source>,
+    policy: Policy,
+    metalinks: Mutex<HashMap<Location, Arc<Metalink>>>,
 }
 
 impl Checksums {
-    pub(crate) fn within(storage: Arc<dyn Storage>) -> Self {
-        Self { storage, metalinks: Mutex::default() }
+    pub(crate) fn new(storage: Arc<dyn Source>, policy: Policy) -> Self {
+        Self { storage, policy, metalinks: Mutex::default() }
     }
 
-    pub(crate) fn verifier(&self, input: &Input, settings: &Settings) -> Result<Verifier, ChecksumError> {
-        let name = input.base_name().to_string_lossy().into_owned();
-        let default = if input.is_stream() { Verify::Off } else { settings.default_verify };
-        let verify = if settings.limit.is_some() { Verify::Off } else { settings.verify.unwrap_or(default) };
-        let mut digests = if verify == Verify::Off { Vec::new() } else { self.published(&input.path, &name)? };
-        digests.extend(settings.source_version.clone().map(|digest| (Algorithm::Sha256, digest)));
+    /// Checks a file in a pass of its own.
+    pub(crate) fn verify(&self, input: &Input) -> Result<(), ChecksumError> {
+        let (mut verifier, path) = (self.verifier(input)?, &input.found.location);
+        if !verifier.is_idle() {
+            let copy = |file| io::copy(&mut BufReader::with_capacity(1 << 16, file), &mut verifier);
+            self.storage.open(path).and_then(copy).map_err(|error| unreadable(path, error))?;
+        }
+        verifier.finish()
+    }
+
+    pub(crate) fn verifier(&self, input: &Input) -> Result<Verifier, ChecksumError> {
+        let (name, path) = (input.base_name().to_string_lossy().into_owned(), &input.found.location);
+        let verify = if input.is_stream() { self.policy.of_streams } else { self.policy.of_files };
+        let mut digests = if verify == Verify::Off { Vec::new() } else { self.published(path, &name)? };
+        digests.extend(self.policy.sha256.clone().map(|digest| (Algorithm::Sha256, digest)));
         if verify == Verify::Require && digests.is_empty() {
-            return Err(ChecksumError::Missing { name, path: input.path.with_added_extension("md5") });
+            return Err(ChecksumError::Missing { name, path: path.with_added_extension("md5").as_path().to_owned() });
         }
         let uses = |wanted| digests.iter().any(|(algorithm, _)| *algorithm == wanted);
         let (md5, sha256) = (uses(Algorithm::Md5).then(Md5::new), uses(Algorithm::Sha256).then(Sha256::new));
         Ok(Verifier { name, digests, md5, sha256 })
     }
 
-    fn published(&self, path: &Path, name: &str) -> Result<Digests, ChecksumError> {
+    fn published(&self, path: &Location, name: &str) -> Result<Digests, ChecksumError> {
         let mut digests = Vec::new();
         for algorithm in Algorithm::ALL {
             if let Some(sidecar) = algorithm.sidecar_of(path, &*self.storage)? {
@@ -186,14 +201,14 @@ impl Checksums {
             }
         }
         if digests.is_empty()
-            && let Some(metalink) = if_there(path.with_file_name(METALINK), &*self.storage)?
+            && let Some(metalink) = if_there(path.beside(METALINK), &*self.storage)?
         {
             digests.extend(self.metalink(metalink)?.get(name).into_iter().flatten().cloned());
         }
         Ok(digests)
     }
 
-    fn metalink(&self, path: PathBuf) -> Result<Arc<Metalink>, ChecksumError> {
+    fn metalink(&self, path: Location) -> Result<Arc<Metalink>, ChecksumError> {
         let mut known = self.metalinks.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(metalink) = known.get(&path) {
             return Ok(metalink.clone());
@@ -202,7 +217,7 @@ impl Checksums {
         Ok(known.entry(path).or_insert(Arc::new(metalink)).clone())
     }
 
-    fn read_text(&self, path: &Path, most: u64) -> Result<String, ChecksumError> {
+    fn read_text(&self, path: &Location, most: u64) -> Result<String, ChecksumError> {
         let mut bytes = Vec::new();
         let read = self.storage.open(path).and_then(|file| file.take(most).read_to_end(&mut bytes));
         read.map(|_| decode(&bytes)).map_err(|error| unreadable(path, error))
@@ -228,7 +243,7 @@ fn digest_in<'t>(text: &'t str, algorithm: Algorithm, name: &str) -> Option<&'t 
     };
     match &text.lines().filter_map(split).collect::<Vec<_>>()[..] {
         [(digest, _)] => Some(digest),
-        lines => lines.iter().find(|(_, file)| Path::new(file).ends_with(name)).map(|(digest, _)| *digest),
+        lines => lines.iter().find(|(_, file)| file.rsplit('/').next() == Some(name)).map(|(digest, _)| *digest),
     }
 }
 

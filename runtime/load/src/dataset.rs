@@ -1,28 +1,37 @@
 //! What the step that follows loading works on.
 
-use std::fs::File;
 use std::io;
 
 use arrow_array::ArrayRef;
 use arrow_buffer::BooleanBuffer;
 use arrow_schema::{DataType, FieldRef, Fields};
-use xsdgen_columns::retype;
-use xsdgen_formats as output;
+use xsdgen_columns::{Conversion, NamedTable, retype};
+use xsdgen_formats::{is_whole, read_column};
+use xsdgen_storage::At;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::error::At;
-use crate::parts::Table;
-use crate::run::Run;
-use crate::settings::is_one_name;
-use crate::store::{Entry, Holdings, Mark, Part, State};
+use crate::error::Error;
+use crate::holdings::{Held, Holdings};
+use crate::ledger::{Part, State};
+use crate::names::{Mark, is_one_name};
+use crate::output::Output;
+use crate::parts;
+use crate::report::Report;
+use crate::watch::Watch;
 use crate::workers::in_parallel;
-use crate::{Error, Report};
 
 /// A dataset with every file loaded, while no other process can write to it.
 ///
 /// Tables and fields go by the names that they have in memory, whatever the [`Naming`](xsdgen_plan::Naming).
 pub struct Dataset<'a> {
-    pub(crate) run: &'a Run<'a>,
+    pub(crate) output: &'a Output,
+    pub(crate) conversion: &'a Conversion,
+    pub(crate) holdings: Holdings,
+    pub(crate) watch: &'a Watch,
+    /// The id of this run.
+    pub(crate) run: &'a str,
+    /// What an empty part is named after.
+    pub(crate) first_stem: &'a str,
     pub(crate) report: &'a mut Report,
 }
 
@@ -32,6 +41,13 @@ pub struct Dataset<'a> {
 pub struct LoadedFile {
     /// Its name without any folder.
     pub base_name: String,
+    /// Its name as in `source_file`.
+    pub name: String,
+    /// The `load_id` of the run that read it. A later run has a greater one.
+    pub load_id: String,
+    /// The flags that changed its values, such as `--mixed-content text`, if the ledger knows them.
+    #[doc(hidden)]
+    pub flags: Option<Vec<String>>,
     /// Its parts. Those of one table are in record order.
     pub parts: Vec<LoadedPart>,
 }
@@ -60,20 +76,32 @@ impl LoadedPart {
 impl Dataset<'_> {
     /// The loaded files in the order of their base names, then of their paths, then of loading.
     pub fn files(&self) -> Result<Vec<LoadedFile>, Error> {
-        let Run { store, tables, .. } = self.run;
-        let holdings = Holdings::read(&store.folders)?;
-        let is_loaded = |entry: &&Entry| entry.target == store.target && entry.state != State::Rejected;
-        let mut entries: Vec<_> = holdings.entries.iter().filter(is_loaded).collect();
-        entries.sort_by_key(|entry| (entry.base_name(), &entry.canonical));
-        let file = |entry: &Entry| {
-            let parts = entry.parts.iter().filter(|part| holdings.has(part)).filter_map(|part| {
-                let table = tables.iter().position(|table| table.name == part.table)?;
-                let table_name = self.run.pipeline.conversion.tables()[table].name.clone();
+        if let Some(Held { file, .. }) = self.loaded().find(|held| held.entry.is_bundle) {
+            let problem = "was loaded with --bundle, and this needs each file's rows in parts of their own";
+            let folder = self.output.to.store.locate(&self.output.to.keys.dataset);
+            return Err(Error::incompatible(&folder, format!("{} {problem}; --reprocess gives them those", file.name)));
+        }
+        let mut files: Vec<_> = self.loaded().collect();
+        files.sort_by_key(|held| (held.file.base_name(), &held.file.canonical));
+        let file = |Held { entry, file }| {
+            let parts = entry.parts.iter().filter(|part| self.holdings.has(part)).filter_map(|part| {
+                let table = self.conversion.named().iter().position(|table| table.name == part.table)?;
+                let table_name = self.conversion.tables()[table].name.clone();
                 Some(LoadedPart { table, table_name, part: part.clone(), run: entry.run.clone() })
             });
-            LoadedFile { base_name: entry.base_name().to_string_lossy().into_owned(), parts: parts.collect() }
+            LoadedFile {
+                base_name: file.base_name().to_string_lossy().into_owned(),
+                name: file.name.clone(),
+                load_id: entry.run.clone(),
+                flags: entry.flags.clone(),
+                parts: parts.collect(),
+            }
         };
-        Ok(entries.into_iter().map(file).collect())
+        Ok(files.into_iter().map(file).collect())
+    }
+
+    fn loaded(&self) -> impl Iterator<Item = Held<'_>> {
+        self.holdings.files(self.output.target).filter(|held| held.file.state != State::Rejected)
     }
 
     /// The values in `part` of the field at `path`, which leads through structs, a batch at a time.
@@ -82,65 +110,125 @@ impl Dataset<'_> {
         part: &LoadedPart,
         path: &[&str],
     ) -> Result<impl Iterator<Item = Result<ArrayRef, Error>> + use<>, Error> {
-        self.run.pipeline.watch.check()?;
-        let file = self.run.store.folders.part(&part.part);
-        let in_memory = self.run.pipeline.conversion.tables()[part.table].schema().fields();
+        self.watch.check()?;
+        let (file, in_memory) =
+            (self.output.locate(&part.part), self.conversion.tables()[part.table].schema().fields());
         let missing = || io::Error::other(format!("its table has no field {}", path.join(".")));
-        let (field, written) =
-            descend(in_memory, self.run.tables[part.table].schema.fields(), path).ok_or_else(missing).at(&file)?;
-        let format = self.run.store.settings.loader_file_format;
-        let columns = File::open(&file).and_then(|part| output::read_column(part, format, written)).at(&file)?;
-        Ok(columns
-            .map(move |column| column.and_then(|column| retype(&column, &field).map_err(io::Error::other)).at(&file)))
+        let found = descend(in_memory, self.conversion.named()[part.table].schema.fields(), path);
+        let (field, written) = found.ok_or_else(missing).at(file.clone())?;
+        let stored = self.output.to.store.open(&self.output.key(&part.part))?;
+        let columns = read_column(stored, self.output.to.encoding.format, written).at(file.clone())?;
+        Ok(columns.map(move |column| {
+            Ok(column.and_then(|it| retype(&it, &field).map_err(io::Error::other)).at(file.clone())?)
+        }))
     }
 
     /// Makes the table `name` hold exactly the set rows of these parts of `table`.
     ///
     /// A part of `name` is named after its source and its rows, so only those that change are written.
     pub fn keep_subset(&mut self, name: &str, table: &str, rows: &[(LoadedPart, BooleanBuffer)]) -> Result<(), Error> {
-        let Run { store, tables, pipeline, .. } = self.run;
         let fits = |(part, keep): &(LoadedPart, BooleanBuffer)| part.table() == table && part.rows() == keep.len();
-        let source = pipeline.conversion.tables().iter().position(|known| known.name == table);
+        let source = self.conversion.tables().iter().position(|known| known.name == table);
         let Some(source) = source.filter(|_| is_one_name(name) && rows.iter().all(fits)) else {
             return Err(Error::Step { source: format!("these rows of {table} cannot make the table '{name}'").into() });
         };
-        let subset = Table { name: name.to_owned(), schema: tables[source].schema.clone() };
+        let (output, watch) = (self.output, self.watch);
         let wanted: Vec<_> = (rows.iter().map(|(source, keep)| (self.subset_part(name, source, keep), source, keep)))
             .filter(|(part, ..)| part.rows > 0)
             .collect();
 
-        let mut stale = store.parts_in(name)?;
-        stale.retain(|name| Mark::Subset.is_on(name));
-        let missing: Vec<_> = wanted.iter().filter(|(part, ..)| !stale.remove(&part.name)).collect();
+        let mut stale = output.parts_in(name)?;
+        stale.retain(|name, _| Mark::Subset.is_on(name));
+        let mut missing = Vec::new();
+        for wanted @ (part, ..) in &wanted {
+            match stale.contains_key(&part.name) && self.is_whole(part)? {
+                true => drop(stale.remove(&part.name)),
+                false => missing.push(wanted),
+            }
+        }
         let staged = in_parallel(&missing, |(part, source, keep)| {
-            pipeline.watch.check()?;
-            let (from, to) = (store.folders.part(&source.part), store.staged(part));
-            let how = output::Encoding { format: store.settings.loader_file_format, codec: store.settings.compression };
-            output::copy_rows(File::open(&from).at(&from)?, File::create(&to).at(&to)?, keep, how)
-                .and_then(|copy| copy.sync_data())
-                .at(&to)?;
-            Ok(part.clone())
+            watch.check().and_then(|()| parts::stage_copy(output, &source.part, keep, name, part.name.clone()))
         });
         let staged = staged.into_iter().collect::<Result<Vec<_>, _>>()?;
         // Stopped in between, the table lacks rows until the next run, but never has one twice.
-        store.remove(name, &stale)?;
-        store.publish(&staged)?;
-        self.report.tables.insert(name.to_owned(), wanted.iter().map(|(part, ..)| part.rows).sum());
-        subset.tidy(store, &self.run.first_stem)
+        output.remove(name, stale.keys())?;
+        output.publish(&staged)?;
+        let total = wanted.iter().map(|(part, ..)| part.rows).sum();
+        self.report.tables.insert(name.to_owned(), total);
+        self.report.table_totals.insert(name.to_owned(), total);
+        let subset = NamedTable { name: name.to_owned(), schema: self.conversion.named()[source].schema.clone() };
+        parts::tidy(output, &subset, self.first_stem)
+    }
+
+    /// No entry has the size of a part that follows from another, so its end is looked at.
+    fn is_whole(&self, part: &Part) -> Result<bool, Error> {
+        let stored = self.output.to.store.open(&self.output.key(part))?;
+        Ok(is_whole(stored, self.output.to.encoding.format, part.rows).at(self.output.locate(part))?)
     }
 
     fn subset_part(&self, table: &str, source: &LoadedPart, keep: &BooleanBuffer) -> Part {
         let mut hash = Xxh3Default::new();
         hash.update(source.run.as_bytes());
         keep.bit_chunks().iter_padded().for_each(|bits| hash.update(&bits.to_le_bytes()));
-        let start = source.part.name.rsplit_once('.').map_or("", |(start, _)| start);
-        let name = self.run.store.part_name(&format!("{start}-{:016x}", hash.digest()), Some(Mark::Subset));
-        Part { table: table.to_owned(), name, rows: keep.count_set_bits() as u64 }
+        let start = source.part.name.rsplit_once('.').map_or("", |(start, _)| start).replace(':', "_");
+        let name = self.output.part_name(&format!("{start}-{:016x}", hash.digest()), Some(Mark::Subset));
+        Part { table: table.to_owned(), name, rows: keep.count_set_bits() as u64, size: 0 }
     }
 
     /// Adds a line to the report's warnings.
     pub fn warn(&mut self, text: impl Into<String>) {
-        self.report.warn(&self.run.pipeline.watch, text.into());
+        self.report.warn(self.watch, text.into());
+    }
+
+    /// The `load_id` of this run.
+    pub fn load_id(&self) -> &str {
+        self.run
+    }
+
+    /// The base names of the loaded files, bundled or not.
+    #[doc(hidden)]
+    pub fn base_names(&self) -> Vec<String> {
+        self.loaded().map(|held| held.file.base_name().to_string_lossy().into_owned()).collect()
+    }
+
+    /// A text that is another whenever the loaded rows are.
+    #[doc(hidden)]
+    pub fn fingerprint(&self) -> String {
+        let mut hash = Xxh3Default::new();
+        for entry in self.holdings.entries.iter().filter(|entry| entry.target == self.output.target) {
+            let parts = entry.parts.iter().filter(|part| self.holdings.has(part));
+            let parts = parts.filter(|part| self.conversion.named().iter().any(|table| table.name == part.table));
+            parts.for_each(|part| hash.update(format!("{}/{}/{}\n", entry.run, part.table, part.name).as_bytes()));
+        }
+        format!("{:032x}", hash.digest128())
+    }
+
+    /// Whether a table of this name has a folder.
+    #[doc(hidden)]
+    pub fn has_table(&self, name: &str) -> bool {
+        self.holdings.listing.contains_key(name)
+    }
+
+    /// What an earlier run has [remembered](Self::remember) under `name`.
+    #[doc(hidden)]
+    pub fn recall(&self, name: &str) -> Result<Option<String>, Error> {
+        self.output.to.text(&self.output.to.keys.note(name))
+    }
+
+    /// Keeps a short text for later runs, once all that was done so far is durable.
+    #[doc(hidden)]
+    pub fn remember(&self, name: &str, text: &str) -> Result<(), Error> {
+        if self.recall(name)?.as_deref() != Some(text) {
+            self.output.settle()?;
+            self.output.session.put(&self.output.to.keys.note(name), text.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    /// Adds a count to the report's `changes`.
+    #[doc(hidden)]
+    pub fn count_change(&mut self, what: &str, count: u64) {
+        self.report.changes.insert(what.to_owned(), count);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Takes one file through the stages, on as many threads as the current pool has free.
 //!
-//! One task at a time reads, any number convert, and one at a time hands the results on in order.
-//! Each task ends by starting those that have become possible, so no thread waits for another, and
+//! One step at a time reads, any number convert, and one at a time hands the results on in order.
+//! Each step ends by starting those that have become possible, so no thread waits for another, and
 //! memory is the few chunks that may be under way.
 
 use std::{
@@ -23,7 +23,7 @@ const MOST_CHUNKS: usize = 16;
 
 /// One file to convert.
 #[derive(Clone, Copy)]
-pub(crate) struct Job<'j> {
+pub(crate) struct Task<'j> {
     pub conversion: &'j Conversion,
     pub source: &'j Source,
     /// Stops after this many records.
@@ -42,13 +42,13 @@ pub(crate) enum Stop<E> {
 /// Hands what `input` converts to, in order, to `consume`. Gives the number of records.
 pub(crate) fn run<E: Send>(
     input: impl Read + Send,
-    job: Job<'_>,
+    task: Task<'_>,
     consume: impl FnMut(Vec<Converted>) -> Result<(), E> + Send,
 ) -> Result<u64, Stop<E>> {
-    let splitter = Splitter::new(input, job.conversion.converter().matcher(), job.conversion.converter().options())
+    let splitter = Splitter::new(input, task.conversion.converter().matcher(), task.conversion.converter().options())
         .map_err(Stop::Damaged)?;
     let state = State {
-        splitter: Some(splitter.limit(job.limit.unwrap_or(u64::MAX))),
+        splitter: Some(splitter.limit(task.limit.unwrap_or(u64::MAX))),
         consumer: Some(consume),
         spent: Vec::new(),
         converted: BTreeMap::new(),
@@ -57,7 +57,7 @@ pub(crate) fn run<E: Send>(
         end: None,
         refusal: None,
     };
-    let flow = Flow { job, state: Mutex::new(state) };
+    let flow = Flow { task, state: Mutex::new(state) };
     rayon::in_place_scope(|scope| flow.update(scope, |_| {}));
     let State { refusal, end, .. } = flow.state.into_inner().unwrap_or_else(PoisonError::into_inner);
     // All that came before the damage was consumed, so which fault is met first never depends on the threads.
@@ -66,12 +66,12 @@ pub(crate) fn run<E: Send>(
 }
 
 struct Flow<'j, R, C, E> {
-    job: Job<'j>,
+    task: Task<'j>,
     state: Mutex<State<R, C, E>>,
 }
 
 struct State<R, C, E> {
-    /// Each is away while a task uses it, and stays away once it has ended or failed.
+    /// Each is away while a step uses it, and stays away once it has ended or failed.
     splitter: Option<Splitter<R>>,
     consumer: Option<C>,
     /// Chunks whose memory can be used again.
@@ -86,12 +86,12 @@ struct State<R, C, E> {
 }
 
 impl<R: Read + Send, C: FnMut(Vec<Converted>) -> Result<(), E> + Send, E: Send> Flow<'_, R, C, E> {
-    /// Changes the state, and starts each task that has become possible.
+    /// Changes the state, and starts each step that has become possible.
     fn update<'s>(&'s self, scope: &Scope<'s>, change: impl FnOnce(&mut State<R, C, E>)) {
         let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
         change(state);
         // A thread of its own takes each chunk through all stages, while that is in the cache.
-        let room = (4 * (self.job.threads)()).saturating_sub(3).clamp(1, MOST_CHUNKS);
+        let room = (4 * (self.task.threads)()).saturating_sub(3).clamp(1, MOST_CHUNKS);
         if state.converted.contains_key(&state.consumed)
             && let Some(consumer) = state.consumer.take()
         {
@@ -116,7 +116,7 @@ impl<R: Read + Send, C: FnMut(Vec<Converted>) -> Result<(), E> + Send, E: Send> 
             None => return self.update(scope, |state| state.end = Some(Ok(splitter.records()))),
         };
         self.update(scope, |state| (state.splitter, state.read) = (Some(splitter), number + 1));
-        let converted = self.job.conversion.convert(&mut chunk, self.job.source);
+        let converted = self.task.conversion.convert(&mut chunk, self.task.source);
         self.update(scope, |state| {
             state.spent.push(chunk);
             state.converted.insert(number, converted);

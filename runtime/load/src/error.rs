@@ -1,11 +1,12 @@
 //! Why a run was refused, or failed.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use xsdgen_columns::hook::HookError;
+use xsdgen_storage::{self as storage, Location};
 
-/// Why a run did not complete. A bad record or file is no error: the [`Report`](super::Report) has it.
+/// Why a run did not complete. A bad record or file is no error: the [`Report`](crate::Report) has it.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -78,23 +79,24 @@ impl Error {
         Self::Setting { flag, problem: problem.to_string() }
     }
 
-    /// A step passes on what the [`Dataset`](super::Dataset) failed with, which keeps its kind.
+    /// A step passes on what its dataset failed with, which keeps its kind.
     pub(crate) fn of_step(error: HookError) -> Self {
         error.downcast().map_or_else(|source| Self::Step { source }, |own| *own)
     }
 
-    pub(crate) fn incompatible(folder: &Path, difference: impl Into<String>) -> Self {
-        Self::Incompatible { folder: folder.to_owned(), difference: difference.into() }
+    pub(crate) fn incompatible(folder: &Location, difference: impl Into<String>) -> Self {
+        Self::Incompatible { folder: folder.as_path().to_owned(), difference: difference.into() }
+    }
+
+    /// A URL would be taken for a local folder named after its scheme.
+    pub(crate) fn refuse_url(flag: &'static str, place: &Location) -> Result<(), Self> {
+        let problem = |url| format!("{url} is a URL, and only paths of a local or mounted file system can be used");
+        place.url().map_or(Ok(()), |url| Err(Self::setting(flag, problem(url))))
     }
 }
 
-/// Says which file of the output an I/O error is about.
-pub(crate) trait At<T> {
-    fn at(self, path: &Path) -> Result<T, Error>;
-}
-
-impl<T> At<T> for io::Result<T> {
-    fn at(self, path: &Path) -> Result<T, Error> {
-        self.map_err(|source| Error::Output { path: path.to_owned(), source })
+impl From<storage::Error> for Error {
+    fn from(storage::Error { place, source }: storage::Error) -> Self {
+        Self::Output { path: place.as_path().to_owned(), source }
     }
 }

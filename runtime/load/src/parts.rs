@@ -1,88 +1,86 @@
 //! Writes a table's rows to staged parts.
 
-use std::collections::BTreeSet;
-use std::fs::File;
 use std::io;
-use std::path::PathBuf;
 
 use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
-use xsdgen_columns::rename_batch;
-use xsdgen_formats::{Encoding, PartWriter};
-use xsdgen_storage::SyncedFile;
+use arrow_buffer::BooleanBuffer;
+use xsdgen_columns::{NamedTable, rename_batch};
+use xsdgen_formats::{PartWriter, copy_rows};
+use xsdgen_storage::{At, Draft};
 
-use crate::Error;
-use crate::error::At;
-use crate::store::{Mark, Part, Store, numbered};
+use crate::error::Error;
+use crate::ledger::Part;
+use crate::names::{Mark, is_readable, numbered};
+use crate::output::Output;
 
 /// The size past which the next rows go to a new part.
 const PART_BYTES: u64 = 512 << 20;
 
-/// A table under the names that it has in files.
-#[derive(Debug, Clone)]
-pub(crate) struct Table {
-    pub name: String,
-    pub schema: SchemaRef,
+/// Stages one part of `table` that holds all of `batches`.
+pub(crate) fn stage(output: &Output, table: &NamedTable, name: String, batches: &[RecordBatch]) -> Result<Part, Error> {
+    let mut staged = Staged::create(output, table, name)?;
+    staged.write(batches)?;
+    staged.finish()
 }
 
-impl Table {
-    /// Stages one part that holds all of `batches`.
-    pub(crate) fn stage(&self, store: &Store<'_>, name: String, batches: &[RecordBatch]) -> Result<Part, Error> {
-        let mut staged = Staged::create(store, self, name)?;
-        staged.write(batches)?;
-        staged.finish()
-    }
+/// Stages a part of `table` with the rows of `from` that `keep` has set, and the columns that it has.
+pub(crate) fn stage_copy(
+    output: &Output,
+    from: &Part,
+    keep: &BooleanBuffer,
+    table: &str,
+    name: String,
+) -> Result<Part, Error> {
+    let part = Part { table: table.to_owned(), name, rows: keep.count_set_bits() as u64, size: 0 };
+    let (source, draft) = (output.to.store.open(&output.key(from))?, output.session.stage(&output.key(&part))?);
+    let size = copy_rows(source, draft, keep, output.to.encoding).and_then(Draft::finish).at(output.locate(&part))?;
+    Ok(Part { size, ..part })
+}
 
-    /// Leaves the table with an empty part if, and only if, it has no other.
-    pub(crate) fn tidy(&self, store: &Store<'_>, stem: &str) -> Result<(), Error> {
-        let (empty, others): (BTreeSet<_>, BTreeSet<_>) =
-            store.parts_in(&self.name)?.into_iter().partition(|name| Mark::Empty.is_on(name));
-        match (empty.is_empty(), others.is_empty()) {
-            (true, true) => store.publish(&[self.stage(store, store.part_name(stem, Some(Mark::Empty)), &[])?]),
-            (false, false) => store.remove(&self.name, &empty),
-            _ => Ok(()),
-        }
+/// Leaves `table` with an empty part, named after `stem`, if and only if it has no other.
+pub(crate) fn tidy(output: &Output, table: &NamedTable, stem: &str) -> Result<(), Error> {
+    let (mut empty, others): (Vec<_>, Vec<_>) =
+        output.parts_in(&table.name)?.into_keys().partition(|it| Mark::Empty.is_on(it));
+    let kept = empty.iter().position(|name| others.is_empty() && is_readable(name)).map(|at| empty.remove(at));
+    output.remove(&table.name, &empty)?;
+    if kept.is_none() && others.is_empty() {
+        output.publish(&[stage(output, table, output.part_name(stem, Some(Mark::Empty)), &[])?])?;
     }
+    Ok(())
 }
 
 /// One part that is being written.
-struct Staged<'a> {
-    table: &'a Table,
+pub(crate) struct Staged<'a> {
+    output: &'a Output,
+    table: &'a NamedTable,
     part: Part,
-    path: PathBuf,
-    writer: PartWriter<SyncedFile>,
+    writer: PartWriter<Box<dyn Draft>>,
 }
 
 impl<'a> Staged<'a> {
-    fn create(store: &Store<'_>, table: &'a Table, name: String) -> Result<Self, Error> {
-        let part = Part { table: table.name.clone(), name, rows: 0 };
-        let (path, settings) = (store.staged(&part), store.settings);
-        let start = |file: File| {
-            PartWriter::new(
-                file.into(),
-                &table.schema,
-                Encoding { format: settings.loader_file_format, codec: settings.compression },
-            )
-        };
-        Ok(Self { writer: File::create(&path).and_then(start).at(&path)?, table, part, path })
+    pub(crate) fn create(output: &'a Output, table: &'a NamedTable, name: String) -> Result<Self, Error> {
+        let part = Part { table: table.name.clone(), name, rows: 0, size: 0 };
+        let writer = PartWriter::new(output.session.stage(&output.key(&part))?, &table.schema, output.to.encoding);
+        Ok(Self { writer: writer.at(output.locate(&part))?, output, table, part })
     }
 
-    fn write(&mut self, batches: &[RecordBatch]) -> Result<(), Error> {
-        let renamed: Result<Vec<_>, _> = batches.iter().map(|batch| rename_batch(batch, &self.table.schema)).collect();
+    pub(crate) fn write(&mut self, batches: &[RecordBatch]) -> Result<(), Error> {
         self.part.rows += batches.iter().map(|batch| batch.num_rows() as u64).sum::<u64>();
-        renamed.map_err(io::Error::other).and_then(|batches| self.writer.write(&batches)).at(&self.path)
+        let renamed: Result<Vec<_>, _> = batches.iter().map(|batch| rename_batch(batch, &self.table.schema)).collect();
+        let written = renamed.map_err(io::Error::other).and_then(|batches| self.writer.write(&batches));
+        written.or_else(|error| Ok(Err(error).at(self.output.locate(&self.part))?))
     }
 
-    fn finish(self) -> Result<Part, Error> {
-        self.writer.finish().and_then(SyncedFile::sync).at(&self.path)?;
-        Ok(self.part)
+    pub(crate) fn finish(self) -> Result<Part, Error> {
+        let size = self.writer.finish().and_then(Draft::finish).at(self.output.locate(&self.part))?;
+        Ok(Part { size, ..self.part })
     }
 }
 
-/// The parts that one load gives one table: none, until it has a row.
+/// The parts that one entry gives one table: none, until it has a row.
 pub(crate) struct Parts<'a> {
-    store: &'a Store<'a>,
-    table: &'a Table,
+    output: &'a Output,
+    table: &'a NamedTable,
     id: &'a str,
     open: Option<Staged<'a>>,
     finished: Vec<Part>,
@@ -90,16 +88,16 @@ pub(crate) struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    pub(crate) fn new(store: &'a Store<'a>, table: &'a Table, id: &'a str) -> Self {
-        Self { store, table, id, open: None, finished: Vec::new(), part_bytes: PART_BYTES }
+    pub(crate) fn new(output: &'a Output, table: &'a NamedTable, id: &'a str) -> Self {
+        Self { output, table, id, open: None, finished: Vec::new(), part_bytes: PART_BYTES }
     }
 
     pub(crate) fn write(&mut self, batches: &[RecordBatch]) -> Result<(), Error> {
         let staged = match &mut self.open {
             Some(staged) => staged,
             none => {
-                let name = self.store.part_name(&numbered(self.id, self.finished.len() as u64), None);
-                none.insert(Staged::create(self.store, self.table, name)?)
+                let name = self.output.part_name(&numbered(self.id, self.finished.len() as u64), None);
+                none.insert(Staged::create(self.output, self.table, name)?)
             }
         };
         staged.write(batches)?;
@@ -118,7 +116,7 @@ impl<'a> Parts<'a> {
 
     pub(crate) fn discard(mut self) -> Result<(), Error> {
         self.finished.extend(self.open.map(|staged| staged.part));
-        self.store.discard(&self.finished)
+        self.output.discard(&self.finished)
     }
 }
 
@@ -127,27 +125,35 @@ mod tests {
     use std::sync::Arc;
 
     use arrow_array::{ArrayRef, Int64Array};
+    use xsdgen_formats::{Encoding, Format};
+    use xsdgen_storage::{Disk, Folder};
 
     use super::*;
-    use crate::Settings;
     use crate::catalog::Target;
+    use crate::destination::Destination;
+    use crate::names::Keys;
     use crate::watch::Watch;
-    use xsdgen_formats::Format;
 
     #[test]
     fn a_full_part_is_followed_by_the_next_in_name_order() {
-        let output = tempfile::tempdir().unwrap();
-        let settings = Settings { loader_file_format: Format::Jsonl, ..Settings::new("in", output.path(), "d") };
-        let store = Store::open(&settings, &Target::new([].into_iter(), false), &Watch::default()).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let to = Destination {
+            store: Arc::new(Folder::new(Disk::default(), &folder.path().into())),
+            keys: Keys::new("d"),
+            encoding: Encoding { format: Format::Jsonl, ..Encoding::default() },
+            shard: None,
+            is_sample: false,
+            copies_report: false,
+        };
+        let output = Output::open(to, &Target::new([].into_iter(), false), &Watch::default()).unwrap();
         let batch = |n| RecordBatch::try_from_iter([("n", Arc::new(Int64Array::from(vec![n])) as ArrayRef)]).unwrap();
-        let table = Table { name: "t".into(), schema: batch(0).schema() };
+        let table = NamedTable { name: "t".into(), schema: batch(0).schema() };
 
-        let mut parts = Parts { part_bytes: 10, ..Parts::new(&store, &table, "a.xml-00001") };
+        let mut parts = Parts { part_bytes: 10, ..Parts::new(&output, &table, "a.xml-00001") };
         (1..=3).for_each(|n| parts.write(&[batch(n)]).unwrap());
         let parts = parts.finish().unwrap();
 
-        let written: Vec<_> = parts.iter().map(|part| (&*part.name, part.rows)).collect();
-        assert_eq!(written, [("a.xml-00001-00000.jsonl", 2), ("a.xml-00001-00001.jsonl", 1)]);
-        assert_eq!(std::fs::read_to_string(store.staged(&parts[1])).unwrap(), "{\"n\":3}\n");
+        let written: Vec<_> = parts.iter().map(|part| (&*part.name, part.rows, part.size)).collect();
+        assert_eq!(written, [("a.xml-00001-00000.jsonl", 2, 16), ("a.xml-00001-00001.jsonl", 1, 8)]);
     }
 }

@@ -1,19 +1,17 @@
 //! An input's bytes as stored: hashed and counted on their way, and cut off when time is up.
 
-use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Write};
-use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use xxhash_rust::xxh3::Xxh3Default;
+use xsdgen_storage::{Digest, Location, Opened, Source};
 
 use crate::checksum::Verifier;
-use crate::inputs::Kind;
-use crate::load::Failure;
-use crate::watch::Watch;
-use crate::{Event, Input};
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::watch::{Event, Watch};
 
 const BLOCK_BYTES: usize = 1 << 16;
 /// How long a silent pipe can keep a run from seeing that it should stop.
@@ -48,23 +46,24 @@ impl<'a> Deadline<'a> {
 pub(crate) struct Reader<'a> {
     source: Box<dyn Read + Send + 'a>,
     watch: &'a Watch,
-    digest: Xxh3Default,
+    digest: Digest,
     pub verifier: Verifier,
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn open(input: &Input, deadline: Deadline<'a>) -> io::Result<Self> {
-        Ok(Self::new(open(input, deadline)?, deadline))
-    }
-
-    pub(crate) fn new(source: Box<dyn Read + Send + 'a>, deadline: Deadline<'a>) -> Self {
-        Self { source, watch: deadline.watch, digest: Xxh3Default::new(), verifier: Verifier::default() }
+    pub(crate) fn open(storage: Arc<dyn Source>, input: &Input, deadline: Deadline<'a>) -> io::Result<Self> {
+        let place = &input.found.location;
+        let source: Box<dyn Read + Send> = match input.is_stream() {
+            true => Box::new(Pipe::open(storage, place.clone(), deadline)?),
+            false => Box::new(TimedFile { file: storage.open(place)?, deadline }),
+        };
+        Ok(Self { source, watch: deadline.watch, digest: Digest::default(), verifier: Verifier::default() })
     }
 
     /// Reads what is left, and returns the digest that the ledger knows the whole by.
     pub(crate) fn drain(&mut self) -> io::Result<String> {
         io::copy(&mut BufReader::with_capacity(BLOCK_BYTES, &mut *self), &mut io::sink())?;
-        Ok(in_hex(&self.digest))
+        Ok(self.digest.to_string())
     }
 }
 
@@ -78,35 +77,13 @@ impl Read for Reader<'_> {
     }
 }
 
-fn in_hex(digest: &Xxh3Default) -> String {
-    format!("{:032x}", digest.digest128())
-}
-
-/// The digest that the ledger would know these bytes by.
-pub(crate) fn digest(mut source: impl Read) -> io::Result<String> {
-    let (mut digest, mut block) = (Xxh3Default::new(), vec![0; BLOCK_BYTES]);
-    loop {
-        match source.read(&mut block)? {
-            0 => return Ok(in_hex(&digest)),
-            count => digest.update(&block[..count]),
-        }
-    }
-}
-
-pub(crate) fn digest_of(input: &Input, watch: &Watch) -> io::Result<String> {
-    digest(open(input, Deadline::new(watch, None))?)
-}
-
-fn open<'a>(input: &Input, deadline: Deadline<'a>) -> io::Result<Box<dyn Read + Send + 'a>> {
-    Ok(match input.kind {
-        Kind::File => Box::new(TimedFile { file: File::open(&input.path)?, deadline }),
-        Kind::Pipe => Box::new(Pipe::open(Some(input.path.clone()), deadline)?),
-        Kind::Stdin => Box::new(Pipe::open(None, deadline)?),
-    })
+/// The digest that the ledger would know a file by.
+pub(crate) fn digest_of(storage: &dyn Source, input: &Input, watch: &Watch) -> io::Result<String> {
+    Digest::of(TimedFile { file: storage.open(&input.found.location)?, deadline: Deadline::new(watch, None) })
 }
 
 struct TimedFile<'a> {
-    file: File,
+    file: Opened,
     deadline: Deadline<'a>,
 }
 
@@ -125,16 +102,11 @@ struct Pipe<'a> {
 }
 
 impl<'a> Pipe<'a> {
-    /// Opens the pipe at `path`, or standard input.
-    fn open(path: Option<PathBuf>, deadline: Deadline<'a>) -> io::Result<Self> {
+    fn open(storage: Arc<dyn Source>, place: Location, deadline: Deadline<'a>) -> io::Result<Self> {
         let (sender, blocks) = mpsc::sync_channel(16);
         thread::Builder::new().spawn(move || {
             let pump = || -> io::Result<()> {
-                let mut source: Box<dyn Read> = match path {
-                    Some(path) => Box::new(File::open(path)?),
-                    None => Box::new(io::stdin()),
-                };
-                let mut block = vec![0; BLOCK_BYTES];
+                let (mut source, mut block) = (storage.open(&place)?, vec![0; BLOCK_BYTES]);
                 loop {
                     match source.read(&mut block) {
                         Ok(0) => return Ok(()),

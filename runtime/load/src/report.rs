@@ -1,15 +1,14 @@
 //! What a run did, as data and as `report.txt`.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::fmt::{self, Write};
+use std::mem;
 
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize};
-use xsdgen_read::xml::count_skipped;
+use xsdgen_read::Counts;
 
-use crate::watch::Watch;
-use crate::{Event, Shard};
+use crate::watch::{Event, Watch};
 
 /// How a run ended. A later variant is worse.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -56,8 +55,16 @@ pub struct Report {
     pub pipeline_load_info_errs: Option<String>,
     /// The rows that it wrote to each data table.
     pub tables: BTreeMap<String, u64>,
+    /// The rows that each data table has now, from this run and all before it.
+    pub table_totals: BTreeMap<String, u64>,
+    /// What it did to a table that a preset keeps up to date, such as how many articles were `added`.
+    pub changes: BTreeMap<String, u64>,
     /// How often content that the schema lacks was passed over, by path.
     pub skipped_content: BTreeMap<String, u64>,
+    /// How often a value lost something that its column cannot hold, by path.
+    pub inexact_values: BTreeMap<String, u64>,
+    /// How often `--lenient` let something pass, by path.
+    pub tolerated: BTreeMap<String, u64>,
     /// What else deserves a look.
     pub warnings: Vec<String>,
     /// The counts of each ingested file.
@@ -116,11 +123,31 @@ impl Report {
         for (table, rows) in other.tables {
             *self.tables.entry(table).or_default() += rows;
         }
-        for (path, count) in other.skipped_content {
-            count_skipped(&mut self.skipped_content, &path, count);
+        let mut counts = Counts::default();
+        (counts.skipped, counts.inexact, counts.tolerated) =
+            (other.skipped_content, other.inexact_values, other.tolerated);
+        self.add_counts(counts);
+        // The shard that ends last has seen the most.
+        for (table, rows) in other.table_totals {
+            self.table_totals.entry(table).and_modify(|most| *most = rows.max(*most)).or_insert(rows);
         }
+        self.changes.extend(other.changes);
         self.warnings.extend(other.warnings);
         self.files.extend(other.files);
+    }
+
+    /// The paths stay bounded, however many files are added.
+    pub(crate) fn add_counts(&mut self, more: Counts) {
+        let (mut all, Self { skipped_content, inexact_values, tolerated, .. }) = (Counts::default(), self);
+        (all.skipped, all.inexact, all.tolerated) =
+            (mem::take(skipped_content), mem::take(inexact_values), mem::take(tolerated));
+        all.merge(more);
+        (*skipped_content, *inexact_values, *tolerated) = (all.skipped, all.inexact, all.tolerated);
+    }
+
+    /// The records of its loaded files.
+    pub(crate) fn records(&self) -> u64 {
+        self.files.iter().map(|file| file.records).sum()
     }
 
     /// Notes a fault that the run goes on after.
@@ -134,14 +161,6 @@ impl Report {
         watch.tell(Event::Warning(&text));
         self.warnings.push(text);
     }
-}
-
-pub(crate) fn file_name(shard: Option<Shard>) -> String {
-    shard.map_or("report.txt".to_owned(), |shard| format!("report.{}.txt", shard.label()))
-}
-
-pub(crate) fn is_report_name(name: &OsStr) -> bool {
-    name.to_str().is_some_and(|name| name.starts_with("report.") && name.ends_with(".txt"))
 }
 
 /// Whether a file with this text is a report, and so may be replaced by the next one.
@@ -175,7 +194,11 @@ impl fmt::Display for Report {
             None => writeln!(f, "pipeline_load_info_errs: null")?,
         }
         map(f, "tables", &self.tables)?;
+        map(f, "table_totals", &self.table_totals)?;
+        map(f, "changes", &self.changes)?;
         map(f, "skipped_content", &self.skipped_content)?;
+        map(f, "inexact_values", &self.inexact_values)?;
+        map(f, "tolerated", &self.tolerated)?;
         list(f, "warnings", &self.warnings)?;
         block(f, "files", "[]", self.files.iter().map(file))?;
         writeln!(f, "started: \"{}\"", self.started.to_rfc3339_opts(SecondsFormat::Millis, true))?;

@@ -1,148 +1,185 @@
-//! One run, from the locked folder to the report.
+//! One run, from the claimed folder to the report.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
-use std::sync::atomic::AtomicUsize;
-use std::{fs, process};
+use std::mem;
+use std::sync::PoisonError;
 
 use chrono::Utc;
 use rayon::prelude::*;
+use xsdgen_columns::NamedTable;
+use xsdgen_columns::hook::HookError;
 
-use crate::after_load::Departure;
 use crate::bookkeeping::{self, LOAD_INFO, REJECTED};
-use crate::checksum::Checksums;
-use crate::parts::Table;
-use crate::schedule::{Load, Schedule};
-use crate::store::{Entry, Holdings, State, Store, stem};
+use crate::dataset::Dataset;
+use crate::error::Error;
+use crate::file::Loader;
+use crate::holdings::{Held, Holdings};
+use crate::input::Input;
+use crate::names::stem;
+use crate::report::{Report, Status};
+use crate::schedule::{Job, Rules, Schedule, Skip};
+use crate::search::Findings;
+use crate::take::{AfterLoad, Loaded, Taker};
+use crate::watch::Event;
 use crate::workers::{Position, in_parallel, in_turn};
-use crate::{AfterLoad, Dataset, Error, Event, Input, Pipeline, Report, Status};
+use crate::{doubts, parts};
 
-/// What the threads of a run share.
+pub(crate) type Step = Box<dyn Fn(&mut Dataset<'_>) -> Result<(), HookError> + Send + Sync>;
+
 pub(crate) struct Run<'a> {
-    pub pipeline: &'a Pipeline,
-    pub store: Store<'a>,
-    /// The converter's tables, as they are written.
-    pub tables: Vec<Table>,
-    pub rejected: Table,
-    pub id: String,
-    /// What an empty part is named after.
-    pub first_stem: String,
-    pub checksums: Checksums,
-    pub open_files: AtomicUsize,
-    /// The skipped paths that have been warned of.
-    pub warned: Mutex<BTreeMap<String, u64>>,
+    pub loader: Loader<'a>,
+    pub taker: Taker<'a>,
+    pub rules: Rules<'a>,
+    pub prunes: bool,
+    pub limit: Option<u64>,
+    /// What is done once every file is loaded.
+    pub steps: Vec<&'a Step>,
+    /// How the ids end of the runs that were attempts at the same job.
+    pub job: Option<&'a str>,
 }
 
-/// A file that is in the dataset, with its entry.
-type Loaded<'a> = (&'a Input, Entry);
-
-impl<'a> Run<'a> {
-    pub(crate) fn execute(pipeline: &'a Pipeline, store: Store<'a>, tables: Vec<Table>) -> Result<Report, Error> {
-        // The files may have changed while the run waited for the folder.
-        let inputs = pipeline.inputs()?;
-        let started = Utc::now();
-        let shard = pipeline.settings.shard.map_or(String::new(), |shard| format!("-{}", shard.label()));
-        let job = pipeline.job.as_deref().unwrap_or_default();
-        let id = format!("{}-{}{shard}{job}", started.format("%Y%m%dT%H%M%S%.6fZ"), process::id());
-        let rows = tables.iter().map(|table| (table.name.clone(), 0)).collect();
-        let mut report = Report { started, tables: rows, ..Report::default() };
-
-        let first_stem = stem(inputs.first().map_or(pipeline.settings.dataset_name.as_ref(), Input::base_name));
-        let run = Self {
-            pipeline,
-            store,
-            tables,
-            rejected: bookkeeping::rejected_table(),
-            id,
-            first_stem,
-            checksums: Checksums::default(),
-            open_files: AtomicUsize::new(0),
-            warned: Mutex::default(),
-        };
-        let result = run.work(&inputs, &mut report);
-        run.close(result, report)
+impl Run<'_> {
+    /// Writes the report too, as far as that can be done after an error. `settings` is JSON for `_load_info`.
+    pub(crate) fn execute(&self, found: &Findings, mut report: Report, settings: &str) -> Result<Report, Error> {
+        let Loader { output, watch, counts, .. } = &self.loader;
+        report.tables.extend(self.tables().iter().map(|table| (table.name.clone(), 0)));
+        let result = self.work(found, &mut report).and(output.settle());
+        if let Err(error) = &result {
+            report.status = Status::Error;
+            report.load_errors.push(error.to_string());
+        }
+        let counts = mem::take(&mut *counts.lock().unwrap_or_else(PoisonError::into_inner));
+        for (flag, path) in &counts.remedies {
+            let note =
+                format!("{flag} keeps what the tables lack of values such as {path}; see inexact_values in the report");
+            watch.tell(Event::Note(&note));
+        }
+        report.add_counts(counts);
+        report.finished = Utc::now();
+        if let Err(error) = self.write_load_info(&report, settings) {
+            report.warn(watch, format!("{LOAD_INFO} could not be written: {error}"));
+            report.pipeline_load_info_errs = Some(error.to_string());
+        }
+        result.and(output.write_report(&report.to_string())).map(|()| report)
     }
 
-    fn work(&self, inputs: &[Input], report: &mut Report) -> Result<(), Error> {
-        let Pipeline { settings, watch, .. } = self.pipeline;
-        let holdings = Holdings::read(&self.store.folders)?;
-        let schedule = Schedule::new(inputs, &holdings, self.store.target, settings, watch)?;
-        self.pipeline.conversion.converter().notices().into_iter().for_each(|notice| report.warn(watch, notice));
-        self.warn_of(&holdings, &schedule, report);
+    fn tables(&self) -> &[NamedTable] {
+        self.loader.conversion.named()
+    }
 
-        let updated: Vec<_> = schedule.skips.iter().filter(|skip| skip.is_updated).collect();
-        updated.par_iter().try_for_each(|skip| watch.check().and_then(|()| self.store.update(&skip.entry)))?;
-        for skip in &schedule.skips {
-            match self.pipeline.job.as_ref().is_some_and(|job| skip.entry.run.ends_with(job)) {
-                true => report.append(self.report_again(&skip.entry)),
-                false => report.skipped_files.push(skip.input.name.clone()),
-            }
-        }
-        let loaded = self.load_all(&schedule.loads, self.first_position(&holdings), report);
+    fn work(&self, found: &Findings, report: &mut Report) -> Result<(), Error> {
+        let Loader { output, watch, template, .. } = &self.loader;
+        let first_stem = stem(found.inputs.first().map_or(output.to.keys.dataset.as_ref(), Input::base_name));
+        let before = output.holdings()?;
+        let schedule = Schedule::new(found, &before, &self.rules, watch)?;
+        self.review(found, &before, &schedule, report)?;
+        self.skip(&schedule.skips, report)?;
+        let loaded = self.load_all(&schedule.jobs, self.first_position(&before), report);
         let pruned = loaded.and_then(|held_back| self.prune(&schedule.gone, report).map(|()| held_back));
         // Even after a failure, so that the tables can be queried.
-        let tidied = self.tidy();
+        let tidied = self.tidy(&first_stem);
         let held_back = pruned?;
         tidied?;
-        if let Some(step) = &self.pipeline.step {
-            step(&mut Dataset { run: self, report }).map_err(Error::of_step)?;
+
+        if !output.to.is_sample {
+            let holdings = output.holdings()?;
+            let flags = template.flags.as_deref().unwrap_or_default();
+            doubts::of_earlier(&holdings, output.target, &template.run, flags)
+                .into_iter()
+                .for_each(|it| report.warn(watch, it));
+            report.table_totals = self.totals(&holdings);
+            let (conversion, run, first_stem) = (self.loader.conversion, &*template.run, &*first_stem);
+            let mut dataset = Dataset { output, conversion, holdings, watch, run, first_stem, report };
+            self.steps.iter().try_for_each(|step| step(&mut dataset).map_err(Error::of_step))?;
         }
-        let skipped = schedule.skips.into_iter().map(|skip| (skip.input, skip.entry));
-        skipped.chain(held_back).try_for_each(|loaded| self.take(loaded, report))
+        let skipped = schedule.skips.iter().map(|&Skip { input, held, .. }| Loaded {
+            input,
+            file: held.reference(),
+            state: held.file.state,
+        });
+        self.take(skipped.collect(), report)?;
+        held_back.into_iter().try_for_each(|loaded| self.take(vec![loaded], report))
     }
 
-    fn warn_of(&self, holdings: &Holdings, schedule: &Schedule<'_>, report: &mut Report) {
-        let Pipeline { settings, watch, .. } = self.pipeline;
-        let mut warn = |names: Vec<&String>, what: &str| match names[..] {
-            [] => {}
-            [name] => report.warn(watch, format!("{name}: {what}")),
-            [first, ..] => report.warn(watch, format!("{first} and {} more: {what}", names.len() - 1)),
-        };
-        if !settings.prune {
-            let gone = schedule.gone.iter().map(|entry| &entry.name).collect();
-            warn(gone, "gone from the input folders, but still in the tables; --prune removes those rows");
-        }
-        let damaged = schedule.damaged.iter().map(|entry| &entry.name).collect();
-        warn(damaged, "loaded, but a part has been removed since, and the file is not among the inputs");
+    /// Says what is doubtful, and refuses what would go wrong, before anything changes.
+    fn review(
+        &self,
+        found: &Findings,
+        holdings: &Holdings,
+        schedule: &Schedule<'_>,
+        report: &mut Report,
+    ) -> Result<(), Error> {
+        let Loader { output, watch, conversion, .. } = &self.loader;
+        let mut warnings = [conversion.converter().notices(), doubts::of_inputs(found)].concat();
+        warnings.extend(doubts::of_schedule(schedule, self.prunes, !self.rules.bundles));
         // Another shard's newest parts would look like strangers.
-        for table in self.tables.iter().filter(|_| settings.shard.is_none()) {
-            let mut strangers: Vec<_> = holdings.strangers(&table.name).collect();
-            strangers.sort();
-            warn(strangers, &format!("in the folder of the table {}, but not in the ledger", table.name));
+        if output.to.shard.is_none() {
+            warnings.extend(doubts::of_strangers(holdings, self.tables()));
         }
+        warnings.into_iter().for_each(|warning| report.warn(watch, warning));
+        doubts::refuse_orphans(holdings, schedule, self.tables(), &output.to)?;
+        doubts::refuse_shared_bundles(schedule, &output.to, self.prunes, self.taker.action != AfterLoad::None)
+    }
+
+    /// Tells the ledger where the files that are loaded already are now.
+    fn skip(&self, skips: &[Skip<'_>], report: &mut Report) -> Result<(), Error> {
+        let Loader { ledger, watch, .. } = &self.loader;
+        ledger
+            .commit(None, &Vec::from_iter(skips.iter().flat_map(|skip| &skip.supersedes).map(|old| old.reference())))?;
+        let mut updated: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        skips
+            .iter()
+            .filter(|skip| skip.is_updated())
+            .for_each(|skip| updated.entry(&skip.held.entry.id).or_default().push(skip));
+        updated.par_iter().try_for_each(|(_, skips)| {
+            watch.check()?;
+            let amended =
+                ledger.amend(&Vec::from_iter(skips.iter().map(|skip| skip.held.reference())), |place, file| {
+                    let Input { found, name } = skips[place].input.clone();
+                    (file.canonical, file.path, file.name, file.stamp) =
+                        (found.canonical, found.location, name, found.stamp);
+                });
+            amended.map(drop)
+        })?;
+        for Skip { input, held, .. } in skips {
+            if self.job.is_some_and(|job| held.entry.run.ends_with(job)) {
+                let first_reject = (held.file.rejected_records > 0).then(|| format!("the line that {REJECTED} gives"));
+                self.loader.report(*held, first_reject.as_deref(), report);
+            } else {
+                report.skipped_files.push(input.name.clone());
+            }
+        }
+        Ok(())
     }
 
     fn first_position(&self, holdings: &Holdings) -> Position {
-        let ours = holdings.entries.iter().filter(|entry| entry.target == self.store.target);
-        let next_id = ours.filter_map(|entry| Some(entry.first_id?.saturating_add(entry.records))).max().unwrap_or(1);
-        let Pipeline { settings, conversion, .. } = self.pipeline;
-        Position { first_id: conversion.converter().numbers_records().then_some(next_id), limit: settings.limit }
+        let ours = holdings.files(self.rules.target);
+        let next_id = ours.filter_map(|Held { file, .. }| Some(file.first_id?.saturating_add(file.records))).max();
+        let is_numbered = self.loader.conversion.converter().numbers_records();
+        Position { first_id: is_numbered.then_some(next_id.unwrap_or(1)), limit: self.limit }
     }
 
     /// Loads each file and takes it away, and returns those that are to be taken at the end.
-    fn load_all<'l>(&self, loads: &[Load<'l>], first: Position, report: &mut Report) -> Result<Vec<Loaded<'l>>, Error> {
-        let sizes = loads.iter().map(|load| (!load.input.is_stream()).then_some(load.input.stamp.size));
-        self.pipeline.watch.tell(Event::Loading(sizes.sum()));
-        let load = |load: &Load<'l>, position| {
-            let (entry, mut report) = self.load(load, position)?;
-            let mut loaded = (entry.state != State::Rejected).then_some((load.input, entry));
-            if let Some(loaded) = loaded.take_if(|_| !load.is_held_back) {
-                self.take(loaded, &mut report)?;
-            }
-            Ok((loaded, report))
+    fn load_all<'l>(&self, jobs: &[Job<'l>], first: Position, report: &mut Report) -> Result<Vec<Loaded<'l>>, Error> {
+        let inputs = jobs.iter().flat_map(|job| &job.loads).map(|load| load.input);
+        self.loader.watch.tell(Event::Loading(inputs.map(|it| (!it.is_stream()).then_some(it.found.stamp.size)).sum()));
+        let load = |job: &Job<'l>, position| {
+            let mut done = self.loader.load(job, position)?;
+            let leaving = done.loaded.extract_if(.., |(_, is_held_back)| !*is_held_back).map(|(loaded, _)| loaded);
+            self.take(leaving.collect(), &mut done.report).map(|()| done)
         };
         let results = match first == Position::default() {
-            true => in_parallel(loads, |each| load(each, first)),
-            false => in_turn(loads, first, load, |(_, report)| report.files.iter().map(|file| file.records).sum()),
+            true => in_parallel(jobs, |job| load(job, first)),
+            false => in_turn(jobs, first, load, |done| done.report.records()),
         };
 
         // Files after one that failed may have been committed, and the report has to say so.
         let (mut held_back, mut failure) = (Vec::new(), None);
         for result in results {
             match result {
-                Ok((loaded, of_file)) => {
-                    held_back.extend(loaded);
-                    report.append(of_file);
+                Ok(done) => {
+                    held_back.extend(done.loaded.into_iter().map(|(loaded, _)| loaded));
+                    report.append(done.report);
                 }
                 Err(error) => failure = failure.or(Some(error)),
             }
@@ -150,63 +187,51 @@ impl<'a> Run<'a> {
         failure.map_or(Ok(held_back), Err)
     }
 
-    /// Does what `--after-load` says. The ledger is told first, so that no row is ever pruned for it.
-    fn take(&self, (input, entry): Loaded<'_>, report: &mut Report) -> Result<(), Error> {
-        let Pipeline { settings, watch, .. } = self.pipeline;
-        if settings.after_load == AfterLoad::None || input.is_stream() {
-            return Ok(());
+    /// Does what `--after-load` says.
+    fn take(&self, mut files: Vec<Loaded<'_>>, report: &mut Report) -> Result<(), Error> {
+        files.retain(|_| self.taker.action != AfterLoad::None);
+        // A bundle's entry is rewritten once for all of its files. The others stay in their order.
+        files.sort_by_key(|loaded| loaded.file.is_bundled.then(|| loaded.file.entry.clone()));
+        for of_entry in files.chunk_by(|a, b| a.file.entry == b.file.entry) {
+            self.loader.watch.check()?;
+            self.taker.take(of_entry)?.into_iter().for_each(|fault| report.fault(self.loader.watch, fault));
         }
-        watch.check()?;
-        let mark = |state| self.store.update(&Entry { state, replaces: Vec::new(), ..entry.clone() });
-        let departure = Departure::new(input, settings);
-        if departure.is_ok() {
-            mark(State::Kept)?;
-            self.store.sync(&entry)?;
+        Ok(())
+    }
+
+    fn prune(&self, gone: &[Held<'_>], report: &mut Report) -> Result<(), Error> {
+        for of_entry in gone.chunk_by(|a, b| a.entry.id == b.entry.id).filter(|_| self.prunes) {
+            self.loader.ledger.commit(None, &Vec::from_iter(of_entry.iter().map(|held| held.reference())))?;
+            report.pruned_files.extend(of_entry.iter().map(|held| held.file.name.clone()));
         }
-        if let Err(error) = departure.and_then(Departure::leave) {
-            if input.path.exists() {
-                mark(entry.state)?;
+        Ok(())
+    }
+
+    /// Gives each table that has no part an empty one, and removes `_rejected` if it has none.
+    fn tidy(&self, first_stem: &str) -> Result<(), Error> {
+        let Loader { output, watch, .. } = self.loader;
+        output.apart(watch, || {
+            let rejected = output.to.keys.table(REJECTED);
+            if output.to.shard.is_none() && output.to.store.list(&rejected)?.is_some_and(|files| files.is_empty()) {
+                output.session.remove_folder(&rejected)?;
             }
-            report.fault(watch, format!("{} is loaded, but --after-load leaves it in place: {error}", input.name));
-        }
-        Ok(())
+            self.tables().iter().try_for_each(|table| parts::tidy(output, table, first_stem))
+        })
     }
 
-    fn prune(&self, gone: &[&Entry], report: &mut Report) -> Result<(), Error> {
-        for entry in gone.iter().filter(|_| self.pipeline.settings.prune) {
-            self.store.forget(entry)?;
-            report.pruned_files.push(entry.name.clone());
+    /// The rows that each table has now.
+    fn totals(&self, holdings: &Holdings) -> BTreeMap<String, u64> {
+        let mut totals: BTreeMap<_, _> = self.tables().iter().map(|table| (table.name.clone(), 0)).collect();
+        for part in holdings.entries.iter().flat_map(|entry| &entry.parts).filter(|part| holdings.has(part)) {
+            totals.get_mut(&part.table).into_iter().for_each(|total| *total += part.rows);
         }
-        Ok(())
+        totals
     }
 
-    fn tidy(&self) -> Result<(), Error> {
-        let _alone = self.store.tidy_alone(&self.pipeline.watch)?;
-        if self.pipeline.settings.shard.is_none() {
-            // This fails, as it should, unless the folder is empty.
-            fs::remove_dir(self.store.folders.dataset.join(REJECTED)).ok();
-        }
-        self.tables.iter().try_for_each(|table| table.tidy(&self.store, &self.first_stem))
-    }
-
-    /// Writes `_load_info` and the report, as far as that can be done after an error.
-    fn close(&self, result: Result<(), Error>, mut report: Report) -> Result<Report, Error> {
-        let result = result.and(self.store.settle());
-        if let Err(error) = &result {
-            report.status = Status::Error;
-            report.load_errors.push(error.to_string());
-        }
-        report.finished = Utc::now();
-        if let Err(error) = self.write_load_info(&report) {
-            report.warn(&self.pipeline.watch, format!("{LOAD_INFO} could not be written: {error}"));
-            report.pipeline_load_info_errs = Some(error.to_string());
-        }
-        result.and(self.store.write_report(&report.to_string())).map(|()| report)
-    }
-
-    fn write_load_info(&self, report: &Report) -> Result<(), Error> {
-        let row = bookkeeping::load_info(&self.id, &self.pipeline.described(), report);
-        let table = Table { name: LOAD_INFO.to_owned(), schema: row.schema() };
-        self.store.publish(&[table.stage(&self.store, self.store.part_name(&self.id, None), &[row])?])
+    fn write_load_info(&self, report: &Report, settings: &str) -> Result<(), Error> {
+        let Loader { output, template, .. } = &self.loader;
+        let row = bookkeeping::load_info(&template.run, settings, report);
+        let table = NamedTable { name: LOAD_INFO.to_owned(), schema: row.schema() };
+        output.publish(&[parts::stage(output, &table, output.part_name(&template.run, None), &[row])?])
     }
 }

@@ -12,12 +12,17 @@ use xsdgen_columns::{Converted, Converter};
 use xsdgen_plan::Naming;
 use xsdgen_read::{FileError, Rejected};
 
-use crate::checksum::Checksums;
-use crate::engine::{self, Job, Stop};
+use xsdgen_storage::Source;
+
+use crate::checksum::ChecksumError;
+use crate::engine::{self, Stop, Task};
+use crate::error::Error;
+use crate::input::Input;
+use crate::pipeline::Pipeline;
 use crate::reader::{Deadline, Reader};
+use crate::settings::Settings;
 use crate::watch::Watch;
 use crate::workers::Position;
-use crate::{ChecksumError, Error, Input, Pipeline, Settings, Storage};
 
 /// A pipeline's tables, to be read into memory.
 pub struct Scan {
@@ -57,18 +62,19 @@ pub enum ScanError {
 }
 
 /// An input, with its storage if that is not this machine's.
-pub type Stored = (Input, Option<Arc<dyn Storage>>);
+pub type Stored = (Input, Option<Arc<dyn Source>>);
 
 impl Scan {
     /// Reads what `pipeline` would load.
     pub fn new(pipeline: Pipeline) -> Result<Self, Error> {
-        let tables = pipeline.written_tables()?.into_iter().map(|table| (table.name, table.schema)).collect();
+        pipeline.check_names()?;
+        let tables = pipeline.tables().iter().map(|table| (table.name.clone(), table.schema.clone())).collect();
         Ok(Self { tables, pipeline })
     }
 
     /// The pipeline's settings.
     pub fn settings(&self) -> &Settings {
-        &self.pipeline.settings
+        self.pipeline.settings()
     }
 
     /// What makes the rows.
@@ -109,9 +115,9 @@ impl Scan {
         let first_id = self.converter().numbers_records().then_some(1);
         let mut position = Position { first_id, limit: self.settings().limit };
         self.pipeline.pool()?.install(|| {
-            for stored in inputs {
+            for (stored, number) in inputs.iter().zip(0..) {
                 if position.limit != Some(0) {
-                    position.advance(pass.read(stored, position)?);
+                    position.advance(pass.read(stored, number, position)?);
                 }
             }
             Ok(())
@@ -129,17 +135,14 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     /// Returns the number of records in the file.
-    fn read(&self, (input, storage): &Stored, position: Position) -> Result<u64, ScanError> {
+    fn read(&self, (input, storage): &Stored, number: u64, position: Position) -> Result<u64, ScanError> {
         let damaged = |damage| ScanError::Damaged { file: input.name.clone(), damage };
         let unreadable = |source: io::Error| damaged(FileError::Io { source });
-        let open = || match storage {
-            Some(storage) => storage.open(&input.path).map(|source| Reader::new(source, self.deadline)),
-            None => Reader::open(input, self.deadline),
-        };
+        let storage = storage.clone().unwrap_or_else(|| self.scan.pipeline.places.inputs.clone());
+        let open = || Reader::open(storage.clone(), input, self.deadline);
 
         let mut reader = open().map_err(unreadable)?;
-        let checksums = storage.clone().map_or_else(Checksums::default, Checksums::within);
-        reader.verifier = checksums.verifier(input, self.scan.settings())?;
+        reader.verifier = self.scan.settings().checksums(storage.clone()).verifier(input)?;
         let verify = |mut reader: Reader<'_>| {
             if !reader.verifier.is_idle() {
                 reader.drain().map_err(unreadable)?;
@@ -150,7 +153,7 @@ impl Pass<'_> {
             verify(reader)?;
             reader = open().map_err(unreadable)?;
         }
-        let records = match self.convert(input, position, &mut reader) {
+        let records = match self.convert(input, number, position, &mut reader) {
             Ok(records) => Ok(records),
             Err(Stop::Damaged(damage)) => Err(damaged(damage)),
             Err(Stop::Consumer(error)) => return Err(error.into()),
@@ -158,20 +161,26 @@ impl Pass<'_> {
         verify(reader).and(records)
     }
 
-    fn convert(&self, input: &Input, position: Position, reader: &mut Reader<'_>) -> Result<u64, Stop<Error>> {
-        let job = Job {
+    fn convert(
+        &self,
+        input: &Input,
+        number: u64,
+        position: Position,
+        reader: &mut Reader<'_>,
+    ) -> Result<u64, Stop<Error>> {
+        let task = Task {
             conversion: &self.scan.pipeline.conversion.clone().only(self.table),
-            source: &input.source(self.scan.settings(), position),
+            source: &position.source(input, &self.scan.settings().dataset_name, number),
             limit: position.limit,
             threads: &rayon::current_num_threads,
         };
-        engine::run(reader, job, |round| round.into_iter().try_for_each(|converted| self.hand_over(input, converted)))
+        engine::run(reader, task, |round| round.into_iter().try_for_each(|converted| self.hand_over(input, converted)))
     }
 
     fn hand_over(&self, input: &Input, Converted { mut batches, tally, .. }: Converted) -> Result<(), Error> {
         let consume = |found| self.deadline.watch.check().map(|()| (self.consume)(input, found));
-        if !tally.skipped.is_empty() {
-            consume(Found::Skipped(tally.skipped))?;
+        if !tally.counts.skipped.is_empty() {
+            consume(Found::Skipped(tally.counts.skipped))?;
         }
         if !tally.rejected.is_empty() {
             consume(Found::Rejected(tally.rejected))?;

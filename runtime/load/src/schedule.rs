@@ -2,186 +2,232 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
-use std::path::Path;
+use std::ptr;
 
 use rayon::prelude::*;
+use xsdgen_storage::{Inputs, Location};
 
-use crate::store::{Entry, Holdings, State, if_found};
+use crate::error::Error;
+use crate::holdings::{Held, Holdings};
+use crate::input::Input;
+use crate::ledger::{Filed, State};
+use crate::names::{bundle_name, is_readable};
+use crate::reader;
+use crate::search::Findings;
+use crate::shard::Shard;
 use crate::watch::Watch;
-use crate::{Error, Input, Settings, reader};
+
+/// A file of more bytes, as stored, is never bundled.
+pub(crate) const SMALL_BYTES: u64 = 4 << 20;
+/// A bundle is closed at either of these. It is the work of one thread, and is rewritten when one of its files changes.
+const BUNDLE_FILES: usize = 4096;
+const BUNDLE_BYTES: u64 = 64 << 20;
+
+/// What decides which files are read.
+pub(crate) struct Rules<'a> {
+    pub storage: &'a dyn Inputs,
+    /// The place in the catalog of the run's tables.
+    pub target: usize,
+    pub shard: Option<Shard>,
+    pub bundles: bool,
+    /// Whether a file that is loaded must be read all the same.
+    pub is_due: &'a (dyn Fn(&Input) -> bool + Sync),
+}
 
 /// A file to read.
 pub(crate) struct Load<'a> {
     pub input: &'a Input,
-    /// The id of its new entry.
+    /// The id of its entry, unless it goes into a bundle.
     pub id: String,
-    /// The state of that entry, unless the file is rejected.
+    /// Its number and its state in the ledger, unless it is rejected.
+    pub number: u64,
     pub state: State,
-    /// The entries that give way to it. If it is rejected, only the rejected ones do.
-    pub replaces: Vec<&'a Entry>,
-    /// Whether `--after-load` leaves it until the rest of the run is done.
+    /// The files that give way to it. If it is rejected, only the rejected ones do.
+    pub replaces: Vec<Held<'a>>,
+    /// Whether `--after-load` leaves it until the end, as it would race an earlier file to the same place.
     pub is_held_back: bool,
+}
+
+/// The work of one commit.
+pub(crate) struct Job<'a> {
+    /// The id of its entry, if it is a bundle. Else it has one load.
+    pub bundle: Option<String>,
+    pub loads: Vec<Load<'a>>,
 }
 
 /// A file that is loaded already.
 pub(crate) struct Skip<'a> {
     pub input: &'a Input,
-    /// Its entry, with the path and the time that the file has now.
-    pub entry: Entry,
-    /// Whether the ledger has to be told.
-    pub is_updated: bool,
+    pub held: Held<'a>,
+    /// What else the ledger has at its path.
+    pub supersedes: Vec<Held<'a>>,
 }
 
 #[derive(Default)]
 pub(crate) struct Schedule<'a> {
-    pub loads: Vec<Load<'a>>,
+    pub jobs: Vec<Job<'a>>,
     pub skips: Vec<Skip<'a>>,
-    /// The entries of files that have gone from the input folders.
-    pub gone: Vec<&'a Entry>,
-    /// The entries that lack a part, and whose files are not among the inputs.
-    pub damaged: Vec<&'a Entry>,
+    /// The files that have gone from the input folders.
+    pub gone: Vec<Held<'a>>,
+    /// The files that lack a whole part, and are not among the inputs.
+    pub damaged: Vec<Held<'a>>,
+    /// Those that are, and so are loaded again.
+    pub mended: Vec<Held<'a>>,
 }
 
 impl<'a> Schedule<'a> {
     pub(crate) fn new(
-        inputs: &'a [Input],
+        found: &'a Findings,
         holdings: &'a Holdings,
-        target: usize,
-        settings: &Settings,
+        rules: &Rules<'_>,
         watch: &Watch,
     ) -> Result<Self, Error> {
-        let is_ours = |entry: &&Entry| entry.target == target && settings.covers(entry.base_name());
-        let entries: Vec<_> = holdings.entries.iter().filter(is_ours).collect();
-        let mut index = Index::new(&entries, inputs);
-        let inputs: Vec<_> = inputs.iter().filter(|input| settings.covers(input.base_name())).collect();
-        let digest = |input: &&Input| index.needs_digest(input).then(|| reader::digest_of(input, watch).ok()).flatten();
+        let covers = |base_name| rules.shard.is_none_or(|shard| shard.covers(base_name));
+        let ours: Vec<_> = holdings.files(rules.target).filter(|held| covers(held.file.base_name())).collect();
+        let mut index = Index::new(&ours, &found.inputs, rules.storage);
+        let inputs: Vec<_> = found.inputs.iter().filter(|input| covers(input.base_name())).collect();
+        let digest =
+            |input: &&Input| index.needs_digest(input).then(|| reader::digest_of(rules.storage, input, watch).ok())?;
         let digests: Vec<_> = inputs.par_iter().map(digest).collect();
         watch.check()?;
 
-        let (mut schedule, mut ids) = (Self::default(), holdings.ids());
+        let taken: HashSet<_> = holdings.files(rules.target).filter_map(|held| held.file.number).collect();
+        let mut numbers = Shard::numbers(rules.shard).filter(|number| !taken.contains(number));
+        let (mut schedule, mut loads, mut ids, mut places) =
+            (Self::default(), Vec::new(), holdings.ids(), HashSet::new());
         for (input, digest) in inputs.into_iter().zip(digests) {
             let (same, mut replaces) = index.claim(input, digest.as_deref());
-            let is_due = || {
-                settings.reprocess
-                    || replaces.iter().any(|entry| entry.state == State::Rejected && entry.stamp == input.stamp)
-                    || (settings.source_version.is_some() && input.verify(settings).is_err())
-            };
+            let was_rejected =
+                |old: &Held<'_>| old.file.state == State::Rejected && old.file.stamp == input.found.stamp;
             match same {
-                Some(entry) if holdings.is_whole(entry) && !is_due() => {
-                    schedule.skips.push(Skip::new(input, entry, &replaces))
+                Some(held) if !holdings.is_whole(held.entry) => schedule.mended.push(held),
+                Some(held) if !held.entry.parts.iter().all(|part| is_readable(&part.name)) => {}
+                Some(held) if !replaces.iter().any(was_rejected) && !(rules.is_due)(input) => {
+                    schedule.skips.push(Skip { input, held, supersedes: replaces });
+                    continue;
                 }
-                _ => {
-                    let is_kept = input.is_stream() || same.is_some_and(|entry| entry.state == State::Kept);
-                    let state = if is_kept { State::Kept } else { State::Loaded };
-                    replaces.extend(same);
-                    schedule.loads.push(Load {
-                        input,
-                        id: ids.next(input.base_name()),
-                        state,
-                        replaces,
-                        is_held_back: false,
-                    });
-                }
+                _ => {}
             }
+            let is_kept = input.is_stream() || same.is_some_and(|held| held.file.state == State::Kept);
+            replaces.extend(same);
+            loads.push(Load {
+                input,
+                id: ids.next(input.base_name()),
+                number: replaces.iter().find_map(|old| old.file.number).or_else(|| numbers.next()).unwrap_or_default(),
+                state: if is_kept { State::Kept } else { State::Loaded },
+                replaces,
+                is_held_back: !places.insert(input.name.to_lowercase()),
+            });
         }
+        schedule.jobs = jobs(loads, rules.bundles, || ids.next(bundle_name(rules.shard).as_ref()));
 
-        hold_back(&mut schedule.loads);
-
-        let folders = settings.input_folders();
-        for entry in entries.into_iter().filter(|entry| !index.claimed.contains(&*entry.id)) {
-            let is_within =
-                folders.iter().any(|folder| entry.path.starts_with(folder) || entry.canonical.starts_with(folder));
-            if entry.state != State::Kept && is_within && index.has_left(entry) {
-                schedule.gone.push(entry);
-            } else if entry.state != State::Rejected && !holdings.is_whole(entry) {
-                schedule.damaged.push(entry);
+        for held @ Held { entry, file } in ours.into_iter().filter(|held| !index.claimed.contains(&address(held.file)))
+        {
+            let is_within = |folder| file.path.within(folder).is_some() || file.canonical.within(folder).is_some();
+            if file.state != State::Kept && found.folders.iter().any(is_within) && index.has_left(file) {
+                schedule.gone.push(held);
+            } else if file.state != State::Rejected && !holdings.is_whole(entry) {
+                schedule.damaged.push(held);
             }
         }
         Ok(schedule)
     }
-}
 
-/// Holds back the last file, so that a run that is stopped has an input left to be finished with;
-/// and each file that would race an earlier one to the same place in the target folder.
-fn hold_back(loads: &mut [Load<'_>]) {
-    let (count, mut places) = (loads.len(), HashSet::new());
-    for (load, number) in loads.iter_mut().zip(1..) {
-        load.is_held_back = !places.insert(load.input.name.to_lowercase()) || number == count;
+    pub(crate) fn loads(&self) -> impl Iterator<Item = &Load<'a>> {
+        self.jobs.iter().flat_map(|job| &job.loads)
     }
 }
 
-impl<'a> Skip<'a> {
-    fn new(input: &'a Input, old: &Entry, replaces: &[&Entry]) -> Self {
-        let is_updated = old.canonical != input.canonical || old.stamp != input.stamp || !replaces.is_empty();
-        let entry = Entry {
-            canonical: input.canonical.clone(),
-            path: input.path.clone(),
-            name: input.name.clone(),
-            stamp: input.stamp,
-            replaces: replaces.iter().map(|entry| entry.id.clone()).collect(),
-            ..old.clone()
-        };
-        Self { input, entry, is_updated }
+impl Skip<'_> {
+    /// Whether the file has moved or been touched, which the ledger has to be told.
+    pub(crate) fn is_updated(&self) -> bool {
+        self.held.file.canonical != self.input.found.canonical || self.held.file.stamp != self.input.found.stamp
     }
 }
 
-/// Finds the entries of an input without a search, since there may be very many of both.
-#[derive(Default)]
-struct Index<'a> {
-    inputs: HashSet<&'a Path>,
-    /// The entries that follow the file at each canonical path.
-    by_path: HashMap<&'a Path, Vec<&'a Entry>>,
-    /// The entries whose files have left or were taken, by base name and digest.
-    absent: HashMap<(&'a OsStr, Option<String>), Vec<&'a Entry>>,
+/// A job for each load or, if it `bundles`, for each run of small files.
+fn jobs(loads: Vec<Load<'_>>, bundles: bool, mut next_id: impl FnMut() -> String) -> Vec<Job<'_>> {
+    let (mut jobs, mut bytes) = (Vec::<Job<'_>>::new(), 0);
+    for load in loads {
+        let size = load.input.found.stamp.size;
+        let is_small = bundles && !load.input.is_stream() && size <= SMALL_BYTES;
+        match jobs.last_mut() {
+            Some(Job { bundle: Some(_), loads }) if is_small && loads.len() < BUNDLE_FILES && bytes < BUNDLE_BYTES => {
+                loads.push(load);
+                bytes += size;
+            }
+            _ => {
+                jobs.push(Job { bundle: is_small.then(&mut next_id), loads: vec![load] });
+                bytes = size;
+            }
+        }
+    }
+    jobs
+}
+
+fn address(file: &Filed) -> usize {
+    ptr::from_ref(file).addr()
+}
+
+/// Finds what the ledger has for an input without a search, since there may be very many of both.
+struct Index<'a, 's> {
+    storage: &'s dyn Inputs,
+    inputs: HashSet<&'a Location>,
+    /// What follows the file at each canonical path.
+    by_path: HashMap<&'a Location, Vec<Held<'a>>>,
+    /// The files that have left or were taken, by base name and digest.
+    absent: HashMap<(&'a OsStr, Option<String>), Vec<Held<'a>>>,
     /// The base names and sizes of those.
     absent_sizes: HashSet<(&'a OsStr, u64)>,
-    claimed: HashSet<&'a str>,
+    claimed: HashSet<usize>,
 }
 
-impl<'a> Index<'a> {
-    fn new(entries: &[&'a Entry], inputs: &'a [Input]) -> Self {
-        let mut index = Self { inputs: inputs.iter().map(|input| &*input.canonical).collect(), ..Self::default() };
-        for &entry in entries {
-            if entry.state != State::Kept && !index.has_left(entry) {
-                index.by_path.entry(&entry.canonical).or_default().push(entry);
-            } else if entry.digest.is_some() {
-                index.absent_sizes.insert((entry.base_name(), entry.stamp.size));
-                index.absent.entry((entry.base_name(), entry.digest.clone())).or_default().push(entry);
-            } else if entry.state == State::Rejected {
-                index.absent.entry((entry.base_name(), None)).or_default().push(entry);
+impl<'a, 's> Index<'a, 's> {
+    fn new(files: &[Held<'a>], inputs: &'a [Input], storage: &'s dyn Inputs) -> Self {
+        let inputs = inputs.iter().map(|input| &input.found.canonical).collect();
+        let (by_path, absent, absent_sizes, claimed) = Default::default();
+        let mut index = Self { storage, inputs, by_path, absent, absent_sizes, claimed };
+        for &held @ Held { file, .. } in files {
+            if file.state != State::Kept && !index.has_left(file) {
+                index.by_path.entry(&file.canonical).or_default().push(held);
+            } else if file.digest.is_some() {
+                index.absent_sizes.insert((file.base_name(), file.stamp.size));
+                index.absent.entry((file.base_name(), file.digest.clone())).or_default().push(held);
+            } else if file.state == State::Rejected {
+                index.absent.entry((file.base_name(), None)).or_default().push(held);
             }
         }
         index
     }
 
-    fn has_left(&self, entry: &Entry) -> bool {
-        // A folder has an entry if it could not be read. What cannot be examined may well be there.
-        let is_missing = |path: &Path| if_found(path.metadata()).is_ok_and(|found| found.is_none_or(|it| it.is_dir()));
-        !self.inputs.contains(&*entry.canonical) && (is_missing(&entry.canonical) || is_missing(&entry.path))
+    fn has_left(&self, file: &Filed) -> bool {
+        // What cannot be examined may well be there.
+        let is_missing = |place| self.storage.stamp(place).is_ok_and(|stamp| stamp.is_none());
+        !self.inputs.contains(&file.canonical) && (is_missing(&file.canonical) || is_missing(&file.path))
     }
 
-    fn at_path(&self, input: &Input) -> impl Iterator<Item = &'a Entry> {
-        self.by_path.get(&*input.canonical).into_iter().flatten().copied()
+    fn at_path(&self, input: &Input) -> impl Iterator<Item = Held<'a>> {
+        self.by_path.get(&input.found.canonical).into_iter().flatten().copied()
     }
 
     /// Whether only its bytes can tell if the file is a loaded one.
     fn needs_digest(&self, input: &Input) -> bool {
-        let loaded = self.at_path(input).find(|entry| entry.state == State::Loaded);
-        match loaded.map(|entry| entry.stamp) {
+        let (loaded, now) = (self.at_path(input).find(|held| held.file.state == State::Loaded), input.found.stamp);
+        match loaded.map(|held| held.file.stamp) {
             _ if input.is_stream() => false,
-            Some(stamp) if stamp.size == input.stamp.size => stamp != input.stamp,
-            _ => self.absent_sizes.contains(&(input.base_name(), input.stamp.size)),
+            Some(stamp) if stamp.size == now.size => stamp != now,
+            _ => self.absent_sizes.contains(&(input.base_name(), now.size)),
         }
     }
 
-    /// The entry that has the very bytes of `input`, if any, and the entries that it supersedes.
-    fn claim(&mut self, input: &'a Input, digest: Option<&str>) -> (Option<&'a Entry>, Vec<&'a Entry>) {
+    /// The file that has the very bytes of `input`, if any, and the files that it supersedes.
+    fn claim(&mut self, input: &'a Input, digest: Option<&str>) -> (Option<Held<'a>>, Vec<Held<'a>>) {
         if input.is_stream() {
             return (None, Vec::new());
         }
         let mut others: Vec<_> = self.at_path(input).collect();
-        let is_same = |entry: &&Entry| {
-            entry.state == State::Loaded && (entry.stamp == input.stamp || entry.digest.as_deref() == digest)
+        let is_same = |Held { file, .. }: &Held<'_>| {
+            file.state == State::Loaded && (file.stamp == input.found.stamp || file.digest.as_deref() == digest)
         };
         let in_place = others.iter().position(is_same).map(|at| others.remove(at));
         let mut moved =
@@ -191,7 +237,7 @@ impl<'a> Index<'a> {
         if in_place.is_none() && others.is_empty() {
             others.extend(moved(None));
         }
-        self.claimed.extend(others.iter().chain(&same).map(|entry| &*entry.id));
+        self.claimed.extend(others.iter().chain(&same).map(|held| address(held.file)));
         (same, others)
     }
 }

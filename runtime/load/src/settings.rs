@@ -1,16 +1,25 @@
 //! What a run is told. With the `cli` feature each field is also a flag, and its docs are the help.
+//!
+//! Only the pipeline reads this. Each part of the load gets a small struct of its own, which is made here.
 
-use std::ffi::OsStr;
-use std::fmt;
 use std::num::NonZeroUsize;
-use std::path::{Component, Path, PathBuf};
-use std::str::FromStr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use xsdgen_formats::{Codec, Format};
+use xsdgen_formats::{Codec, Encoding, Format};
 use xsdgen_plan::Naming;
+use xsdgen_storage::{Disk, Folder, Inputs, Location, Source, Store};
 
-use crate::Error;
+use crate::catalog::Catalog;
+use crate::checksum::{ChecksumError, Checksums, Policy, Verify};
+use crate::destination::Destination;
+use crate::error::Error;
+use crate::input::Input;
+use crate::names::Keys;
+use crate::search::{Findings, Pattern, Search};
+use crate::shard::Shard;
+use crate::take::AfterLoad;
 
 /// Where the files are, where their tables go, and how.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -65,6 +74,9 @@ pub struct Settings {
     /// Also put the report in `pipeline_metadata` within the output folder.
     #[cfg_attr(feature = "clap", arg(short = 'p', long, help_heading = "Output"))]
     pub use_output_dir_for_pipeline_metadata: bool,
+    /// Load small files together, into a few large parts.
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "Output"))]
+    pub bundle: bool,
 
     /// Load files again that are already loaded, replacing their rows.
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Repeated runs"))]
@@ -121,6 +133,7 @@ impl Default for Settings {
             compression: Codec::default(),
             naming: Naming::default(),
             use_output_dir_for_pipeline_metadata: false,
+            bundle: false,
             reprocess: false,
             prune: false,
             after_load: AfterLoad::default(),
@@ -145,6 +158,8 @@ impl Settings {
     /// Refuses the first setting that makes no sense, without looking at any file.
     #[doc(hidden)]
     pub fn check(&self) -> Result<(), Error> {
+        Error::refuse_url("--output-dir", &(&self.output_dir).into())?;
+        self.target_folder.iter().try_for_each(|folder| Error::refuse_url("--target-folder", &folder.into()))?;
         let takes = self.after_load != AfterLoad::None;
         let keeps = matches!(self.after_load, AfterLoad::Move | AfterLoad::Archive);
         let samples = self.limit.is_some();
@@ -172,98 +187,86 @@ impl Settings {
         }
     }
 
-    /// Whether the file of this base name is this process's to load.
-    pub(crate) fn covers(&self, base_name: &OsStr) -> bool {
-        self.shard.is_none_or(|shard| crc32fast::hash(base_name.as_encoded_bytes()) % shard.count == shard.index - 1)
-    }
-}
-
-/// Whether `name`, joined to a folder, names something directly inside it.
-pub(crate) fn is_one_name(name: &str) -> bool {
-    let first = Path::new(name).components().next();
-    first == Some(Component::Normal(name.as_ref())) && name.len() <= 255 && !name.contains(['\\', '\0'])
-}
-
-/// Which files are checked against a published checksum.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Verify {
-    /// Every file; one without a checksum is rejected.
-    Require,
-    /// The files that have one.
-    #[default]
-    Auto,
-    /// None.
-    Off,
-}
-
-/// What becomes of an input file once it is loaded.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum AfterLoad {
-    /// It stays.
-    #[default]
-    None,
-    /// It is deleted.
-    Delete,
-    /// It is moved to the target folder.
-    Move,
-    /// It is packed into `NAME.zip` in the target folder.
-    Archive,
-}
-
-/// One of several shares of the input files, written `I/N` with `I` from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Shard {
-    index: u32,
-    count: u32,
-}
-
-impl Shard {
-    pub(crate) fn count(self) -> u32 {
-        self.count
+    /// The files of every shard together, in path order. It is an error if there is none.
+    pub fn inputs(&self) -> Result<Vec<Input>, Error> {
+        let search = self.search()?;
+        let found = search.run(&*self.places().inputs)?;
+        search.admit(found.inputs.len(), &found.leftovers).map(|()| found.inputs)
     }
 
-    /// Its spelling in file names.
-    pub(crate) fn label(self) -> String {
-        format!("{}-of-{}", self.index, self.count)
+    /// The same for a folder of another file system, given the path of every file below it.
+    #[doc(hidden)]
+    pub fn inputs_among(&self, folder: &Path, files: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
+        let inputs = self.search()?.among(folder.into(), files.into_iter().map(Location::from).collect())?;
+        Ok(inputs.iter().map(|input| input.as_path().to_owned()).collect())
     }
-}
 
-impl FromStr for Shard {
-    type Err = Error;
+    /// The catalog of the dataset, if it has one and this is no sample. No lock is taken.
+    #[doc(hidden)]
+    pub fn catalog(&self) -> Result<Option<Catalog>, Error> {
+        let to = self.destination(&self.places());
+        if to.is_sample || !to.exists()? { Ok(None) } else { to.check().and_then(|()| to.catalog()) }
+    }
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-        match numbers {
-            Some((index, count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
-            _ => Err(Error::setting("--shard", format!("'{text}' is not I/N with I from 1 to N"))),
+    /// The inputs of a run. Once `--after-load` has taken them all, there is just nothing new.
+    pub(crate) fn find(&self, places: &Places) -> Result<Findings, Error> {
+        let search = self.search()?;
+        let found = search.run(&*places.inputs)?;
+        let are_taken =
+            found.inputs.is_empty() && self.after_load != AfterLoad::None && self.destination(places).exists()?;
+        if are_taken { Ok(found) } else { search.admit(found.inputs.len(), &found.leftovers).map(|()| found) }
+    }
+
+    /// Where its paths are.
+    pub(crate) fn places(&self) -> Places {
+        Places::on(Disk::default(), self)
+    }
+
+    fn search(&self) -> Result<Search, Error> {
+        Ok(Search {
+            given: self.input_dir.iter().map(Location::from).collect(),
+            pattern: Pattern::new(self.file_glob.as_deref(), self.file_regex.as_deref(), &self.default_glob)?,
+            output: (&self.output_dir).into(),
+            target: self.target_folder.as_ref().map(Location::from),
+            is_single: self.source_version.is_some(),
+        })
+    }
+
+    pub(crate) fn checksums(&self, source: Arc<dyn Source>) -> Checksums {
+        let verify = self.limit.map(|_| Verify::Off).or(self.verify);
+        let [of_files, of_streams] = [self.default_verify, Verify::Off].map(|default| verify.unwrap_or(default));
+        Checksums::new(source, Policy { of_files, of_streams, sha256: self.source_version.clone() })
+    }
+
+    pub(crate) fn destination(&self, places: &Places) -> Destination {
+        Destination {
+            store: places.store.clone(),
+            keys: Keys::new(&self.dataset_name),
+            encoding: Encoding { format: self.loader_file_format, codec: self.compression },
+            shard: self.shard,
+            is_sample: self.limit.is_some(),
+            copies_report: self.use_output_dir_for_pipeline_metadata,
         }
     }
 }
 
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
+impl Input {
+    /// Checks a file against its published checksum, if `settings` say so, in a pass of its own.
+    pub fn verify(&self, settings: &Settings) -> Result<(), ChecksumError> {
+        settings.checksums(settings.places().inputs).verify(self)
     }
 }
 
-impl TryFrom<String> for Shard {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self, Error> {
-        text.parse()
-    }
+/// The storages of a load.
+#[derive(Clone)]
+pub(crate) struct Places {
+    pub inputs: Arc<dyn Inputs>,
+    pub store: Arc<dyn Store>,
 }
 
-impl From<Shard> for String {
-    fn from(shard: Shard) -> Self {
-        shard.to_string()
+impl Places {
+    pub(crate) fn on(disk: Disk, settings: &Settings) -> Self {
+        Self { store: Arc::new(Folder::new(disk.clone(), &(&settings.output_dir).into())), inputs: Arc::new(disk) }
     }
 }
 

@@ -4,7 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::Error;
+use xsdgen_storage::Location;
+
+use crate::error::Error;
+
+/// Shards that start together wait a moment for each other, which is not worth a word.
+const SILENT_POLLS: u64 = 10;
 
 /// Something that happens during a run. Events come from any of its threads.
 #[derive(Debug, Clone, Copy)]
@@ -20,6 +25,8 @@ pub enum Event<'a> {
     Records(u64),
     /// Content at this path is not in the schema, and is passed over. Each path comes once.
     Skipped(&'a str),
+    /// Advice, which the report does not have: a flag that would have kept the values under `inexact_values`.
+    Note(&'a str),
     /// A line that the report has under `load_errors`.
     Fault(&'a str),
     /// A line that the report has under `warnings`.
@@ -40,6 +47,14 @@ impl Default for Watch {
 impl Watch {
     pub(crate) fn tell(&self, event: Event<'_>) {
         (self.observer)(event);
+    }
+
+    /// Whether to go on waiting for another process in `folder`, after so many `polls`.
+    pub(crate) fn waits(&self, folder: &Location, polls: u64) -> bool {
+        if polls == SILENT_POLLS {
+            self.tell(Event::Waiting(folder.as_path()));
+        }
+        self.check().is_ok()
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

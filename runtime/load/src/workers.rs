@@ -3,7 +3,13 @@
 use std::iter;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::Error;
+use xsdgen_columns::Source;
+
+use crate::error::Error;
+use crate::input::Input;
+
+/// A record's key is the number of its file, and then so many bits for its place there.
+const ORDINAL_BITS: u32 = 36;
 
 /// Where a file stands among the others, in a run in which that matters.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -15,6 +21,15 @@ pub(crate) struct Position {
 }
 
 impl Position {
+    /// What a converter is told of `input`, which stands here and has this `number` in its `dataset`.
+    pub(crate) fn source(self, input: &Input, dataset: &str, number: u64) -> Source {
+        let mut source = Source::default();
+        (source.name, source.modified, source.dataset) = (input.name.clone(), input.modified(), dataset.to_owned());
+        (source.last_id, source.first_key) =
+            (self.first_id.map_or(0, |id| id - 1), (number << ORDINAL_BITS).cast_signed());
+        source
+    }
+
     pub(crate) fn advance(&mut self, records: u64) {
         self.first_id = self.first_id.map(|id| id + records);
         self.limit = self.limit.map(|limit| limit.saturating_sub(records));

@@ -1,0 +1,328 @@
+//! Settings, a converter and hooks, put together into a run.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::{process, thread};
+
+use arrow_schema::SchemaRef;
+use chrono::Utc;
+use serde_json::{Map, Value};
+use xsdgen_columns::hook::HookError;
+use xsdgen_columns::{Conversion, Converter, NamedTable};
+use xsdgen_read::{MixedContent, ReadOptions, TextMode};
+use xsdgen_storage::Disk;
+
+use crate::bookkeeping::{self, LOAD_INFO, REJECTED};
+use crate::catalog::Target;
+use crate::commit::Ledger;
+use crate::dataset::Dataset;
+use crate::error::Error;
+use crate::file::{Check, Limits, Loader};
+use crate::input::Input;
+use crate::ledger::Entry;
+use crate::names::{METADATA_FOLDER, STATE_FOLDER, is_one_name, is_report_name};
+use crate::output::Output;
+use crate::report::Report;
+use crate::run::{Run, Step};
+use crate::schedule::{Rules, Schedule};
+use crate::settings::{Places, Settings};
+use crate::take::Taker;
+use crate::watch::{Event, Watch};
+
+/// Loads the files that its [`Settings`] name into tables.
+pub struct Pipeline {
+    settings: Settings,
+    pub(crate) conversion: Conversion,
+    pub(crate) places: Places,
+    /// Each with the table that it is for, if it is not for all.
+    checks: Vec<(Option<String>, Check)>,
+    /// A command's own steps, and after them the user's.
+    own_steps: Vec<Step>,
+    step: Option<Step>,
+    watch: Watch,
+    /// What the runs that are attempts at one job have in common.
+    job: Option<String>,
+    /// Further settings, for `_load_info`.
+    noted: Map<String, Value>,
+}
+
+/// What a run would do, by the names that its report would use.
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Preview {
+    /// The files that it would read.
+    pub load: Vec<String>,
+    /// The files that are loaded already.
+    pub skip: Vec<String>,
+    /// The files whose rows it would remove.
+    pub prune: Vec<String>,
+}
+
+impl Pipeline {
+    /// A pipeline without hooks, that fills [`Tables`](xsdgen_columns::Tables) or what is built on them.
+    pub fn new(settings: Settings, converter: impl Converter + 'static) -> Self {
+        Self::running(settings, Conversion::new(Arc::new(converter)))
+    }
+
+    /// The same for a converter that is wrapped already.
+    #[doc(hidden)]
+    pub fn running(settings: Settings, conversion: Conversion) -> Self {
+        let conversion = conversion.with_naming(settings.naming, &[REJECTED, LOAD_INFO]);
+        Self {
+            conversion: conversion.with_batch_rows(settings.buffer_size.map_or(usize::MAX, usize::from)),
+            places: settings.places(),
+            settings,
+            checks: Vec::new(),
+            own_steps: Vec::new(),
+            step: None,
+            watch: Watch::default(),
+            job: None,
+            noted: Map::new(),
+        }
+    }
+
+    /// Adds a check on each file before it is parsed. If it fails or panics, the file is rejected.
+    pub fn check_files(mut self, check: impl Fn(&Input) -> Result<(), HookError> + Send + Sync + 'static) -> Self {
+        self.checks.push((None, Box::new(check)));
+        self
+    }
+
+    /// As [`check_files`](Self::check_files), and refuses to run, with E5, unless `table` is loaded.
+    pub fn check_files_for(
+        mut self,
+        table: impl Into<String>,
+        check: impl Fn(&Input) -> Result<(), HookError> + Send + Sync + 'static,
+    ) -> Self {
+        self.checks.push((Some(table.into()), Box::new(check)));
+        self
+    }
+
+    /// Sets a step that runs once every file is loaded, while the output folder is still locked.
+    ///
+    /// It runs again when the same command follows a crash. It rules out shards, bundles and a limit.
+    pub fn after_loading(
+        self,
+        step: impl Fn(&mut Dataset<'_>) -> Result<(), HookError> + Send + Sync + 'static,
+    ) -> Self {
+        Self { step: Some(Box::new(step)), ..self }
+    }
+
+    /// Adds a step of a command's own. It runs in a shard too, but not for a sample.
+    #[doc(hidden)]
+    pub fn with_step(
+        mut self,
+        step: impl Fn(&mut Dataset<'_>) -> Result<(), HookError> + Send + Sync + 'static,
+    ) -> Self {
+        self.own_steps.push(Box::new(step));
+        self
+    }
+
+    /// For tests: makes every change to a file through `disk`.
+    #[doc(hidden)]
+    pub fn on_disk(self, disk: Disk) -> Self {
+        Self { places: Places::on(disk, &self.settings), ..self }
+    }
+
+    /// The tables under the names that they have in files.
+    #[doc(hidden)]
+    pub fn tables(&self) -> &[NamedTable] {
+        self.conversion.named()
+    }
+
+    /// Makes a run end with [`Error::Interrupted`] soon after `flag` is set.
+    pub fn cancel_on(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.watch.cancelled = flag;
+        self
+    }
+
+    /// Sets who is told of progress and warnings.
+    pub fn observe(mut self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
+        self.watch.observer = Box::new(observer);
+        self
+    }
+
+    /// Makes this run an attempt at `job`: it reports what earlier attempts loaded as its own.
+    #[doc(hidden)]
+    pub fn attempt_at(self, job: u64) -> Self {
+        Self { job: Some(format!("-job-{job:016x}")), ..self }
+    }
+
+    /// Adds further settings to those in `_load_info`.
+    #[doc(hidden)]
+    pub fn noting(self, noted: Map<String, Value>) -> Self {
+        Self { noted, ..self }
+    }
+
+    /// Its settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The schema of `table`, with the names that it has in memory.
+    pub fn schema(&self, table: &str) -> Option<&SchemaRef> {
+        self.conversion.tables().iter().find(|known| known.name == table).map(|table| table.schema())
+    }
+
+    /// Loads every file that is not loaded yet, and writes the report.
+    ///
+    /// A run that fails after it has begun writes its report too, if it can.
+    pub fn run(&self) -> Result<Report, Error> {
+        let (target, pool) = (self.prepare()?, self.pool()?);
+        self.settings.find(&self.places)?;
+        let output = Output::open(self.settings.destination(&self.places), &target, &self.watch)?;
+        pool.install(|| self.run_in(&output))
+    }
+
+    fn run_in(&self, output: &Output) -> Result<Report, Error> {
+        let Self { settings, conversion, places, watch, job, .. } = self;
+        // The files may have changed while the run waited for the folder.
+        let found = settings.find(places)?;
+        let (started, ledger, is_due) = (Utc::now(), Ledger::new(output), |input: &Input| self.is_due(input));
+        let shard = settings.shard.map_or(String::new(), |shard| format!("-{}", shard.label()));
+        let run = format!(
+            "{}-{}{shard}{}",
+            started.format("%Y%m%dT%H%M%S%.6fZ"),
+            process::id(),
+            job.as_deref().unwrap_or("")
+        );
+        let flags = Some(value_flags(conversion.converter().options()));
+        let loader = Loader {
+            conversion,
+            tables: [conversion.named(), &[bookkeeping::rejected_table()]].concat(),
+            storage: &places.inputs,
+            checksums: settings.checksums(places.inputs.clone()),
+            checks: self.checks.iter().map(|(_, check)| check).collect(),
+            limits: Limits { max_rejects: settings.max_rejects, timeout: settings.timeout },
+            output,
+            ledger: &ledger,
+            template: Entry { target: output.target, run, flags, ..Entry::default() },
+            watch,
+            open_files: Default::default(),
+            counts: Default::default(),
+        };
+        let target_folder = settings.target_folder.clone().unwrap_or_default().into();
+        let run = Run {
+            loader,
+            taker: Taker { action: settings.after_load, target_folder, storage: &*places.inputs, ledger: &ledger },
+            rules: self.rules(output.target, &is_due),
+            prunes: settings.prune,
+            limit: settings.limit,
+            steps: self.own_steps.iter().chain(&self.step).collect(),
+            job: job.as_deref(),
+        };
+        run.execute(&found, Report { started, ..Report::default() }, &self.described())
+    }
+
+    /// What [`run`](Self::run) would do. Nothing is written.
+    pub fn preview(&self) -> Result<Preview, Error> {
+        let (target, found) = (self.prepare()?, self.settings.find(&self.places)?);
+        let (target, holdings) = self.settings.destination(&self.places).inspect(&target)?;
+        let is_due = |input: &Input| self.is_due(input);
+        let schedule =
+            self.pool()?.install(|| Schedule::new(&found, &holdings, &self.rules(target, &is_due), &self.watch))?;
+        Ok(Preview {
+            load: schedule.loads().map(|load| load.input.name.clone()).collect(),
+            skip: schedule.skips.iter().map(|skip| skip.input.name.clone()).collect(),
+            prune: schedule.gone.iter().filter(|_| self.settings.prune).map(|held| held.file.name.clone()).collect(),
+        })
+    }
+
+    fn rules<'a>(&'a self, target: usize, is_due: &'a (dyn Fn(&Input) -> bool + Sync)) -> Rules<'a> {
+        Rules {
+            storage: &*self.places.inputs,
+            target,
+            shard: self.settings.shard,
+            bundles: self.settings.bundle,
+            is_due,
+        }
+    }
+
+    /// Whether a file that is loaded already must be read all the same.
+    fn is_due(&self, input: &Input) -> bool {
+        let Self { settings, places, .. } = self;
+        settings.reprocess
+            || (settings.source_version.is_some() && settings.checksums(places.inputs.clone()).verify(input).is_err())
+    }
+
+    /// Refuses what can be refused without looking at a file.
+    fn prepare(&self) -> Result<Target, Error> {
+        let (settings, converter) = (&self.settings, self.conversion.converter());
+        settings.check()?;
+        let dataset = &settings.dataset_name;
+        let is_reserved = [STATE_FOLDER, METADATA_FOLDER].iter().any(|name| dataset.eq_ignore_ascii_case(name));
+        if !is_one_name(dataset) || is_reserved || is_report_name(dataset.as_ref()) {
+            return Err(Error::setting("--dataset-name", format!("'{dataset}' is not one folder name that is free")));
+        }
+        if settings.shard.is_some() && converter.numbers_records() {
+            return Err(Error::setting("--shard", "records are numbered across files, so one process must load them"));
+        }
+        for (flag, is_set) in [("--shard", settings.shard.is_some()), ("--limit", settings.limit.is_some())] {
+            if is_set && self.step.is_some() {
+                return Err(Error::setting(flag, "the step that follows loading needs every file"));
+            }
+        }
+        if settings.bundle && self.step.is_some() {
+            return Err(Error::setting(
+                "--bundle",
+                "the step that follows loading needs each file's rows in parts of their own",
+            ));
+        }
+        self.check_names()?;
+        self.check_hooks(self.tables())?;
+        Ok(Target::new(self.tables().iter().map(|table| (&*table.name, &*table.schema)), converter.is_inferred())
+            .remembering(converter.memory()))
+    }
+
+    pub(crate) fn check_names(&self) -> Result<(), Error> {
+        let mut tables = self.conversion.tables().iter().zip(self.tables());
+        match tables.find(|(table, named)| !is_one_name(&named.name) || (table.keeps_name && named.name != table.name))
+        {
+            Some((table, _)) => {
+                Err(Error::setting("--table-name", format!("'{}' is not one folder name that is free", table.name)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn check_hooks(&self, written: &[NamedTable]) -> Result<(), Error> {
+        let read = self.conversion.converter().matcher().tables();
+        let known: Vec<_> = read.chain(written.iter().map(|table| &*table.name)).collect();
+        match self.checks.iter().filter_map(|(table, _)| table.as_deref()).find(|table| !known.contains(table)) {
+            Some(table) => {
+                let tables = written.iter().map(|table| table.name.clone()).collect();
+                Err(Error::Hook { table: table.to_owned(), tables })
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn pool(&self) -> Result<rayon::ThreadPool, Error> {
+        let threads =
+            self.settings.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let builder = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(self.conversion.converter().options().stack_bytes());
+        builder.build().map_err(|error| Error::setting("--threads", error))
+    }
+
+    /// The settings as JSON. A path that is not Unicode leaves only the noted ones.
+    fn described(&self) -> String {
+        let mut all = self.noted.clone();
+        if let Ok(Value::Object(settings)) = serde_json::to_value(&self.settings) {
+            all.extend(settings);
+        }
+        Value::Object(all).to_string()
+    }
+}
+
+/// The flags under which the same XML gives other values in the same columns.
+fn value_flags(options: &ReadOptions) -> Vec<String> {
+    let flags = [
+        ("--fill-defaults", options.fill_defaults),
+        ("--keep-empty", options.keep_empty),
+        ("--mixed-content text", options.mixed_content == MixedContent::Text),
+        ("--text exact", options.text == TextMode::Exact),
+    ];
+    flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag.to_owned()).collect()
+}

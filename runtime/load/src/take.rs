@@ -1,0 +1,95 @@
+//! `--after-load`: takes loaded files away. The ledger is told first, so that no row is ever pruned for one.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+use xsdgen_storage::{Departure, Fate, Inputs, Location};
+
+use crate::checksum::sidecars;
+use crate::commit::Ledger;
+use crate::error::Error;
+use crate::input::Input;
+use crate::ledger::{FileRef, State};
+
+/// What becomes of an input file once it is loaded.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum AfterLoad {
+    /// It stays.
+    #[default]
+    None,
+    /// It is deleted.
+    Delete,
+    /// It is moved to the target folder.
+    Move,
+    /// It is packed into `NAME.zip` in the target folder.
+    Archive,
+}
+
+/// An input whose rows are in the dataset.
+pub(crate) struct Loaded<'i> {
+    pub input: &'i Input,
+    pub file: FileRef,
+    pub state: State,
+}
+
+pub(crate) struct Taker<'a> {
+    pub action: AfterLoad,
+    pub target_folder: Location,
+    pub storage: &'a dyn Inputs,
+    pub ledger: &'a Ledger<'a>,
+}
+
+impl Taker<'_> {
+    /// Takes `files`, which share an entry, and returns a message for each that has to stay.
+    pub(crate) fn take(&self, files: &[Loaded<'_>]) -> Result<Vec<String>, Error> {
+        let (mut leaving, mut faults) = (Vec::new(), Vec::new());
+        let mut stays = |input: &Input, error| {
+            faults.push(format!("{} is loaded, but --after-load leaves it in place: {error}", input.name));
+        };
+        for loaded in files.iter().filter(|loaded| !loaded.input.is_stream()) {
+            let Some(departure) = self.departure(loaded.input) else { continue };
+            match self.check_unchanged(loaded.input).and_then(|()| self.storage.check_way(&departure)) {
+                Ok(()) => leaving.push((loaded, departure)),
+                Err(error) => stays(loaded.input, error),
+            }
+        }
+        self.mark(&Vec::from_iter(leaving.iter().map(|(loaded, _)| (*loaded, State::Kept))))?;
+        let mut followed = Vec::new();
+        for (loaded @ Loaded { input, state, .. }, departure) in leaving {
+            if let Err(error) = self.storage.take(&departure, &|| self.check_unchanged(input)) {
+                followed.extend(self.storage.has(&input.found.location).unwrap_or(false).then_some((loaded, *state)));
+                stays(input, error);
+            }
+        }
+        self.mark(&followed).map(|()| faults)
+    }
+
+    fn mark(&self, states: &[(&Loaded<'_>, State)]) -> Result<(), Error> {
+        let files: Vec<_> = states.iter().map(|(loaded, _)| loaded.file.clone()).collect();
+        match files.is_empty() {
+            true => Ok(()),
+            false => self.ledger.secure(&self.ledger.amend(&files, |place, file| file.state = states[place].1)?),
+        }
+    }
+
+    fn departure(&self, input: &Input) -> Option<Departure> {
+        let (location, place) = (&input.found.location, || self.target_folder.join(&input.found.relative));
+        let fate = match self.action {
+            AfterLoad::None => return None,
+            AfterLoad::Delete => Fate::Delete,
+            AfterLoad::Move => Fate::Move(place()),
+            AfterLoad::Archive => Fate::Archive(place().with_added_extension("zip")),
+        };
+        Some(Departure { files: sidecars(location, self.storage).chain([location.clone()]).collect(), fate })
+    }
+
+    fn check_unchanged(&self, input: &Input) -> io::Result<()> {
+        match self.storage.stamp(&input.found.location)? == Some(input.found.stamp) {
+            true => Ok(()),
+            false => Err(io::Error::other("it has changed since it was read")),
+        }
+    }
+}

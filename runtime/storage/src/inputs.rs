@@ -1,0 +1,94 @@
+//! What a load asks of the place where its inputs are.
+
+use std::io;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::bytes::Opened;
+use crate::location::Location;
+
+/// What tells, without reading it, that a file has not changed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    /// Its bytes, as stored.
+    pub size: u64,
+    /// When it was last changed.
+    pub modified: Option<DateTime<Utc>>,
+}
+
+/// A file that a search has found. One that cannot be examined is found too, so that it is not lost.
+#[derive(Debug, Clone)]
+pub struct Found {
+    /// Where it was found. Only the steps below the folder that was searched may be links.
+    pub location: Location,
+    /// The one location that all ways to it lead to.
+    pub canonical: Location,
+    /// The steps from that folder.
+    pub relative: Location,
+    /// Its size and time.
+    pub stamp: Stamp,
+    /// Whether it can be read only once.
+    pub is_stream: bool,
+}
+
+/// What a user has named as input.
+#[derive(Debug)]
+pub enum Given {
+    /// A folder, by its canonical location.
+    Folder(Location),
+    /// One file or stream.
+    File(Found),
+}
+
+/// A loaded file that is to be taken away.
+#[derive(Debug)]
+pub struct Departure {
+    /// Its sidecars, and then the file. While the file is there, the next run comes back for it.
+    pub files: Vec<Location>,
+    /// What becomes of them.
+    pub fate: Fate,
+}
+
+/// What becomes of a [`Departure`].
+#[derive(Debug)]
+pub enum Fate {
+    /// It is deleted.
+    Delete,
+    /// The file goes here, and its sidecars beside it.
+    Move(Location),
+    /// All goes into a zip archive here.
+    Archive(Location),
+}
+
+/// A storage, as far as reading and verifying a known file needs one.
+pub trait Source: Send + Sync {
+    /// Whether a file is there.
+    fn has(&self, file: &Location) -> io::Result<bool>;
+
+    /// Its bytes, as stored. For a pipe this may block.
+    fn open(&self, file: &Location) -> io::Result<Opened>;
+}
+
+/// A storage in which inputs are also found, and taken away.
+pub trait Inputs: Source {
+    /// Looks at what a user has named. It fails if that cannot be read.
+    fn given(&self, location: &Location) -> io::Result<Given>;
+
+    /// The files at any depth in `folder`. `admit` is asked about each, and about each folder, which it knows by `true`.
+    fn search(&self, folder: &Location, admit: &mut dyn FnMut(&Location, bool) -> bool) -> Vec<Found>;
+
+    /// The one location that all ways to a folder lead to, if it exists.
+    fn canonical(&self, folder: &Location) -> Option<Location>;
+
+    /// The size and time that a file has now, or `None` if there is no such file.
+    fn stamp(&self, file: &Location) -> io::Result<Option<Stamp>>;
+
+    /// Fails if something else is where a departure would go. A copy is not in the way: an interrupted run leaves one.
+    fn check_way(&self, departure: &Departure) -> io::Result<()>;
+
+    /// Takes files away, once whatever they become is durable and if `may_go` then agrees.
+    ///
+    /// It can be stopped at any point, and done again.
+    fn take(&self, departure: &Departure, may_go: &dyn Fn() -> io::Result<()>) -> io::Result<()>;
+}

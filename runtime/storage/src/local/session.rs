@@ -1,0 +1,150 @@
+//! The only ways in which a local output folder changes.
+//!
+//! Renaming a commit's record into the staging folder is the point of commit. There it is a journal, from
+//! which the rest can be done any number of times; in the end it moves to its own place.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::disk::{Disk, names_in, parent};
+use super::draft::StagedFile;
+use super::lock::Lock;
+use crate::error::{At, Error};
+use crate::location::Location;
+use crate::store::{Change, Draft, Patience, Session};
+
+pub(super) struct Writer {
+    pub disk: Disk,
+    pub root: PathBuf,
+    /// The parent of each member's `staging`.
+    pub stagings: PathBuf,
+    /// This process's own.
+    pub staging: PathBuf,
+    pub lock: Lock,
+}
+
+/// Where `key` is while it is staged. Its last two steps, a table and a name, tell it from any other.
+fn staged(staging: &Path, key: &str) -> PathBuf {
+    let start = key.rmatch_indices('/').nth(1).map_or(0, |(at, _)| at + 1);
+    staging.join(format!("{:032x}.staged", xxh3_128(&key.as_bytes()[start..])))
+}
+
+fn name(key: &str) -> &str {
+    key.rsplit('/').next().unwrap_or(key)
+}
+
+impl Writer {
+    fn replace(&self, path: &Path, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        let draft = self.staging.join(name).with_added_extension("draft");
+        self.disk.create_folder(parent(path)).at(parent(path))?;
+        self.disk.replace(&draft, path, |mut file| file.write_all(bytes)).at(path)
+    }
+
+    fn roll_forward(&self, staging: &Path, change: &Change) -> Result<(), Error> {
+        self.remove(&change.remove)?;
+        change.forget.iter().map(|key| self.root.join(key)).try_for_each(|path| self.disk.remove(&path).at(&path))?;
+        change.publish.iter().try_for_each(|key| self.move_in(staging, key))?;
+        if change.is_durable {
+            self.sync_around(&change.publish)?;
+        }
+        let record = self.root.join(&change.record);
+        self.disk.rename(&staging.join(name(&change.record)), &record).at(&record)
+    }
+
+    /// Moves a staged file, if it is still staged, to a name that must be free.
+    fn move_in(&self, staging: &Path, key: &str) -> Result<(), Error> {
+        let (from, to) = (staged(staging, key), self.root.join(key));
+        let moved = match (from.try_exists().at(&from)?, to.symlink_metadata()) {
+            (false, _) => Ok(()),
+            (_, Ok(_)) => {
+                Err(io::Error::new(ErrorKind::AlreadyExists, "a file that no run wrote is in the way of a part"))
+            }
+            (_, Err(_)) => self.disk.create_folder(parent(&to)).and_then(|()| self.disk.rename(&from, &to)),
+        };
+        moved.at(&to)
+    }
+
+    /// Syncs the folders that these files are in.
+    fn sync_around(&self, keys: &[String]) -> Result<(), Error> {
+        let folders: BTreeSet<_> = keys.iter().map(|key| parent(&self.root.join(key)).to_owned()).collect();
+        folders.iter().try_for_each(|folder| self.disk.sync_folder(folder).at(folder))
+    }
+}
+
+impl Session for Writer {
+    fn is_alone(&self) -> bool {
+        self.lock.alone
+    }
+
+    fn recover(&self, change_of: &dyn Fn(&[u8], &Location) -> Result<Change, Error>) -> Result<(), Error> {
+        let all = names_in(&self.stagings).at(&self.stagings)?.into_iter().map(|name| self.stagings.join(name));
+        for staging in all.filter(|staging| *staging == self.staging || self.lock.is_sole()) {
+            let files = names_in(&staging).at(&staging)?.into_iter().map(|name| staging.join(name));
+            for journal in files.filter(|file| file.extension() == Some("json".as_ref())) {
+                let change = change_of(&fs::read(&journal).at(&journal)?, &(&journal).into())?;
+                self.roll_forward(&staging, &change)?;
+            }
+            // A journal must have left for good before its folder does.
+            self.disk.sync_folder(&staging).and_then(|()| self.disk.remove_all(&staging)).at(&staging)?;
+        }
+        self.disk.create_folder(&self.staging).at(&self.staging)
+    }
+
+    fn admit_others(&mut self) -> Result<(), Error> {
+        self.lock.open_gate()
+    }
+
+    fn apart(&self, patience: Patience<'_>, work: &mut dyn FnMut()) -> Result<(), Error> {
+        self.lock.apart(patience).map(|_held| work())
+    }
+
+    fn stage(&self, key: &str) -> Result<Box<dyn Draft>, Error> {
+        let path = staged(&self.staging, key);
+        Ok(Box::new(StagedFile::create(&self.disk, path.clone()).at(path)?))
+    }
+
+    fn discard(&self, key: &str) -> Result<(), Error> {
+        let path = staged(&self.staging, key);
+        self.disk.remove(&path).at(&path)
+    }
+
+    fn publish(&self, key: &str) -> Result<(), Error> {
+        self.move_in(&self.staging, key)
+    }
+
+    fn commit(&self, change: &Change, record: &[u8]) -> Result<(), Error> {
+        let name = name(&change.record);
+        self.replace(&self.staging.join(name), name, record)?;
+        self.disk.sync_folder(&self.staging).at(&self.staging)?;
+        self.roll_forward(&self.staging, change)
+    }
+
+    fn put(&self, key: &str, bytes: &[u8]) -> Result<(), Error> {
+        self.replace(&self.root.join(key), name(key), bytes)
+    }
+
+    fn remove(&self, keys: &[String]) -> Result<(), Error> {
+        keys.iter().map(|key| self.root.join(key)).try_for_each(|path| self.disk.remove(&path).at(&path))?;
+        self.sync_around(keys)
+    }
+
+    fn keep_folder(&self, folder: &str) -> Result<(), Error> {
+        let folder = self.root.join(folder);
+        self.disk.create_folder(&folder).at(&folder)
+    }
+
+    fn remove_folder(&self, folder: &str) -> Result<(), Error> {
+        let folder = self.root.join(folder);
+        self.disk.remove_all(&folder).and_then(|()| self.disk.sync_folder(parent(&folder))).at(&folder)
+    }
+
+    /// With the staging folder too, no journal can come back and undo a later change to its record.
+    fn settle(&self, folders: &[String]) -> Result<(), Error> {
+        let mut folders = folders.iter().map(|folder| self.root.join(folder)).chain([self.staging.clone()]);
+        folders.try_for_each(|folder| self.disk.sync_folder(&folder).at(&folder))
+    }
+}

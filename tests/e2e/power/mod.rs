@@ -1,0 +1,140 @@
+//! A disk error or a power cut at any step of a run: the next run ends with what a calm one gives.
+
+mod machine;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::sync::Arc;
+
+use xmltoarrow::commands;
+use xsdgen_runtime::pipeline::{Pipeline, Status};
+use xsdgen_storage::Disk;
+
+use self::machine::{Fault, Machine};
+use crate::support::Sandbox;
+
+/// Writes a file of the mirror, with these PMIDs and one bad record.
+fn publish(sandbox: &Sandbox, number: u32, pmids: &[u32]) {
+    let article = |pmid| {
+        format!("<PubmedArticle><MedlineCitation><PMID Version='1'>{pmid}</PMID></MedlineCitation></PubmedArticle>")
+    };
+    let articles: String = pmids.iter().map(article).collect();
+    let xml = format!("<PubmedArticleSet>{articles}<PubmedArticle>&</PubmedArticle></PubmedArticleSet>");
+    sandbox.write(format!("disk/in/new/pubmed30n{number:04}.xml"), xml);
+    sandbox.write(format!("disk/in/new/pubmed30n{number:04}.xml.md5"), "its sidecar");
+}
+
+fn mirror() -> Sandbox {
+    let sandbox = Sandbox::new();
+    publish(&sandbox, 1, &[1, 2]);
+    publish(&sandbox, 2, &[2, 3]);
+    sandbox
+}
+
+fn pipeline(sandbox: &Sandbox, flags: &str) -> Pipeline {
+    let line = format!(
+        "pubmed -i @in -o @out -g *.xml -f jsonl --verify off --threads 1 --select MedlineCitation.PMID {flags}"
+    );
+    let disk = sandbox.path("disk").canonicalize().unwrap();
+    let word = |word: &str| word.strip_prefix('@').map_or(word.into(), |path| disk.join(path).into_os_string());
+    let command = commands::pubmed().without_variables();
+    let invocation = command.parse(line.split_whitespace().map(word)).unwrap();
+    command.pipeline(&invocation).unwrap()
+}
+
+/// The sorted lines of each table, and the names of the inputs and of what has become of them.
+fn contents(sandbox: &Sandbox) -> BTreeMap<String, Vec<String>> {
+    let mut all =
+        BTreeMap::from(["disk/in/new", "disk/done/new"].map(|folder| (folder.to_owned(), sandbox.names(folder))));
+    for table in sandbox.names("disk/out/pubmed").into_iter().filter(|table| table != "_load_info") {
+        let mut rows: Vec<_> =
+            sandbox.rows(&format!("disk/out/pubmed/{table}")).iter().map(ToString::to_string).collect();
+        rows.sort();
+        all.insert(table, rows);
+    }
+    all
+}
+
+/// Tries each fault at each step of a run with `flags`, which must end with so many `articles`.
+fn survives(sandbox: &Sandbox, flags: &str, articles: usize) {
+    fs::create_dir(sandbox.path("vault")).unwrap();
+    let machine = Arc::new(Machine::new(&sandbox.path("disk").canonicalize().unwrap(), &sandbox.path("vault")));
+    let pipeline = pipeline(sandbox, flags).on_disk(Disk::witnessed_by(machine.clone()));
+    machine.reset(None);
+    pipeline.run().unwrap();
+    let (steps, calm) = (machine.restart(), contents(sandbox));
+    assert_eq!(calm["pubmed_article"].len(), articles);
+
+    for step in 1..=steps + 1 {
+        for fault in [Fault::Error, Fault::Cut, Fault::Shuffle(step as u64), Fault::Shuffle(!step as u64)] {
+            machine.reset(Some((step, fault)));
+            let first = pipeline.run();
+            machine.restart();
+            if step > steps {
+                assert_eq!(
+                    contents(sandbox).get("pubmed_article"),
+                    calm.get("pubmed_article"),
+                    "{first:?} is not durable"
+                );
+            }
+            let second = pipeline.run().unwrap_or_else(|error| panic!("{fault:?} at step {step}: {error}"));
+            assert_ne!(second.status, Status::Error);
+            assert_eq!(contents(sandbox), calm, "{fault:?} at step {step} of {steps}");
+        }
+    }
+}
+
+#[test]
+fn a_first_load_survives() {
+    survives(&mirror(), "", 4);
+}
+
+#[test]
+fn a_replaced_file_survives() {
+    let sandbox = mirror();
+    pipeline(&sandbox, "").run().unwrap();
+    publish(&sandbox, 1, &[7, 8, 9]);
+    survives(&sandbox, "", 5);
+}
+
+#[test]
+fn pruning_survives() {
+    let sandbox = mirror();
+    pipeline(&sandbox, "").run().unwrap();
+    fs::remove_file(sandbox.path("disk/in/new/pubmed30n0001.xml")).unwrap();
+    survives(&sandbox, "--prune", 2);
+}
+
+#[test]
+fn deleting_after_the_load_survives() {
+    survives(&mirror(), "--after-load delete --prune", 4);
+}
+
+#[test]
+fn moving_after_the_load_survives() {
+    survives(&mirror(), "--after-load move --target-folder @done --prune", 4);
+}
+
+#[test]
+fn archiving_after_the_load_survives() {
+    survives(&mirror(), "--after-load archive --target-folder @done --prune", 4);
+}
+
+#[test]
+fn the_current_table_survives() {
+    let sandbox = mirror();
+    pipeline(&sandbox, "--current").run().unwrap();
+    publish(&sandbox, 3, &[1, 4]);
+    survives(&sandbox, "--current", 6);
+}
+
+#[test]
+fn bundles_that_lose_files_survive() {
+    let sandbox = mirror();
+    publish(&sandbox, 3, &[4]);
+    pipeline(&sandbox, "--bundle").run().unwrap();
+    pipeline(&sandbox, "-g *3.xml --after-load delete").run().unwrap();
+    publish(&sandbox, 1, &[7, 8, 9]);
+    fs::remove_file(sandbox.path("disk/in/new/pubmed30n0002.xml")).unwrap();
+    survives(&sandbox, "--bundle --prune --after-load delete", 4);
+}
