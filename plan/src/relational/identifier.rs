@@ -71,6 +71,7 @@ fn fit(start: &str, rest: &str, most: usize) -> String {
     let mark = format!("x{:05x}", fnv >> 12);
     let room = most.saturating_sub(start.len() + mark.len() + 1);
     let end = &rest[rest.ceil_char_boundary(rest.len() - room)..];
-    let whole_words = end.split_once('_').map_or(end, |(_, words)| words).trim_start_matches('_');
+    let whole_words =
+        end.split_once("__").or_else(|| end.split_once('_')).map_or(end, |(_, words)| words).trim_start_matches('_');
     format!("{start}{mark}_{whole_words}")
 }

@@ -1,6 +1,5 @@
 //! `--key`: the values that every table gets a copy of.
 
-use super::Error;
 use super::split::{Part, TEXT, Way};
 
 /// What ends a key that takes the first of many values.
@@ -14,25 +13,24 @@ pub(super) struct Found<'k> {
     pub value: usize,
 }
 
-/// Those of `keys` that are among `parts`, whose first has values of these `names`.
-pub(super) fn find<'k, V>(keys: &'k [String], parts: &[Part<V>], names: &[String]) -> Result<Vec<Found<'k>>, Error> {
+impl Found<'_> {
+    /// Whether a record may have many values for it, and the key does not say which it wants.
+    pub fn is_repeated(&self) -> bool {
+        self.part > 0 && !self.key.ends_with(FIRST)
+    }
+}
+
+/// `key`, if it is among `parts`, whose first has values of these `names`.
+pub(super) fn find<'k, V>(key: &'k str, parts: &[Part<V>], names: &[String]) -> Option<Found<'k>> {
     let values = || (0..parts.len()).flat_map(|part| (0..parts[part].values.len()).map(move |value| (part, value)));
     let dotted = |&(part, value): &(usize, usize)| dotted(&parts[part].values[value].0);
-    let mut found = Vec::new();
-    for key in keys {
-        let path = key.strip_suffix(FIRST).unwrap_or(key).replace('/', ".");
-        let path = without_text(&path, '.');
-        // As with --select, a path may be spelt as in written files.
-        let place = (values().find(|place| dotted(place) == path))
-            .or_else(|| Some((0, names.iter().position(|name| *name == path.to_lowercase())?)))
-            .or_else(|| values().find(|place| letters(&dotted(place)) == letters(path)));
-        match place {
-            Some((1.., _)) if !key.ends_with(FIRST) => return Err(Error::RepeatedKey(key.clone())),
-            Some((part, value)) => found.push(Found { key, part, value }),
-            None => {}
-        }
-    }
-    Ok(found)
+    let path = key.strip_suffix(FIRST).unwrap_or(key).replace('/', ".");
+    let path = without_text(&path, '.');
+    // As with --select, a path may be spelt as in written files.
+    let (part, value) = (values().find(|place| dotted(place) == path))
+        .or_else(|| Some((0, names.iter().position(|name| *name == path.to_lowercase())?)))
+        .or_else(|| values().find(|place| letters(&dotted(place)) == letters(path)))?;
+    Some(Found { key, part, value })
 }
 
 /// Every key that `parts` have.

@@ -14,6 +14,8 @@ use std::fmt;
 
 pub use self::identifier::beside;
 use self::names::Namer;
+pub use self::names::has_table;
+pub use self::pins::merge;
 use crate::Naming;
 
 /// The column of every table that says which record a row is from.
@@ -108,7 +110,7 @@ pub enum Error {
         /// The paths that it could be.
         known: Vec<String>,
     },
-    /// This key is in a list.
+    /// This key is in a list wherever it is.
     RepeatedKey(String),
     /// A field is no longer what it was when its name was pinned.
     Reshaped {
@@ -151,14 +153,17 @@ pub fn relate<V: Clone>(
     let parts: Vec<_> = tables.iter().map(split::parts).collect();
     let mut namer = Namer::new(naming, pins);
     let roots = namer.roots(tables.iter().map(|table| &*table.name));
-    let (mut all, mut unused) = (Vec::new(), keys.to_vec());
+    let (mut all, mut unused, mut repeated) = (Vec::new(), keys.to_vec(), Vec::new());
     for ((table, parts), root) in tables.iter().zip(&parts).zip(roots) {
         namer.check_shapes(&table.name, parts)?;
-        let found = key::find(keys, parts, &namer.values(&root, &parts[0]))?;
+        let names = namer.values(&root, &parts[0]);
+        let mut found: Vec<_> = keys.iter().filter_map(|key| key::find(key, parts, &names)).collect();
+        repeated.extend(found.extract_if(.., |found| found.is_repeated()).map(|found| found.key));
         unused.retain(|key| found.iter().all(|found| found.key != key));
         all.push(namer.relations(&table.name, root, parts, &found));
     }
     match unused.into_iter().next() {
+        Some(key) if repeated.contains(&&*key) => Err(Error::RepeatedKey(key)),
         Some(key) => Err(Error::UnknownKey { key, known: parts.iter().flat_map(|parts| key::known(parts)).collect() }),
         None => Ok(all),
     }

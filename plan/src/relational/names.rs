@@ -139,6 +139,11 @@ impl<'p> Namer<'p> {
     }
 }
 
+/// Whether a relation is called `table`.
+pub fn has_table(pins: &Pins, table: &str) -> bool {
+    pins.contains_key(&columns_of(table))
+}
+
 fn columns_of(relation: &str) -> String {
     format!("relational columns of {relation}")
 }

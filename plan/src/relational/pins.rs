@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::Pins;
 use super::split::ITEMS;
 
 /// Something to name.
@@ -60,6 +61,22 @@ impl<'p> Scope<'p> {
         }
         wishes.iter().zip(choices).map(|(wish, names)| self.claim(&wish.place, &names[0], &spell)).collect()
     }
+}
+
+/// Adds `new` to `held`. Names are given out without a lock, so another run may have taken one since.
+pub fn merge(held: &mut Pins, new: &Pins) -> Result<(), String> {
+    for (scope, new) in new {
+        let held = held.entry(scope.clone()).or_default();
+        let taken: HashSet<_> = held.values().cloned().collect();
+        for (place, name) in new {
+            if held.insert(place.clone(), name.clone()).map_or(taken.contains(name), |old| old != *name) {
+                return Err(format!(
+                    "an earlier run did not give the name {name} as this one does; run this one again"
+                ));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// What each field on the way to these places of values is, by its path.

@@ -125,3 +125,11 @@ fn a_key_has_one_name_in_every_table() {
     let known = ["CiteInfo.PMID", "Comment.PMID[1]", "accession[1]"].map(String::from).into();
     assert_eq!(refusal("CiteInfo"), Error::UnknownKey { key: "CiteInfo".into(), known });
 }
+
+#[test]
+fn a_key_passes_over_a_table_that_has_it_only_in_a_list() {
+    let tables = [table(&["id", "tag[]"]), Node { name: "gone".to_owned(), ..table(&["id[]"]) }];
+    let families = relate(&tables, &["id".to_owned()], Naming::Snake, &mut Pins::new()).unwrap();
+    let has_copy = |family: &Vec<Relation<()>>| matches!(family[1].columns[1].role, Role::Copy(..));
+    assert_eq!(families.iter().map(has_copy).collect::<Vec<_>>(), [true, false]);
+}

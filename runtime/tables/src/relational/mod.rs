@@ -1,0 +1,190 @@
+//! `--layout relational`: a plan's tables, with a table of its own for each list.
+
+mod rows;
+mod schema;
+
+use std::io::Read;
+use std::iter;
+use std::sync::Arc;
+
+use arrow_schema::FieldRef;
+use xsdgen_columns::{
+    Batch, BatchReader, Conversion, Converted, Converter, Memory, Origins, OutputTable, Source, TableError, batch,
+    nearest, position,
+};
+use xsdgen_plan::Naming;
+use xsdgen_plan::relational::{self, Pins, Relation};
+use xsdgen_read::ReadOptions;
+use xsdgen_read::xml::{Chunk, Matcher};
+
+/// How tables are taken apart.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Values of the record that every table gets a copy of, such as `MedlineCitation.PMID`.
+    pub keys: Vec<String>,
+    /// With [`Naming::Portable`], names are ASCII. The other namings make no difference.
+    pub naming: Naming,
+    /// The names that earlier loads gave out.
+    #[doc(hidden)]
+    pub pins: Pins,
+}
+
+/// Why tables cannot be taken apart.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The rows are not a schema's records, so `record_key` would not tell one from another.
+    #[error(
+        "--layout relational needs a row for each record, as a schema gives it; \
+         transforms, --flatten, --node-path and marcxml lay out their tables themselves"
+    )]
+    NoPlan,
+    /// No table has a key.
+    #[error("E3 target not found: --key '{key}' is a value of no table; the nearest are {}", nearest.join(", "))]
+    UnknownKey {
+        /// The key.
+        key: String,
+        /// The keys that are most like it.
+        nearest: Vec<String>,
+    },
+    /// A key is in a list, or a field is no longer what earlier loads had.
+    #[error("{reason}")]
+    Unfit {
+        /// Which, and the way out.
+        reason: String,
+    },
+}
+
+impl From<relational::Error> for Error {
+    fn from(error: relational::Error) -> Self {
+        match error {
+            relational::Error::UnknownKey { key, known } => {
+                Self::UnknownKey { nearest: nearest(&key, known.into_iter()), key }
+            }
+            other => Self::Unfit { reason: other.to_string() },
+        }
+    }
+}
+
+/// The same values as a plan's tables have, in tables without a nested column. It is cheap to clone.
+///
+/// ```
+/// use xsdgen_runtime::relational::{Options, Relational};
+/// use xsdgen_runtime::{Schema, Selection, Tables};
+///
+/// let dtd = "<!ELEMENT book (title, author*)> <!ELEMENT title (#PCDATA)> <!ELEMENT author (#PCDATA)>";
+/// let plan = Schema::parse("books.dtd", dtd)?.plan(&Selection::tag("book", "books"))?;
+/// let tables = Relational::new(Tables::new(&plan), Options::default())?;
+///
+/// let xml = "<book><title>Moss</title><author>Ann</author><author>Bo</author></book>";
+/// let authors = tables.batches("books__author", xml.as_bytes())?.next().unwrap()?;
+/// let names: Vec<_> = authors.schema_ref().fields().iter().map(|field| field.name()).collect();
+/// assert_eq!(names, ["record_key", "author_position", "author"]);
+/// assert_eq!(authors.num_rows(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Relational(Arc<Shared>);
+
+struct Shared {
+    nested: Conversion,
+    /// For each nested table, its relations and the place of the first among `tables`.
+    families: Vec<(usize, Vec<Relation<FieldRef>>)>,
+    tables: Vec<OutputTable>,
+    pins: Pins,
+}
+
+impl Relational {
+    /// Takes apart the tables of `nested`, which must have a [plan](Converter::plan), and their source columns.
+    pub fn new(nested: impl Converter + 'static, options: Options) -> Result<Self, Error> {
+        Self::wrap(Conversion::new(Arc::new(nested)), options)
+    }
+
+    /// The same for a converter that is wrapped already.
+    #[doc(hidden)]
+    pub fn wrap(nested: Conversion, Options { keys, naming, mut pins }: Options) -> Result<Self, Error> {
+        let nodes = nested.converter().plan().and_then(|_| nested.tables().iter().map(schema::node).collect());
+        let nodes: Vec<_> = nodes.ok_or(Error::NoPlan)?;
+        let (mut families, mut tables) = (Vec::new(), Vec::new());
+        for (relations, table) in relational::relate(&nodes, &keys, naming, &mut pins)?.into_iter().zip(nested.tables())
+        {
+            let first = tables.len();
+            tables.extend(relations.iter().map(|relation| schema::table(relation, table)));
+            families.push((first, relations));
+        }
+        Ok(Self(Arc::new(Shared { nested, families, tables, pins })))
+    }
+
+    /// Streams the rows of one table out of `input`, which may be gzipped and needs no buffering.
+    pub fn batches<R: Read>(&self, table: &str, input: R) -> Result<BatchReader<R>, TableError> {
+        position(self.tables(), table).map(|table| BatchReader::new(Arc::new(self.clone()), table, input))
+    }
+}
+
+impl Shared {
+    fn split(&self, nested: Batch, first_key: i64) -> Vec<Batch> {
+        let keys: Vec<_> = nested
+            .origins
+            .runs()
+            .flat_map(|&(ordinal, rows)| iter::repeat_n(first_key + ordinal.cast_signed(), rows))
+            .collect();
+        assert_eq!(keys.len(), nested.rows.num_rows(), "a converter gives the origin of each row");
+        let (first, relations) = &self.families[nested.table];
+        let fill = |(place, columns): (usize, Vec<arrow_array::ArrayRef>)| {
+            let (table, len) = (first + place, columns[0].len());
+            Batch::new(table, batch(self.tables[table].columns(), columns, len), Origins::default())
+        };
+        rows::split(relations, nested.rows, &keys).into_iter().map(fill).collect()
+    }
+}
+
+impl Converter for Relational {
+    fn tables(&self) -> &[OutputTable] {
+        &self.0.tables
+    }
+
+    fn matcher(&self) -> &Matcher {
+        self.0.nested.converter().matcher()
+    }
+
+    fn options(&self) -> &ReadOptions {
+        self.0.nested.converter().options()
+    }
+
+    fn convert(&self, chunk: &Chunk, source: &Source) -> Converted {
+        let Shared { nested, families, tables, .. } = &*self.0;
+        let Converted { mut batches, mut tally, .. } = nested.convert_all(chunk, source);
+        for name in tally.rejected.iter_mut().filter_map(|rejected| rejected.table.as_mut()) {
+            if let Ok(table) = position(nested.tables(), name) {
+                name.clone_from(&tables[families[table].0].name);
+            }
+        }
+        let (this, first_key) = (self.clone(), source.first_key);
+        let split = move |nested| this.0.split(nested, first_key);
+        // What is made on demand is made on the one thread that takes a file's batches in order. Only a
+        // chunk that is too large to be held at once has more than a batch for each table.
+        let first: Vec<_> = batches.by_ref().take(families.len()).flat_map(&split).collect();
+        Converted::new(first.into_iter().chain(batches.flat_map(split)), tally)
+    }
+
+    fn numbers_records(&self) -> bool {
+        self.0.nested.converter().numbers_records()
+    }
+
+    fn is_inferred(&self) -> bool {
+        self.0.nested.converter().is_inferred()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.0.nested.converter().notices()
+    }
+
+    fn memory(&self) -> Option<&Memory> {
+        self.0.nested.converter().memory()
+    }
+
+    fn pins(&self) -> Option<&Pins> {
+        Some(&self.0.pins)
+    }
+}
