@@ -6,6 +6,8 @@ use crate::{Field, Plan, Scalar, Shape, Source, Table};
 
 /// The most levels of struct in a table, the record included.
 const MAX_NESTING: usize = 24;
+/// The most leaves that a table is unrolled to, whatever the options say.
+const MAX_LEAVES: usize = 100_000;
 
 /// How far a plan is unrolled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,6 +27,31 @@ impl Default for LayoutOptions {
         Self { max_recursion_depth: 2, max_columns: 5000, all_nullable: false }
     }
 }
+
+impl LayoutOptions {
+    /// Refuses to unroll `table` further than a table can be, where [`Layout::new`] would stop short of these options.
+    pub fn check(&self, plan: &Plan, table: &Table) -> Result<(), TooWide> {
+        let is_too_wide = self.max_columns > MAX_LEAVES && Layout::unroll(plan, table, self, MAX_NESTING).is_none();
+        if is_too_wide { Err(TooWide { table: table.name().to_owned() }) } else { Ok(()) }
+    }
+}
+
+/// E2: a table would have more columns than any can.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TooWide {
+    /// The table.
+    pub table: String,
+}
+
+impl fmt::Display for TooWide {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "E2 invalid XSD: table {} is past the limit of {MAX_LEAVES} columns; ", self.table)?;
+        f.write_str("with a lower --max-columns or --max-recursion-depth, its deepest structs are JSON")
+    }
+}
+
+impl std::error::Error for TooWide {}
 
 /// The columns of one table. It is displayed as a tree.
 #[derive(Debug, Clone)]
@@ -67,14 +94,17 @@ pub enum Content<'p> {
 impl<'p> Layout<'p> {
     /// Unrolls `table` to the greatest depth that fits `options`.
     pub fn new(plan: &'p Plan, table: &'p Table, options: &LayoutOptions) -> Self {
-        let unroll = |nesting| {
-            // The record's own fields are columns however many there are.
-            let leaves_left = if nesting == 1 { usize::MAX } else { options.max_columns };
-            let mut unroller = Unroller { plan, options, nesting, leaves_left, path: Vec::new(), cut: false };
-            let Content::Struct(columns) = unroller.content(&table.record)? else { return None };
-            Some(Self { columns, cut_below: unroller.cut.then_some(nesting) })
-        };
-        (1..=MAX_NESTING).rev().find_map(unroll).unwrap_or(Self { columns: Vec::new(), cut_below: None })
+        let fitting = (1..=MAX_NESTING).rev().find_map(|nesting| Self::unroll(plan, table, options, nesting));
+        fitting.unwrap_or(Self { columns: Vec::new(), cut_below: None })
+    }
+
+    /// `None` if so many levels give too many leaves.
+    fn unroll(plan: &'p Plan, table: &'p Table, options: &LayoutOptions, nesting: usize) -> Option<Self> {
+        // The record's own fields are columns however many there are.
+        let leaves_left = if nesting == 1 { usize::MAX } else { options.max_columns.min(MAX_LEAVES) };
+        let mut unroller = Unroller { plan, options, nesting, leaves_left, path: Vec::new(), cut: false };
+        let Content::Struct(columns) = unroller.content(&table.record)? else { return None };
+        Some(Self { columns, cut_below: unroller.cut.then_some(nesting) })
     }
 }
 

@@ -30,7 +30,7 @@ pub mod relational;
 mod scalar;
 
 pub use field::{Field, Shape, Source};
-pub use layout::{Column, Content, Layout, LayoutOptions};
+pub use layout::{Column, Content, Layout, LayoutOptions, TooWide};
 pub use name::Name;
 pub use naming::{Naming, UniqueNames};
 pub use plan::{Enumeration, Plan, Struct, Table, Target};

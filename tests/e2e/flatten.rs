@@ -238,3 +238,41 @@ fn siblings_that_multiply_come_in_bounded_batches_up_to_a_limit() {
     assert!(batch.num_rows() > 0 && batch.get_array_memory_size() < 32 << 20);
     assert!(first_batch(1001).unwrap_err().to_string().contains("limit of 1000000000 rows"));
 }
+
+#[test]
+fn a_later_run_keeps_each_name_and_each_repeat() {
+    let first = "<r><i><a_b>old</a_b><n>1</n><n>2</n></i></r>";
+    let (sandbox, done) = flatten(first, &json!({"row_xpath": "/r/i"}), "--after-load delete");
+    done.exits(0);
+    sandbox.write("later.xml", "<r><i><a><b>new</b></a><a_b>old</a_b><n>3</n></i></r>");
+    sandbox.run("xmltoarrow --flatten c.json --table-name t --dataset-name d -i later.xml -o out").exits(0);
+    assert_eq!(sandbox.rows("out/d/t")[1], json!({"r_i_a_b": "old", "r_i_a_b_2": "new", "r_i_n": "[\"3\"]"}));
+}
+
+#[test]
+fn as_text_names_a_column_by_its_name_or_by_the_end_of_its_path() {
+    let (xml, config) = (
+        "<r v='07'><i><day>2024-02-29Z</day></i></r>",
+        json!({"row_xpath": "/r/i", "include_paths": ["/r/@v", "/r/i/day"]}),
+    );
+    for paths in ["r_attr_v,r_i_day", "@v,day", "/r/@v,i/day", "r._v,i.day"] {
+        let (sandbox, done) = flatten(xml, &config, &format!("--xsd-file in.xsd --as-text {paths}"));
+        done.exits(0);
+        assert_eq!(sandbox.rows("out/d/t"), [json!({"r_attr_v": "07", "r_i_day": "2024-02-29Z"})], "{paths}");
+    }
+    flatten(xml, &config, "--xsd-file in.xsd --as-text ay").1.exits(2).says("--as-text 'ay' matches nothing");
+}
+
+#[test]
+fn with_an_xsd_the_paths_of_the_rows_outlast_their_files() {
+    let sandbox = Sandbox::new();
+    let xml = "<r><a><i><n>1</n></i></a><b><i><n>2</n></i></b></r>";
+    sandbox.write("in/both.xml", xml);
+    sandbox.write("in.xsd", sandbox.run("xmltoarrow infer in").exits(0).stdout);
+    sandbox.write("c.json", r#"{"row_xpath": "//i"}"#);
+    let load = "xmltoarrow --flatten c.json --xsd-file in.xsd --table-name t --dataset-name d -i in -o out --after-load delete";
+    sandbox.run(load).exits(0);
+    sandbox.write("in/one.xml", "<r><b><i><n>3</n></i></b></r>");
+    sandbox.run(load).exits(0);
+    assert_eq!(sandbox.column("out/d/t", "/r_b_i_n"), json!([null, 2, 3]));
+}

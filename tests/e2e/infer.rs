@@ -147,5 +147,193 @@ fn hostile_samples_are_refused_with_the_limit() {
     sandbox.write("deep.xml", "<a>".repeat(1000) + &"</a>".repeat(1000));
     sandbox.run("xmltoarrow infer deep.xml").exits(2).says("limit of 256 levels");
     sandbox.write("wide.xml", format!("<r><i>{}</i></r>", String::from_iter((0..100_001).map(|n| format!("<n{n}/>")))));
-    load(&sandbox, "-i wide.xml --xml-level 1").exits(2).says("wide.xml").says("limit of 100000 distinct");
+    load(&sandbox, "-i wide.xml --xml-level 1 --max-columns 200000")
+        .exits(2)
+        .says("wide.xml")
+        .says("limit of 100000 distinct");
+}
+
+const ROWS: &str = "xmltoarrow --dataset-name d -o out --xml-tag i --table-name t -i in";
+
+/// Loads each of `files` in a run of its own that deletes it, and gives the rows.
+#[track_caller]
+fn one_by_one(flags: &str, files: &[&str]) -> Value {
+    let sandbox = Sandbox::new();
+    for (n, records) in files.iter().enumerate() {
+        sandbox.write(format!("in/{n}.xml"), format!("<r xmlns:dc='urn:dc'>{records}</r>"));
+        sandbox.run(&format!("{ROWS} --after-load delete {flags}")).exits(0);
+    }
+    sandbox.rows("out/d/t").into()
+}
+
+/// Makes the catalog as it was before it kept what inference has learnt.
+fn forget(sandbox: &Sandbox) {
+    const CATALOG: &str = "out/.xsdgen/datasets/d/catalog.json";
+    let mut catalog: Value = serde_json::from_str(&sandbox.read(CATALOG)).unwrap();
+    catalog.as_object_mut().unwrap().remove("learnt").unwrap();
+    sandbox.write(CATALOG, catalog.to_string());
+}
+
+#[test]
+fn a_column_keeps_its_meaning_when_a_namesake_comes_before_it() {
+    for (flags, old, new, [kept, added]) in [
+        ("", "title", "dc:title", ["title", "title_2"]),
+        ("", "dc:title", "title", ["title", "title_2"]),
+        ("", "name", "Name", ["name", "name_2"]),
+        ("--naming xsd", "Name", "name", ["Name", "name_2"]),
+        ("", "a_b", "a-b", ["a_b", "a_b_2"]),
+        ("--naming portable", "aB", "a.b", ["a_b", "a_b_2"]),
+    ] {
+        let (first, both) = (format!("<{old}>old</{old}>"), format!("<{new}>new</{new}><{old}>old</{old}>"));
+        let rows = one_by_one(flags, &[&format!("<i>{first}</i>"), &format!("<i>{both}</i>")]);
+        assert_eq!(rows, json!([{kept: "old"}, {kept: "old", added: "new"}]), "{old} and {new}");
+    }
+    let files = ["<i><p><id>x</id></p></i>", "<i><p id='attribute'><id>y</id></p></i>"];
+    assert_eq!(
+        one_by_one("--naming portable", &files),
+        json!([{"p": {"id": "x"}}, {"p": {"id": "y", "id_2": "attribute"}}])
+    );
+}
+
+#[test]
+fn a_table_keeps_its_meaning_too() {
+    let sandbox = Sandbox::new();
+    for (file, xml) in [("m", "<r><a_b>old</a_b></r>"), ("a", "<r><a-b>new</a-b></r>")] {
+        sandbox.write(format!("in/{file}.xml"), xml);
+        sandbox.run("xmltoarrow --dataset-name d -o out --xml-level 1 -i in").exits(0);
+    }
+    assert_eq!(
+        ["a_b", "a_b_2"].map(|it| sandbox.column(&format!("out/d/{it}"), "/_text")),
+        [json!(["old"]), json!(["new"])]
+    );
+}
+
+#[test]
+fn the_files_that_are_left_give_the_rows_of_one_run() {
+    let files = [
+        "<i n='0.5'><c>A7</c><l>1</l><l>2</l><p u='g'>1</p><m>a <b>b</b></m><s><x>1</x></s></i>",
+        "<i n='2'><c>12</c><l>3</l><p>2</p><m><b>c</b></m><s>none</s></i>",
+    ];
+    let first =
+        json!({"_n": 0.5, "c": "A7", "l": [1, 2], "p": {"_u": "g", "#text": 1}, "m": "a <b>b</b>", "s": {"x": 1}});
+    let second = json!({"_n": 2.0, "c": "12", "l": [3], "p": {"#text": 2}, "m": "<b>c</b>", "s": {"#text": "none"}});
+    assert_eq!(one_by_one("", &files), json!([first, second]));
+    assert_eq!(one_by_one("", &[&files.concat()]), json!([first, second]));
+}
+
+#[test]
+fn a_repeated_run_leaves_the_catalog_as_it_is() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "in/a.xml",
+        format!("<r {XSI}><i a='1'><n>1</n><t>x</t></i><i><t><u/></t><n xsi:nil='true' b='2'/><i/></i></r>"),
+    );
+    let [first, second] = [(); 2].map(|()| {
+        sandbox.run(ROWS).exits(0);
+        sandbox.read("out/.xsdgen/datasets/d/catalog.json")
+    });
+    assert_eq!(first, second);
+    sandbox.write(
+        "out/.xsdgen/datasets/d/catalog.json",
+        first.replace("\"parent\": 1", "\"parent\": 99").replace("\"parent\":1", "\"parent\":99"),
+    );
+    sandbox.run(ROWS).exits(2).says("catalog is damaged");
+}
+
+#[test]
+fn a_catalog_without_pins_lends_its_names_and_types() {
+    let sandbox = Sandbox::new();
+    let (load, record) =
+        (format!("{ROWS} --after-load delete"), |content| format!("<i xmlns:dc='urn:dc'>{content}</i>"));
+    sandbox.write("in/a.xml", record("<title>a</title><n>0.5</n><l>x</l><l>y</l><p u='g'>1</p><m><b>b</b> and</m>"));
+    sandbox.run(&load).exits(0);
+    forget(&sandbox);
+    sandbox
+        .write("in/b.xml", record("<dc:title>dc</dc:title><title>7</title><n>1</n><l>2</l><p>2</p><m><b>c</b>;</m>"));
+    sandbox.run(&load).exits(0).says("taken to be title, and not {urn:dc}title");
+    let second = json!({"title_2": "dc", "title": "7", "n": 1.0, "l": ["2"], "p": {"#text": 2}, "m": "<b>c</b>;"});
+    assert_eq!(sandbox.rows("out/d/t")[1], second);
+}
+
+#[test]
+fn a_value_that_a_stored_column_cannot_hold_is_refused_with_the_way_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.xml", "<i><p><code>12</code></p></i>");
+    sandbox.run(ROWS).exits(0);
+    sandbox.write("in/b.xml", "<i><p><code>A7</code></p></i>");
+    sandbox.run(ROWS).exits(2).says("--as-text p.code");
+    let files = ["<i><p><code>12</code></p></i>", "<i><p><code>A7</code></p></i>"];
+    assert_eq!(one_by_one("--as-text p.code", &files), json!([{"p": {"code": "12"}}, {"p": {"code": "A7"}}]));
+}
+
+#[test]
+fn stray_text_leaves_a_structure_its_columns() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.xml", "<r><i><a>x</a>\u{a0}<b>1</b></i>;<i><a>y</a>,<b>2</b></i></r>");
+    let printed = sandbox.run("xmltoarrow infer in").exits(0).says("the children of <i>, <r>, and not the text");
+    sandbox.write("in.xsd", printed.stdout);
+    for schema in ["--dataset-name d", "--dataset-name e --xsd-file in.xsd"] {
+        sandbox.run(&format!("xmltoarrow -i in -o out --xml-level 1 {schema}")).exits(0);
+        assert_eq!(sandbox.report()["skipped_content"], json!({"i/#text": 2, "r/#text": 1}));
+    }
+    for table in ["out/d/i", "out/e/i"] {
+        assert_eq!(sandbox.rows(table), [json!({"a": "x", "b": 1}), json!({"a": "y", "b": 2})]);
+    }
+}
+
+#[test]
+fn words_in_a_structure_are_kept_and_a_text_keeps_its_markup() {
+    let records = "<i><a><c>x</c></a>oops<t>One</t></i><i><a>unknown</a><t>Two</t></i><i><a><c>y</c></a><t><em>Three</em></t></i>";
+    let rows = json!([
+        {"a": {"c": "x"}, "t": "One", "#text": "oops"},
+        {"a": {"#text": "unknown"}, "t": "Two"},
+        {"a": {"c": "y"}, "t": "<em>Three</em>"},
+    ]);
+    assert_eq!(one_by_one("--naming xsd --strict", &[records]), rows);
+}
+
+#[test]
+fn children_that_change_places_have_an_order() {
+    let rows = one_by_one("--keep-order", &["<i><a>1</a><b><c>2</c><d>3</d></b></i><i><b><c>4</c></b><a>5</a></i>"]);
+    let first = json!({"a": 1, "b": {"c": 2, "d": 3}, "_order": ["a", "b"]});
+    assert_eq!(rows, json!([first, {"a": 5, "b": {"c": 4}, "_order": ["b", "a"]}]));
+}
+
+#[test]
+fn a_bad_record_that_is_alone_in_its_name_is_rejected() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.xml", "<r><i>1</i><x:j xmlns:x='urn:x'><text>&ouml;</text></x:j></r>");
+    load(&sandbox, "-i in --xml-level 1").exits(3);
+    assert_eq!(sandbox.column("out/d/_rejected", "/table_name"), json!(["j"]));
+    sandbox.write("in/b.xml", "<r><j><text>o</text></j></r>");
+    load(&sandbox, "-i in --xml-level 1 --exit-zero").exits(0);
+    assert_eq!(sandbox.rows("out/d/j"), [json!({"text": "o"})]);
+}
+
+#[test]
+fn records_that_cannot_be_read_are_not_said_to_be_absent() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.xml", "<r/>");
+    sandbox.write("in/b.xml", "<r><i><a>long enough to be past the limit</a></i></r>");
+    let done = sandbox.run(&format!("{ROWS} --max-record-bytes 20")).exits(2).says("b.xml").says("--max-record-bytes");
+    assert!(!done.stderr.contains("E3"), "{}", done.stderr);
+}
+
+#[test]
+fn the_first_pass_leaves_a_file_with_too_many_rejects() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.xml", "<r><i>&a;</i><i>&b;</i><i><n>word</n></i></r>");
+    sandbox.write("in/b.xml", "<r><i><n>1</n></i></r>");
+    sandbox.run(&format!("{ROWS} --max-rejects 1")).exits(3);
+    assert_eq!(sandbox.rows("out/d/t"), [json!({"n": 1})]);
+}
+
+#[test]
+fn a_day_with_no_file_left_is_no_error() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.xml", "<r><i><n>1</n></i></r>");
+    for _ in 0..2 {
+        sandbox.run(&format!("{ROWS} --after-load delete")).exits(0);
+    }
+    assert_eq!(sandbox.rows("out/d/t"), [json!({"n": 1})]);
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::plan::{Layout, LayoutOptions, Plan};
+use crate::plan::{Layout, LayoutOptions, Plan, TooWide};
 use crate::{Builder, Error, Model, Selection};
 use clap::builder::RangedU64ValueParser;
 use clap::{CommandFactory, Parser, ValueEnum};
@@ -115,7 +115,7 @@ fn fail(code: u8, error: impl std::fmt::Display) -> u8 {
     code
 }
 
-fn output(flags: Flags) -> Result<Vec<u8>, Error> {
+fn output(flags: Flags) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     if let Some(shell) = flags.completions {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Flags::command(), "xsdgen", &mut script);
@@ -136,14 +136,17 @@ fn output(flags: Flags) -> Result<Vec<u8>, Error> {
     let text = match flags.emit {
         Emit::Rust => builder.source()?,
         Emit::Schema if flags.model == ModelFlag::Exact => {
-            return Err(Error::InvalidOptions { reason: "--emit schema prints tables, and --model exact has none" });
+            return Err(
+                Error::InvalidOptions { reason: "--emit schema prints tables, and --model exact has none" }.into()
+            );
         }
-        Emit::Schema => trees(&builder.plan()?, &options),
+        Emit::Schema => trees(&builder.plan()?, &options)?,
     };
     Ok(text.into_bytes())
 }
 
-fn trees(plan: &Plan, options: &LayoutOptions) -> String {
+fn trees(plan: &Plan, options: &LayoutOptions) -> Result<String, TooWide> {
+    plan.tables.iter().try_for_each(|table| options.check(plan, table))?;
     let tree = |table| {
         let layout = Layout::new(plan, table, options);
         let name = table.name();
@@ -152,5 +155,5 @@ fn trees(plan: &Plan, options: &LayoutOptions) -> String {
         }
         layout.to_string().lines().fold(format!("{name}\n"), |tree, line| tree + "  " + line + "\n")
     };
-    plan.tables.iter().map(tree).collect::<Vec<_>>().join("\n")
+    Ok(plan.tables.iter().map(tree).collect::<Vec<_>>().join("\n"))
 }

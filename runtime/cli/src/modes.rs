@@ -1,13 +1,14 @@
 //! The ways to load that need no XSD: inference, `--flatten` and `--node-path`; and the `infer` subcommand.
 
-use std::cell::Cell;
+mod samples;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Args, FromArgMatches};
 use xsdgen::Schema;
-use xsdgen_columns::{Converter, Held, Tables};
+use xsdgen_columns::{Converter, Tables};
 use xsdgen_load::{Input, Settings};
 use xsdgen_plan::{LayoutOptions, Naming};
 use xsdgen_read::{FileError, MixedContent, ReadOptions, Reason, TextMode};
@@ -15,6 +16,7 @@ use xsdgen_tables::Nodes;
 use xsdgen_tables::flatten::{self, Config, Flatten};
 use xsdgen_tables::infer::{self, Destination, Inference, Inferred, Stored};
 
+use self::samples::{Samples, first_pass};
 use crate::console::say;
 use crate::flags::Types;
 use crate::{Command, Error, Invocation, print};
@@ -74,26 +76,22 @@ fn inferred_tables(invocation: &Invocation) -> Result<Tables, Error> {
     refuse_any("an inferred schema", &[("--fill-defaults", options.read.fill_defaults)])?;
     let mut columns = invocation.table_options();
     let (naming, source_columns) = (invocation.settings().naming, columns.source_columns);
-    let destination = Destination {
-        stored: Stored { held: held(invocation)?, naming, source_columns },
-        keep_order: keeps_order(invocation),
-        max_columns: columns.select.is_empty().then_some(columns.layout.max_columns),
+    let max_columns = columns.select.is_empty().then_some(columns.layout.max_columns);
+    let learn = |samples: &Samples, held| {
+        samples.require_files()?;
+        let stored = Stored { held, naming, source_columns };
+        let destination = Destination { stored, keep_order: keeps_order(invocation), max_columns };
+        let inferred = infer::plan_for(&selection, samples.files(), &options, &destination);
+        Ok((inferred.map_err(|error| samples.blame(error))?, destination.stored))
     };
-    let samples = Samples::of(invocation)?;
-    let inferred = infer::plan_for(&selection, samples.files(), &options, &destination);
-    let Inferred { plan, memory, notes } = inferred.map_err(|error| samples.blame(error))?;
+    let (Inferred { plan, memory, notes }, stored) = first_pass(invocation, learn, |(it, _)| Some(&it.memory))?;
     invocation
         .note("no --xsd-file: the schema was inferred from the input; `xmltoarrow infer FILE...` prints one to keep");
     notes.into_iter().for_each(|note| invocation.note(note));
     let mut plan = invocation.adjust(plan)?;
-    destination.stored.widen(&mut plan);
+    stored.widen(&mut plan);
     (columns.inferred, columns.memory) = (true, Some(memory));
     Ok(Tables::with_options(&plan, options.read, columns)?)
-}
-
-/// What the dataset holds already, which inference goes on from.
-fn held(_: &Invocation) -> Result<Held, Error> {
-    Ok(Held::default())
 }
 
 fn flat_table(invocation: &Invocation, path: &Path) -> Result<Flatten, Error> {
@@ -109,18 +107,23 @@ fn flat_table(invocation: &Invocation, path: &Path) -> Result<Flatten, Error> {
     (options.layout, options.rich_types) = (columns.layout, has_rich_types(invocation));
     options.limit = invocation.settings().limit;
     (options.max_rejects, options.as_text) = (invocation.settings().max_rejects, invocation.as_text().to_vec());
-    if let Some(xsd) = invocation.xsd_file() {
-        // With an XSD a first pass only narrows the table, so input that cannot be read twice does without.
-        let (schema, samples) = (Schema::read(xsd)?, Samples::of(invocation).unwrap_or_default());
-        return Flatten::with_schema(&config, table, &schema, samples.files(), &options).map_err(refused);
+    let schema = invocation.xsd_file().map(Schema::read).transpose()?;
+    if schema.is_none() {
+        refuse_any("--flatten without --xsd-file", &type_flags(invocation))?;
     }
-    refuse_any("--flatten without --xsd-file", &type_flags(invocation))?;
-    options.held = held(invocation)?;
-    let samples = Samples::of(invocation)?;
-    Flatten::infer(&config, table, samples.files(), &options).map_err(|error| match error {
-        flatten::Error::Inference(error) => samples.blame(error),
-        error => refused(error),
-    })
+    let learn = |samples: &Samples, held| {
+        let mut options = options.clone();
+        options.held = held;
+        let flatten = match &schema {
+            // With an XSD a first pass only narrows the table, so input that cannot be read twice does without.
+            Some(schema) => Flatten::with_schema(&config, table, schema, samples.files(), &options),
+            None => samples.require_files().map(|()| Flatten::infer(&config, table, samples.files(), &options))?,
+        };
+        flatten.map_err(|error| {
+            if let flatten::Error::Inference(error) = error { samples.blame(error) } else { refused(error) }
+        })
+    };
+    first_pass(invocation, learn, Flatten::memory)
 }
 
 fn nodes(invocation: &Invocation, path: &str) -> Result<Nodes, Error> {
@@ -175,45 +178,6 @@ fn refuse_any(mode: &str, flags: &[(&str, bool)]) -> Result<(), Error> {
 fn entities(matches: &ArgMatches) -> Result<Vec<(String, String)>, Error> {
     let files = matches.get_many::<PathBuf>("entities").into_iter().flatten();
     Ok(files.map(xsdgen::read_entities).collect::<Result<Vec<_>, _>>()?.concat())
-}
-
-/// The input of a load, for a first pass.
-#[derive(Default)]
-struct Samples {
-    inputs: Vec<Input>,
-    /// The place of the one that is being read.
-    current: Cell<usize>,
-}
-
-impl Samples {
-    fn of(invocation: &Invocation) -> Result<Self, Error> {
-        let inputs = invocation.settings().inputs()?;
-        match inputs.iter().find(|input| input.is_stream()) {
-            Some(stream) => Err(Error::refused(format!(
-                "without --xsd-file the input is read twice, but {} can be read only once; save it to a file, \
-                 or pass the XSD that `xmltoarrow infer` prints for a sample",
-                if stream.path() == "-" { "standard input" } else { stream.name() },
-            ))),
-            None => Ok(Self { inputs, current: Cell::new(0) }),
-        }
-    }
-
-    /// A file that cannot be opened is left for the load to reject.
-    fn files(&self) -> impl Iterator<Item = File> {
-        self.inputs.iter().enumerate().filter_map(|(place, input)| {
-            self.current.set(place);
-            File::open(input.path()).ok()
-        })
-    }
-
-    fn blame(&self, error: infer::Error) -> Error {
-        match error {
-            infer::Error::Limit { .. } => {
-                Error::refused(format!("{}: {error}", self.inputs[self.current.get()].name()))
-            }
-            error => Error::refused(error),
-        }
-    }
 }
 
 fn print_xsd(matches: &ArgMatches) -> Result<(), Error> {

@@ -14,10 +14,12 @@ use arrow_schema::{DataType, FieldRef, Fields, SchemaRef};
 use xsdgen_plan::Source;
 use xsdgen_read::{Record, Value};
 
+use crate::blank;
+
 /// The most bytes that are set aside for the next batch, as one huge record says nothing about it.
 const MAX_ROOM: usize = 4 << 20;
 
-/// The most rows that a column without values keeps room for.
+/// The most rows that a column without values keeps room of its own for.
 const LONGEST_BLANK: usize = 1 << 14;
 
 /// The values of one Arrow field. Its type must be one that a plan can give.
@@ -201,11 +203,25 @@ impl Column {
 
     /// An array of `len` rows, which leaves the column empty.
     pub fn finish(&mut self, len: usize) -> ArrayRef {
-        if !self.rows.is_empty() || len > LONGEST_BLANK {
+        let is_shared = blank::is_shared(self.field.data_type());
+        if !self.rows.is_empty() || (len > LONGEST_BLANK && !is_shared) {
             return self.take(len);
         }
-        let blank = self.blank.take().filter(|blank| blank.len() >= len).unwrap_or_else(|| self.take(len + len / 2));
+        let blank = self.blank.take().filter(|blank| blank.len() >= len).unwrap_or_else(|| {
+            let (field, mut make) = (Arc::clone(&self.field), || self.take(len + len / 2));
+            if is_shared { blank::shared(&field, len, make) } else { make() }
+        });
         self.blank.insert(blank).slice(0, len)
+    }
+
+    /// About the memory that [`finish`](Self::finish) would add: what a row takes even where it has no value.
+    pub fn dense_bytes(&self, len: usize) -> usize {
+        match &self.data {
+            _ if self.rows.is_empty() && blank::is_shared(self.field.data_type()) => 0,
+            Data::Struct(columns) => len / 8 + columns.iter().map(|column| column.dense_bytes(len)).sum::<usize>(),
+            Data::List { ends, items } => 4 * len + items.dense_bytes(ends.last().map_or(0, |&end| end as usize)),
+            _ => self.field.data_type().primitive_width().unwrap_or(4) * len,
+        }
     }
 
     fn take(&mut self, len: usize) -> ArrayRef {

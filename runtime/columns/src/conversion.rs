@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arrow_array::ArrayRef;
 use arrow_schema::SchemaRef;
 use xsdgen_plan::{Naming, UniqueNames};
 use xsdgen_read::xml::Chunk;
@@ -86,28 +87,36 @@ impl Conversion {
         if let Some(kind) = self.only.and_then(|table| self.tables[table].kind) {
             chunk.keep_only(kind);
         }
-        let Converted { batches, tally } = self.converter.convert(chunk, source);
-        let has_added = self.tables.iter().any(|table| !table.added.is_empty());
-        let provenance = has_added.then(|| Provenance::new(chunk, self.converter.options(), source));
-        let (this, only) = (self.clone(), self.only);
-        let wanted = batches.filter(move |batch| only.is_none_or(|table| batch.table == table));
-        Converted::new(wanted.flat_map(move |batch| this.finish(&batch, provenance.as_ref())), tally)
+        self.convert_all(chunk, source)
     }
 
-    fn finish(&self, own: &Batch, provenance: Option<&Provenance>) -> impl Iterator<Item = Batch> + use<> {
-        let (table, len, most) = (own.table, own.rows.num_rows(), self.batch_rows);
-        let schema = &self.named[table].schema;
-        let mut fields = schema.fields().iter();
-        let renamed = own.rows.columns().iter().zip(&mut fields).map(|(array, field)| retype(array, field));
-        let mut arrays = renamed.collect::<Result<Vec<_>, _>>().expect("a converter's batch has its table's columns");
-        if let Some(provenance) = provenance {
-            let added = self.tables[table].added.iter().zip(fields);
-            arrays.extend(added.map(|(&column, field)| provenance.array(column, field, &own.origins, len)));
-        }
-        let (rows, mut origins) = (batch(schema, arrays, len), own.origins.clone());
-        (0..len).step_by(most).map(move |start| {
-            let rows = if len <= most { rows.clone() } else { rows.slice(start, most.min(len - start)) };
-            Batch::new(table, rows, origins.take(most))
+    /// The same without passing over any kind of record.
+    pub fn convert_all(&self, chunk: &Chunk, source: &Source) -> Converted {
+        let Converted { batches, tally } = self.converter.convert(chunk, source);
+        let has_added = self.tables.iter().any(|table| !table.added.is_empty());
+        let provenance = has_added.then(|| Arc::new(Provenance::new(chunk, self.converter.options(), source)));
+        let (this, only) = (self.clone(), self.only);
+        let wanted = batches.filter(move |batch| only.is_none_or(|table| batch.table == table));
+        Converted::new(wanted.flat_map(move |batch| this.clone().finish(batch, provenance.clone())), tally)
+    }
+
+    fn finish(self, own: Batch, provenance: Option<Arc<Provenance>>) -> impl Iterator<Item = Batch> {
+        let Batch { table, rows, mut origins } = own;
+        let fields = self.named[table].schema.fields();
+        let renamed = rows.columns().iter().zip(fields).map(|(array, field)| retype(array, field));
+        let whole = renamed.collect::<Result<Vec<_>, _>>().expect("a converter's batch has its table's columns");
+        let (total, most) =
+            (rows.num_rows(), provenance.as_ref().map_or(usize::MAX, |it| it.most_rows()).min(self.batch_rows));
+        (0..total).step_by(most).map(move |start| {
+            let (schema, len) = (&self.named[table].schema, most.min(total - start));
+            let origins = origins.take(len);
+            let part = |array: &ArrayRef| if len == total { Arc::clone(array) } else { array.slice(start, len) };
+            let mut arrays: Vec<_> = whole.iter().map(part).collect();
+            if let Some(provenance) = &provenance {
+                let added = self.tables[table].added.iter().zip(&schema.fields()[whole.len()..]);
+                arrays.extend(added.map(|(&column, field)| provenance.array(column, field, &origins, len)));
+            }
+            Batch::new(table, batch(schema, arrays, len), origins)
         })
     }
 }

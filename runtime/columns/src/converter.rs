@@ -2,6 +2,7 @@
 
 use arrow_array::RecordBatch;
 use xsdgen_plan::Plan;
+use xsdgen_plan::relational::Pins;
 use xsdgen_read::ReadOptions;
 use xsdgen_read::xml::{Chunk, Matcher, Tally};
 
@@ -81,6 +82,12 @@ pub trait Converter: Send + Sync {
     /// What the inference of its schema has learnt, for the next run to start from.
     #[doc(hidden)]
     fn memory(&self) -> Option<&Memory> {
+        None
+    }
+
+    /// The names that it has given out, which the catalog keeps for the next run.
+    #[doc(hidden)]
+    fn pins(&self) -> Option<&Pins> {
         None
     }
 

@@ -2,6 +2,8 @@
 //!
 //! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
 
+mod blank;
+mod bounded;
 mod column;
 mod conversion;
 mod converter;
@@ -16,6 +18,7 @@ mod select;
 mod source;
 mod tables;
 
+pub use bounded::{Room, bounded};
 pub use column::{Column, batch};
 pub use conversion::{Conversion, NamedTable};
 pub use converter::{Batch, Batches, Converted, Converter};

@@ -21,6 +21,13 @@ pub struct Memory {
     pub records: String,
     /// The JSON that it started from.
     pub before: Option<String>,
-    /// The JSON that the next one is to start from.
+    /// The JSON that the next one is to start from, spelt as a `serde_json::Value` spells it.
     pub after: String,
+}
+
+impl Memory {
+    /// Whether it may take the place of what is `stored` now: it has started from that, or has come to the same.
+    pub fn follows(&self, stored: Option<&String>) -> bool {
+        stored.is_none_or(|stored| Some(stored) == self.before.as_ref() || *stored == self.after)
+    }
 }

@@ -142,6 +142,8 @@ impl SourceColumn {
 pub(crate) struct Provenance {
     source: Source,
     records: Vec<Place>,
+    /// The bytes of the attributes of the largest root.
+    root_bytes: usize,
 }
 
 struct Place {
@@ -165,7 +167,19 @@ impl Provenance {
             };
             Place { ordinal: *ordinal, line: *line, root }
         };
-        Self { source: source.clone(), records: chunk.spans().map(place).collect() }
+        let records: Vec<_> = chunk.spans().map(place).collect();
+        let size = |alike: &[Place]| match &*alike[0].root {
+            Value::Map(attributes) => attributes.iter().map(|(name, value)| name.len() + value.len() + 8).sum(),
+            _ => 0,
+        };
+        let root_bytes = records.chunk_by(|a, b| Arc::ptr_eq(&a.root, &b.root)).map(size).max().unwrap_or(0);
+        Self { source: source.clone(), records, root_bytes }
+    }
+
+    /// The most rows in a batch, as each repeats the name of its file and the attributes of its root.
+    pub(crate) fn most_rows(&self) -> usize {
+        const BATCH_BYTES: usize = 8 << 20;
+        BATCH_BYTES.div_ceil(self.root_bytes + self.source.name.len() + 1)
     }
 
     /// The `len` values of one column. A row that `origins` leaves out is null.

@@ -7,11 +7,12 @@ use std::{
 };
 
 use arrow_schema::{Schema, SchemaRef};
-use xsdgen_plan::{Layout, LayoutOptions, Naming, Plan, Target};
+use xsdgen_plan::{Layout, LayoutOptions, Naming, Plan, Target, TooWide};
 use xsdgen_read::walk::{Element, Walker};
 use xsdgen_read::xml::{Chunk, Cursor, Matcher, Span};
 use xsdgen_read::{Fault, ReadOptions};
 
+use crate::bounded::{Room, bounded};
 use crate::column::{Column, batch, finish_all};
 use crate::converter::{Batch, Converted, Converter};
 use crate::memory::Memory;
@@ -37,7 +38,7 @@ pub struct TableOptions {
     pub memory: Option<Memory>,
 }
 
-/// A name that the tables do not have.
+/// Why a plan does not give the tables or the columns that are asked for.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TableError {
@@ -49,6 +50,9 @@ pub enum TableError {
         /// The paths that are most like it.
         nearest: Vec<String>,
     },
+    /// The options unroll a table further than any can be.
+    #[error(transparent)]
+    TooWide(#[from] TooWide),
     /// There is no such table.
     #[error("E3 target not found: there is no table '{name}'; the tables are {}", tables.join(", "))]
     UnknownTable {
@@ -91,6 +95,7 @@ impl Tables {
 
     /// The tables of `plan`, read and laid out as the options say.
     pub fn with_options(plan: &Plan, read: ReadOptions, options: TableOptions) -> Result<Self, TableError> {
+        plan.tables.iter().try_for_each(|table| options.layout.check(plan, table))?;
         let whole = || plan.tables.iter().map(|table| Layout::new(plan, table, &options.layout).columns);
         if let Some(path) = options.select.iter().find(|path| !whole().any(|columns| select::resolves(&columns, path)))
         {
@@ -146,15 +151,30 @@ impl Tables {
         BatchReader::new(Arc::new(self.clone()), table, source)
     }
 
+    /// The batches of `chunk`, unless they need more than `room`.
+    fn attempt(&self, chunk: &Chunk, room: Room) -> Option<Converted> {
+        let Shared { tables, spares, .. } = &*self.0;
+        let spare = spares.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let mut all = spare.unwrap_or_else(|| tables.iter().map(|_| None).collect());
+        let tally = room.read_records(chunk, self, |span, cursor| self.read(&mut all[span.kind], room, span, cursor));
+        let tally = tally
+            .filter(|_| room.holds(all.iter().flatten().map(|rows| dense_bytes(&rows.columns, rows.len)).sum()))?;
+        let finish = |(index, rows): (usize, &mut Option<Rows>)| rows.as_mut()?.finish(index, tables[index].columns());
+        let batches: Vec<_> = all.iter_mut().enumerate().filter_map(finish).collect();
+        spares.lock().unwrap_or_else(PoisonError::into_inner).push(all);
+        Some(Converted::new(batches, tally))
+    }
+
     /// Reads the record that has just started into `rows`. After a fault, nothing of it is left there.
-    fn read(&self, rows: &mut Option<Rows>, span: &Span, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+    fn read(&self, rows: &mut Option<Rows>, room: Room, span: &Span, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
         let Shared { plan, walker, options, tables, .. } = &*self.0;
         let element = Element::record(&plan.tables[span.kind].record);
         let Rows { columns, origins, len } = rows.get_or_insert_with(|| {
             let (layout, fields) = (layout(plan, span.kind, options), tables[span.kind].columns().fields());
             Rows { columns: row::columns(plan, element.id, &layout.columns, fields), ..Rows::default() }
         });
-        if let Err(fault) = row::read(columns, *len, walker, cursor, element) {
+        let read = row::read(columns, *len, walker, cursor, element);
+        if let Err(fault) = read.and_then(|_| room.admit(|| dense_bytes(columns, 1))) {
             columns.iter_mut().for_each(|column| column.truncate(*len));
             return Err(fault);
         }
@@ -178,14 +198,8 @@ impl Converter for Tables {
     }
 
     fn convert(&self, chunk: &Chunk, _: &Source) -> Converted {
-        let Shared { matcher, read, tables, spares, .. } = &*self.0;
-        let spare = spares.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let mut all = spare.unwrap_or_else(|| tables.iter().map(|_| None).collect());
-        let tally = chunk.read_records(matcher, read, |span, cursor| self.read(&mut all[span.kind], span, cursor));
-        let finish = |(index, rows): (usize, &mut Option<Rows>)| rows.as_mut()?.finish(index, tables[index].columns());
-        let batches: Vec<_> = all.iter_mut().enumerate().filter_map(finish).collect();
-        spares.lock().unwrap_or_else(PoisonError::into_inner).push(all);
-        Converted::new(batches, tally)
+        let this = self.clone();
+        bounded(chunk, move |chunk, room| this.attempt(chunk, room))
     }
 
     fn is_inferred(&self) -> bool {
@@ -218,6 +232,10 @@ impl Rows {
         let len = Some(mem::take(&mut self.len) as usize).filter(|&len| len > 0)?;
         Some(Batch::new(table, batch(schema, finish_all(&mut self.columns, len), len), mem::take(&mut self.origins)))
     }
+}
+
+fn dense_bytes(columns: &[Column], len: u32) -> usize {
+    columns.iter().map(|column| column.dense_bytes(len as usize)).sum()
 }
 
 /// The place among `tables` of the one that is named so, as in the plan or in snake case.

@@ -1,6 +1,6 @@
 //! JSON Lines, with every value spelt so that it can be read back.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -13,14 +13,26 @@ use chrono::DateTime;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use crate::slices;
+
 pub(super) fn write(out: &mut impl Write, batches: &[RecordBatch]) -> io::Result<()> {
-    let encoded: Result<Vec<_>, _> = batches.par_iter().map(encode).collect();
+    if batches.iter().any(slices::is_large) {
+        let mut out = BufWriter::with_capacity(1 << 18, out);
+        batches.iter().try_for_each(|batch| encode(batch, &mut out).map(drop)).map_err(unwrap_io)?;
+        return out.flush();
+    }
+    let encoded: Result<Vec<_>, _> = batches.par_iter().map(|batch| encode(batch, Vec::new())).collect();
     encoded.map_err(io::Error::other)?.iter().try_for_each(|lines| out.write_all(lines))
 }
 
-fn encode(batch: &RecordBatch) -> Result<Vec<u8>, ArrowError> {
+/// A full disk is to be reported as that.
+fn unwrap_io(error: ArrowError) -> io::Error {
+    if let ArrowError::IoError(_, cause) = error { cause } else { io::Error::other(error) }
+}
+
+fn encode<W: Write>(batch: &RecordBatch, out: W) -> Result<W, ArrowError> {
     let builder = WriterBuilder::new().with_explicit_nulls(true).with_encoder_factory(Arc::new(Spellings));
-    let mut writer = builder.build::<_, LineDelimited>(Vec::new());
+    let mut writer = builder.build::<_, LineDelimited>(out);
     writer.write(batch)?;
     Ok(writer.into_inner())
 }
@@ -77,7 +89,7 @@ mod tests {
 
     fn lines(column: impl Array + 'static) -> Vec<String> {
         let batch = RecordBatch::try_from_iter([("v", Arc::new(column) as ArrayRef)]).unwrap();
-        let text = String::from_utf8(encode(&batch).unwrap()).unwrap();
+        let text = String::from_utf8(encode(&batch, Vec::new()).unwrap()).unwrap();
         text.lines().map(|line| line["{\"v\":".len()..line.len() - 1].to_owned()).collect()
     }
 

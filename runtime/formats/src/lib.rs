@@ -7,6 +7,7 @@ mod jsonl;
 mod narrow;
 mod parquet;
 mod read;
+mod slices;
 mod whole;
 mod write;
 

@@ -7,7 +7,7 @@ use arrow_ipc::writer::FileWriter;
 use arrow_schema::SchemaRef;
 
 use crate::choices::{Codec, Format};
-use crate::{jsonl, parquet};
+use crate::{jsonl, parquet, slices};
 
 /// How parts are written.
 #[derive(Debug, Clone, Copy, Default)]
@@ -46,7 +46,7 @@ impl<W: Write + Send> PartWriter<W> {
             Encoder::Parquet(writer) => writer.write(batches),
             Encoder::Jsonl(sink) => jsonl::write(sink, batches),
             Encoder::Arrow(writer) => {
-                batches.iter().try_for_each(|batch| writer.write(batch)).map_err(io::Error::other)
+                batches.iter().flat_map(slices::of).try_for_each(|batch| writer.write(&batch)).map_err(io::Error::other)
             }
         }
     }

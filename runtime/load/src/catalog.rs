@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xsdgen_columns::{Held, Memory};
 use xsdgen_formats::Format;
+use xsdgen_plan::relational::{self, Pins};
 use xsdgen_plan::{Field as PlanField, Naming};
 
 /// What a dataset's tables are.
@@ -21,6 +22,9 @@ pub struct Catalog {
     /// What inference has learnt of each choice of records.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     learnt: BTreeMap<String, Value>,
+    /// The names of relational tables and of their columns.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pins: Pins,
 }
 
 type Tables = BTreeMap<String, Vec<Column>>;
@@ -41,6 +45,8 @@ pub(crate) struct Target {
     /// An inferred schema depends on the files at hand, so tables and columns may come and go.
     inferred: bool,
     memory: Option<Memory>,
+    /// `None` for nested tables.
+    pins: Option<Pins>,
 }
 
 impl Target {
@@ -50,12 +56,17 @@ impl Target {
             schema.fields().iter().for_each(|field| describe(field, field.name().clone(), &mut columns));
             (name.to_owned(), columns)
         };
-        Self { tables: tables.map(describe).collect(), inferred, memory: None }
+        Self { tables: tables.map(describe).collect(), inferred, memory: None, pins: None }
     }
 
     /// Adds what the inference of its tables has learnt.
     pub(crate) fn remembering(self, memory: Option<&Memory>) -> Self {
         Self { memory: memory.cloned(), ..self }
+    }
+
+    /// Adds the names that relational tables have given out.
+    pub(crate) fn pinning(self, pins: Option<&Pins>) -> Self {
+        Self { pins: pins.cloned(), ..self }
     }
 }
 
@@ -84,7 +95,12 @@ fn letters(name: &str) -> String {
 
 impl Catalog {
     pub(crate) fn new(format: Format) -> Self {
-        Self { format, targets: Vec::new(), has_every_order: true, learnt: BTreeMap::new() }
+        Self { format, targets: Vec::new(), has_every_order: true, learnt: BTreeMap::new(), pins: Pins::new() }
+    }
+
+    /// The names that the next relational load keeps.
+    pub fn pins(&self) -> &Pins {
+        &self.pins
     }
 
     /// What the next inference starts from.
@@ -106,6 +122,12 @@ impl Catalog {
         let names: HashSet<_> = target.tables.keys().map(|name| letters(name)).collect();
         let overlaps = |held: &Tables| held.keys().any(|name| names.contains(&letters(name)));
         let places: Vec<_> = (0..self.targets.len()).filter(|&place| overlaps(&self.targets[place])).collect();
+        let is_relational = |table: &String| relational::has_table(&self.pins, table);
+        if places.iter().any(|&place| self.targets[place].keys().any(is_relational) != target.pins.is_some()) {
+            let held = if target.pins.is_some() { "nested" } else { "relational" };
+            return Err(format!("it holds these tables with --layout {held}"));
+        }
+        target.pins.iter().try_for_each(|pins| relational::merge(&mut self.pins, pins))?;
         match places[..] {
             [] => {
                 self.targets.push(target.tables.clone());
@@ -117,17 +139,12 @@ impl Catalog {
     }
 
     /// Inference runs without the lock. If another has stored something else since, the two may name columns differently.
-    fn remember(&mut self, Memory { records, before, after }: &Memory) -> Result<(), String> {
-        let after: Value = serde_json::from_str(after).map_err(|error| error.to_string())?;
-        match self.learnt.get(records) {
-            Some(stored) if *stored != after && Some(&stored.to_string()) != before.as_ref() => {
-                Err("another run added to its schema while this one was inferring; run this one again".to_owned())
-            }
-            _ => {
-                self.learnt.insert(records.clone(), after);
-                Ok(())
-            }
+    fn remember(&mut self, memory: &Memory) -> Result<(), String> {
+        if !memory.follows(self.learnt.get(&memory.records).map(Value::to_string).as_ref()) {
+            return Err("another run added to its schema while this one was inferring; run this one again".to_owned());
         }
+        self.learnt.insert(memory.records.clone(), memory.after.parse().map_err(|error| format!("{error}"))?);
+        Ok(())
     }
 }
 
@@ -182,7 +199,9 @@ fn adds_only_orders(held: &[Column], asked: &[Column]) -> bool {
 
 /// Adds the new columns, unless an old one would change its type or its spelling.
 fn widen(held: &mut Vec<Column>, asked: &[Column]) -> Option<(String, String)> {
-    if let Some((old, new)) = respelt(held.iter().map(|column| &column.path), asked.iter().map(|column| &column.path)) {
+    // A table of which no record could be read has had only `#text`.
+    let named = held.iter().map(|column| &column.path).filter(|path| !matches!(&***path, "#text" | "_text"));
+    if let Some((old, new)) = respelt(named, asked.iter().map(|column| &column.path)) {
         return Some((format!("the column {old}"), new.clone()));
     }
     let (is_first, mut shared) = (held.is_empty(), HashSet::from([""]));

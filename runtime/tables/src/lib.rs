@@ -12,6 +12,8 @@ pub mod infer;
 mod nodes;
 #[cfg(feature = "flat")]
 mod path;
+#[cfg(feature = "flat")]
+pub mod relational;
 
 #[cfg(feature = "flat")]
 pub use {nodes::Nodes, path::PathError};

@@ -3,7 +3,9 @@
 use std::{io::Read, sync::Arc};
 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
-use xsdgen_columns::{Batch, BatchReader, Column, Converted, Converter, Origins, OutputTable, Source, batch};
+use xsdgen_columns::{
+    Batch, BatchReader, Column, Converted, Converter, Origins, OutputTable, Room, Source, batch, bounded,
+};
 use xsdgen_read::{
     ReadOptions, Value,
     walk::admit,
@@ -69,6 +71,27 @@ impl Nodes {
     pub fn batches<R: Read>(&self, source: R) -> BatchReader<R> {
         BatchReader::new(Arc::new(self.clone()), 0, source)
     }
+
+    /// The rows of `chunk`, unless they need more than `room`.
+    fn attempt(&self, chunk: &Chunk, source: &Source, room: Room) -> Option<Converted> {
+        let schema = self.tables[0].columns();
+        let [mut line, mut file, mut record] = [0, 1, 2].map(|index| Column::new(&schema.fields()[index]));
+        let (mut origins, mut len) = (Origins::default(), 0);
+        let tally = room.read_records(chunk, self, |span, cursor| {
+            let name = cursor.name().local;
+            let xml = cursor.outer_xml()?;
+            admit(cursor, &xml).map_err(|reason| cursor.fault(name, reason))?;
+            line.push(len, &Value::UInt(span.line));
+            file.push_text(len, source.name_of(span));
+            record.push_text(len, &xml);
+            origins.push(span.ordinal, 1);
+            len += 1;
+            Ok(())
+        })?;
+        let len = len as usize;
+        let rows = batch(schema, vec![line.finish(len), file.finish(len), record.finish(len)], len);
+        Some(Converted::new([Batch::new(0, rows, origins)], tally))
+    }
 }
 
 impl Converter for Nodes {
@@ -85,22 +108,7 @@ impl Converter for Nodes {
     }
 
     fn convert(&self, chunk: &Chunk, source: &Source) -> Converted {
-        let schema = self.tables[0].columns();
-        let [mut line, mut file, mut record] = [0, 1, 2].map(|index| Column::new(&schema.fields()[index]));
-        let (mut origins, mut len) = (Origins::default(), 0);
-        let tally = chunk.read_records(&self.matcher, &self.read, |span, cursor| {
-            let name = cursor.name().local;
-            let xml = cursor.outer_xml()?;
-            admit(cursor, &xml).map_err(|reason| cursor.fault(name, reason))?;
-            line.push(len, &Value::UInt(span.line));
-            file.push_text(len, source.name_of(span));
-            record.push_text(len, &xml);
-            origins.push(span.ordinal, 1);
-            len += 1;
-            Ok(())
-        });
-        let len = len as usize;
-        let rows = batch(schema, vec![line.finish(len), file.finish(len), record.finish(len)], len);
-        Converted::new([Batch::new(0, rows, origins)], tally)
+        let (this, source) = (self.clone(), source.clone());
+        bounded(chunk, move |chunk, room| this.attempt(chunk, &source, room))
     }
 }

@@ -10,7 +10,6 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import SparkSession
 from pyspark.sql.datasource import DataSource, DataSourceReader, InputPartition
-from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType
 
 from .. import _native
@@ -18,7 +17,7 @@ from .._errors import Rejected, SettingsError
 from .._files import File, Places
 from .._read import Reader, choose, collects, open_tables
 from ._shipping import Shipment
-from ._types import struct_type
+from ._types import arrow_fields, struct_type
 
 _REJECTED = pa.field(
     "_rejected", pa.struct([(name, pa.int64() if name == "line_no" else pa.string()) for name in Rejected._fields])
@@ -76,7 +75,7 @@ class XmlDataSource(DataSource):
         tables = self._request.open(places)
         files = places.files(tables)
         groups = [files] if tables.is_sequential else [[file] for file in files]
-        return Planner(self._request, to_arrow_schema(schema, timezone="UTC"), groups)
+        return Planner(self._request, pa.schema(arrow_fields(schema)), groups)
 
 
 @dataclass

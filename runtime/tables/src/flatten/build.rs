@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, io::Read, sync::Arc};
 
 use arrow_schema::Schema as ArrowSchema;
 use xsdgen::{Schema, Selection};
-use xsdgen_columns::OutputTable;
+use xsdgen_columns::{Memory, OutputTable};
 use xsdgen_plan::{Name, Plan};
 use xsdgen_read::xml::{Matcher, Splitter};
 
@@ -40,7 +40,8 @@ impl Flatten {
     ) -> Result<Self, Error> {
         let mut config = adjusted(config, options);
         let is_open = config.row.is_anywhere && config.include.is_empty();
-        let located = if is_open { row_paths(&config, samples, options) } else { Vec::new() };
+        let (paths, memory) = is_open.then(|| row_paths(&config, table, samples, options)).unzip();
+        let located: Vec<_> = paths.iter().flatten().flat_map(|path| Path::absolute(path)).collect();
         let plans = plans(&config, &located, schema, options)?;
         let structure = Structure::declared(&plans);
         let needed = config.paths().filter(|(key, _)| !matches!(*key, "exclude_paths" | "column_mappings"));
@@ -50,7 +51,8 @@ impl Flatten {
         config.include.extend(located.into_iter().filter(|path| structure.find(path).is_ok()));
         let mut options = options.clone();
         options.entities.splice(..0, plans[0].entities.iter().map(|(name, text)| (name.to_string(), text.to_string())));
-        Ok(Self(Arc::new(Shared::new(config, table, &structure, &options, &mut Pins::default())?)))
+        let shared = Shared::new(config, table, &structure, &options, &mut Pins::default())?;
+        Ok(Self(Arc::new(Shared { memory, ..shared })))
     }
 
     /// The table `table`, of strings, for all that `samples` hold. What cannot be read is passed over.
@@ -109,6 +111,7 @@ impl Shared {
             matcher: matcher(&config, table).with_roots(roots).with_kept(tree.kept.clone()).with_entities(entities),
             tables: [output],
             read: options.read.clone(),
+            is_inferred: structure.is_inferred,
             memory: None,
             config,
             tree,
@@ -129,11 +132,20 @@ fn sample_size(config: &Config, options: &Options) -> Option<u64> {
     config.keys.infer_schema_rows.filter(|&rows| rows > 0).into_iter().chain(options.limit).min()
 }
 
-/// The paths at which `samples` have rows. No record is parsed, and damage is left for the load to find.
-fn row_paths(config: &Config, samples: impl IntoIterator<Item = impl Read>, options: &Options) -> Vec<Path> {
+/// The paths at which `samples` have rows, after those of earlier runs. No record is parsed, and damage is left for
+/// the load to find.
+fn row_paths(
+    config: &Config,
+    table: &str,
+    samples: impl IntoIterator<Item = impl Read>,
+    options: &Options,
+) -> (Vec<String>, Memory) {
+    let records = format!("paths of {} as {table}", config.row);
+    let before = options.held.learnt.get(&records).cloned();
+    let mut paths: Vec<String> = before.iter().flat_map(|json| serde_json::from_str(json)).next().unwrap_or_default();
     let entities = options.entities.iter().map(|(name, text)| (&**name, &**text));
     let matcher = matcher(config, "").with_entities(entities);
-    let (mut paths, mut left) = (Vec::new(), sample_size(config, options).unwrap_or(u64::MAX));
+    let mut left = sample_size(config, options).unwrap_or(u64::MAX);
     for splitter in samples.into_iter().flat_map(|sample| Splitter::new(sample, &matcher, &options.read)) {
         for chunk in splitter.limit(left).flatten() {
             for span in chunk.spans() {
@@ -143,7 +155,8 @@ fn row_paths(config: &Config, samples: impl IntoIterator<Item = impl Read>, opti
             }
         }
     }
-    paths.iter().flat_map(|path| Path::absolute(path)).collect()
+    let after = serde_json::json!(paths).to_string();
+    (paths, Memory { records, before, after })
 }
 
 /// The plans of the roots that the configuration or the rows' paths name, or else of the schema's likely roots.

@@ -97,6 +97,10 @@ impl<'t> Cell<'t> {
         self.count = 0;
     }
 
+    pub fn dense_bytes(&self, len: usize) -> usize {
+        self.values.dense_bytes(len)
+    }
+
     pub fn finish(mut self, len: usize) -> ArrayRef {
         self.values.finish(len)
     }

@@ -31,7 +31,7 @@ use std::{
 };
 
 use arrow_schema::SchemaRef;
-use xsdgen_columns::{BatchReader, Converted, Converter, Held, Memory, OutputTable, Source};
+use xsdgen_columns::{BatchReader, Converted, Converter, Held, Memory, OutputTable, Room, Source, bounded};
 use xsdgen_plan::LayoutOptions;
 use xsdgen_read::{
     ReadOptions, Rejected,
@@ -154,7 +154,8 @@ struct Shared {
     tables: [OutputTable; 1],
     matcher: Matcher,
     read: ReadOptions,
-    /// What was inferred, if there is no XSD.
+    is_inferred: bool,
+    /// What a first pass has found.
     memory: Option<Memory>,
     warnings: Vec<String>,
 }
@@ -173,6 +174,22 @@ impl Flatten {
     /// Streams the rows out of `source`, which may be gzipped and needs no buffering.
     pub fn batches<R: Read>(&self, source: R) -> BatchReader<R> {
         BatchReader::new(Arc::new(self.clone()), 0, source)
+    }
+
+    /// The rows of `chunk`, unless its columns need more than `room`.
+    fn attempt(&self, chunk: &Chunk, room: Room) -> Option<Converted> {
+        let (mut reader, mut records) = (Reader::new(&self.0, chunk), Vec::new());
+        let tally = room.read_records(chunk, self, |span, cursor| {
+            if let Outcome::Rows(member) = reader.record(span, cursor)? {
+                records.push((span.ordinal, member));
+            }
+            Ok(())
+        });
+        let mut tally = tally.filter(|_| room.holds(reader.dense_bytes()))?;
+        if !self.0.config.exclude.is_empty() {
+            self.redact(chunk, &mut tally.rejected);
+        }
+        Some(Converted::new(Rows::new(Arc::clone(&self.0), reader.finish(), records), tally))
     }
 
     /// Cuts what is excluded out of the rejected records, and drops those that are excluded whole.
@@ -201,21 +218,12 @@ impl Converter for Flatten {
     }
 
     fn convert(&self, chunk: &Chunk, _: &Source) -> Converted {
-        let (mut reader, mut records) = (Reader::new(&self.0, chunk), Vec::new());
-        let mut tally = chunk.read_records(self.matcher(), self.options(), |span, cursor| {
-            if let Outcome::Rows(member) = reader.record(span, cursor)? {
-                records.push((span.ordinal, member));
-            }
-            Ok(())
-        });
-        if !self.0.config.exclude.is_empty() {
-            self.redact(chunk, &mut tally.rejected);
-        }
-        Converted::new(Rows::new(Arc::clone(&self.0), reader.finish(), records), tally)
+        let this = self.clone();
+        bounded(chunk, move |chunk, room| this.attempt(chunk, room))
     }
 
     fn is_inferred(&self) -> bool {
-        self.0.memory.is_some()
+        self.0.is_inferred
     }
 
     fn memory(&self) -> Option<&Memory> {

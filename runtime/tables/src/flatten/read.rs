@@ -72,6 +72,11 @@ impl<'t> Reader<'t> {
         Ok(if is_left { Outcome::Rows(Some(Member { group, index })) } else { Outcome::Nothing })
     }
 
+    /// About the memory that [`finish`](Self::finish) would add.
+    pub fn dense_bytes(&self) -> usize {
+        self.cells.iter().map(|cell| cell.dense_bytes(self.groups[cell.declared.group].members.len() as usize)).sum()
+    }
+
     /// The arrays of the columns, each with one more row that is null, and the members of the groups.
     pub fn finish(self) -> (Vec<ArrayRef>, Vec<Members>) {
         let groups: Vec<_> = self.groups.into_iter().map(|group| group.members).collect();
@@ -169,9 +174,9 @@ impl<'t> Reader<'t> {
     }
 
     fn attributes(&mut self, node: &Node, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
-        let Shared { config, memory, .. } = self.shared;
+        let Shared { config, is_inferred, .. } = self.shared;
         // Without an XSD, an attribute that was not asked for is no loss.
-        let counts_others = !node.is_whole && (memory.is_none() || config.keys.include_attributes);
+        let counts_others = !node.is_whole && (!is_inferred || config.keys.include_attributes);
         let mut lost = Vec::new();
         for attribute in cursor.attributes() {
             let (name, namespace) = (attribute.name, cursor.attribute_namespace(attribute.name));

@@ -191,7 +191,7 @@ fn declared_item(plan: &Plan, field: &Field, first: usize) -> Item {
         is_attribute: field.source == Source::Attribute,
         is_open: inner(Source::Any).is_some() || text.as_ref().is_some_and(|text| text.kind == Kind::Markup),
         text,
-        default: field.has_default.then(|| field.default.to_string()),
+        default: (field.has_default || !field.default.is_empty()).then(|| field.default.to_string()),
         repeats: if field.repeated { Repeats::InParent } else { Repeats::WithParent },
         content: id.map(|id| first + id),
         appearance: 0,

@@ -95,7 +95,7 @@ impl Recollection {
         let nodes = &survey.outline.nodes;
         let outline = nodes.iter().map(|node| Kept::new(node, nodes)).collect();
         let learnt = Learnt { names: self.pins, roots: survey.roots.clone(), outline };
-        let after = serde_json::to_string(&learnt).expect("every key is a string");
+        let after = serde_json::json!(learnt).to_string();
         Memory { records: self.records, before: self.before, after }
     }
 }
@@ -116,7 +116,7 @@ impl Kept {
     fn new(node: &Node, nodes: &[Node]) -> Self {
         let link = |link: &Link| {
             let chances = if nodes[link.node].is_attribute { node.count } else { node.count - node.nil };
-            (link.node, link.parents > 0 && link.parents == chances, link.repeats)
+            (link.node, nodes[link.node].parent != DOCUMENT && link.parents == chances, link.repeats)
         };
         let was = [
             (Was::Attribute, node.is_attribute),

@@ -1,0 +1,72 @@
+//! The input of a load, as a first pass reads it.
+
+use std::cell::RefCell;
+use std::io::Read;
+
+use xsdgen_columns::{Held, Memory};
+use xsdgen_load::FirstPass;
+use xsdgen_tables::infer;
+
+use crate::{Error, Invocation};
+
+pub(super) struct Samples {
+    pass: FirstPass,
+    /// The names of those that have been opened.
+    opened: RefCell<Vec<String>>,
+}
+
+/// What `learn` makes of the input and of what the dataset holds.
+///
+/// No lock is held, so another shard may store its schema meanwhile and delete inputs. Then it starts again from that.
+pub(super) fn first_pass<T>(
+    invocation: &Invocation,
+    learn: impl Fn(&Samples, Held) -> Result<T, Error>,
+    memory: impl Fn(&T) -> Option<&Memory>,
+) -> Result<T, Error> {
+    let held = || Ok::<_, Error>(invocation.settings().catalog()?.map(|catalog| catalog.held()).unwrap_or_default());
+    loop {
+        let pass = FirstPass::new(invocation.settings(), invocation.cancelled.clone())?;
+        let samples = Samples { pass, opened: RefCell::default() };
+        let learnt = learn(&samples, held()?);
+        samples.pass.check()?;
+        let (learnt, held) = (learnt?, held()?);
+        if memory(&learnt).is_none_or(|memory| memory.follows(held.learnt.get(&memory.records))) {
+            return Ok(learnt);
+        }
+    }
+}
+
+impl Samples {
+    /// Refuses input that cannot be read twice.
+    pub fn require_files(&self) -> Result<(), Error> {
+        let Some(stream) = self.pass.inputs().iter().find(|input| input.is_stream()) else { return Ok(()) };
+        Err(Error::refused(format!(
+            "without --xsd-file the input is read twice, but {} can be read only once; save it to a file, \
+             or pass the XSD that `xmltoarrow infer` prints for a sample",
+            if stream.path() == "-" { "standard input" } else { stream.name() },
+        )))
+    }
+
+    /// None at all if one is a stream. A file that cannot be opened is left for the load to reject.
+    pub fn files(&self) -> impl Iterator<Item = impl Read> {
+        let are_files = self.require_files().is_ok();
+        let inputs = self.pass.inputs().iter().take_while(move |_| are_files && self.pass.check().is_ok());
+        inputs.filter_map(|input| {
+            self.pass.open(input).ok().inspect(|_| self.opened.borrow_mut().push(input.name().to_owned()))
+        })
+    }
+
+    /// Names the file that `error` is about.
+    pub fn blame(&self, error: infer::Error) -> Error {
+        let opened = self.opened.borrow();
+        let file = match error {
+            infer::Error::Limit { .. } => opened.last(),
+            infer::Error::Unreadable { sample, .. } => opened.get(sample),
+            _ => None,
+        };
+        match file {
+            Some(file) => Error::refused(format!("{file}: {error}")),
+            None => Error::refused(error),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Keeps the memory of a chunk near its size, whatever it becomes.
+//!
+//! A few bytes of XML can become many: each item of a list takes room in every column of its struct, and
+//! each element may repeat a long default or a namespace's URI. Such a chunk is converted piece by piece.
+
+use xsdgen_read::xml::{Chunk, Cursor, Span, Tally};
+use xsdgen_read::{Fault, Reason};
+
+use crate::converter::{Converted, Converter};
+
+/// What the arrays of one record may take beside its texts.
+const RECORD_BYTES: usize = 1 << 30;
+
+/// How much one attempt at some records may make of them.
+#[derive(Debug, Clone, Copy)]
+pub struct Room {
+    /// `None` for a single record, which cannot be split.
+    bytes: Option<usize>,
+}
+
+impl Room {
+    fn new(chunk: &Chunk, bytes: usize) -> Self {
+        Self { bytes: chunk.spans().nth(1).map(|_| bytes) }
+    }
+
+    /// Does what [`Chunk::read_records`] does, but gives up once the values are too long.
+    #[inline]
+    pub fn read_records<'c>(
+        self,
+        chunk: &'c Chunk,
+        converter: &impl Converter,
+        mut read: impl FnMut(&'c Span, &mut Cursor<'_>) -> Result<(), Fault>,
+    ) -> Option<Tally> {
+        let (mut spent, mut is_whole) = (0, true);
+        let tally = chunk.read_records(converter.matcher(), converter.options(), |span, cursor| {
+            is_whole = self.holds(spent);
+            if is_whole { read(span, cursor).map(|()| spent += cursor.value_bytes()) } else { Ok(()) }
+        });
+        is_whole.then_some(tally)
+    }
+
+    /// Whether the records may become arrays of so many [bytes](crate::Column::dense_bytes).
+    pub fn holds(self, bytes: usize) -> bool {
+        self.bytes.is_none_or(|room| bytes <= room)
+    }
+
+    /// Refuses a record that is too large even by itself.
+    #[inline]
+    pub fn admit(self, dense_bytes: impl FnOnce() -> usize) -> Result<(), Fault> {
+        if self.bytes.is_none() && dense_bytes() > RECORD_BYTES {
+            let what = "bytes in the columns of a record (--select and --max-columns give fewer)";
+            return Err(Fault::new("", Reason::Limit { what, limit: RECORD_BYTES }));
+        }
+        Ok(())
+    }
+}
+
+/// What `attempt` makes of `chunk`, with all the room that it needs.
+pub fn bounded(chunk: &Chunk, attempt: impl Fn(&Chunk, Room) -> Option<Converted> + Send + 'static) -> Converted {
+    attempt(chunk, Room::new(chunk, usize::MAX)).expect("the room has no end")
+}
