@@ -1,6 +1,6 @@
 //! Values that are read from text.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use crate::Text;
 
@@ -104,6 +104,20 @@ impl WhiteSpace {
         }
         Self::Collapse
     }
+
+    /// What it makes of `text`, which is borrowed if it stays as it is.
+    #[inline]
+    pub fn apply(self, text: &str) -> Cow<'_, str> {
+        const BLANKS: [char; 4] = [' ', '\t', '\n', '\r'];
+        let has_breaks = || text.bytes().any(|byte| matches!(byte, b'\t' | b'\n' | b'\r'));
+        match self {
+            Self::Replace if has_breaks() => text.replace(BLANKS, " ").into(),
+            Self::Collapse if has_breaks() || text.starts_with(' ') || text.ends_with(' ') || text.contains("  ") => {
+                text.split(BLANKS).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into()
+            }
+            _ => text.into(),
+        }
+    }
 }
 
 /// A simple type: one value, or a list of them separated by white space.
@@ -152,9 +166,21 @@ impl Scalar {
         self
     }
 
-    /// Sets a `whiteSpace` facet other than that of the built-in type.
-    pub const fn white_space(mut self, white_space: WhiteSpace) -> Self {
-        self.white_space = white_space;
+    /// Sets its `whiteSpace` facet to `preserve`.
+    pub const fn preserving(mut self) -> Self {
+        self.white_space = WhiteSpace::Preserve;
+        self
+    }
+
+    /// Sets it to `replace`.
+    pub const fn replacing(mut self) -> Self {
+        self.white_space = WhiteSpace::Replace;
+        self
+    }
+
+    /// Sets it to `collapse`.
+    pub const fn collapsing(mut self) -> Self {
+        self.white_space = WhiteSpace::Collapse;
         self
     }
 

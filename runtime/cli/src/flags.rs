@@ -96,6 +96,9 @@ pub(crate) struct ReadFlags {
     /// Reject a record with content that the schema lacks, instead of counting that content.
     #[arg(long)]
     strict: bool,
+    /// Load what breaks the schema or XML but can mean only one thing, and count it. Every column is then nullable.
+    #[arg(long)]
+    lenient: bool,
     /// Keep an element that is there but empty apart from an absent one: as a struct of nulls, or as "".
     #[arg(long)]
     keep_empty: bool,
@@ -148,6 +151,7 @@ impl ReadFlags {
     pub(crate) fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         options.strict = self.strict;
+        options.lenient = self.lenient;
         options.keep_empty = self.keep_empty;
         options.fill_defaults = self.fill_defaults;
         options.encoding = self.encoding;

@@ -102,12 +102,6 @@ pub fn attribute<'t>(cursor: &Cursor<'_>, scalar: &Scalar, value: &'t str) -> Op
     Some(significant(cursor, scalar, value.into(), false)).filter(|text| !text.is_empty() || can_be_empty(scalar))
 }
 
-/// The value that a field has when its attribute is absent.
-#[inline]
-pub fn absent_attribute<'f>(cursor: &Cursor<'_>, field: &'f Field) -> Option<&'f str> {
-    (cursor.options().fill_defaults && field.has_default && field.source == Source::Attribute).then_some(&field.default)
-}
-
 /// Counts the attributes of the last start tag, for which there is no place.
 #[inline]
 pub fn lose_attributes(cursor: &mut Cursor<'_>) -> Result<(), Fault> {
@@ -202,21 +196,9 @@ pub fn admit_bytes(cursor: &Cursor<'_>, len: usize) -> Result<(), Reason> {
     }
 }
 
-/// Whether the `whiteSpace` facet leaves `text`, which is trimmed, as it is.
-#[inline]
-pub fn is_normal(white_space: WhiteSpace, text: &str) -> bool {
-    let has_breaks = || text.bytes().any(|byte| matches!(byte, b'\t' | b'\n' | b'\r'));
-    match white_space {
-        WhiteSpace::Preserve => true,
-        WhiteSpace::Replace => !has_breaks(),
-        WhiteSpace::Collapse => !has_breaks() && !text.contains("  "),
-    }
-}
-
 /// `text` without the white space that is no part of the value. `is_preserved` is for `xml:space`.
 #[inline]
 pub fn significant<'t>(cursor: &Cursor<'_>, scalar: &Scalar, text: Cow<'t, str>, is_preserved: bool) -> Cow<'t, str> {
-    const BLANKS: [char; 4] = [' ', '\t', '\n', '\r'];
     let is_string = is_string(scalar);
     let text = match text {
         _ if is_string && cursor.options().text == TextMode::Exact => return text,
@@ -225,10 +207,9 @@ pub fn significant<'t>(cursor: &Cursor<'_>, scalar: &Scalar, text: Cow<'t, str>,
         Cow::Owned(text) if trim(&text).len() == text.len() => text.into(),
         Cow::Owned(text) => trim(&text).to_owned().into(),
     };
-    match scalar.white_space {
-        facet if !is_string || is_normal(facet, &text) => text,
-        WhiteSpace::Collapse => text.split(BLANKS).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into(),
-        _ => text.replace(BLANKS, " ").into(),
+    match is_string.then(|| scalar.white_space.apply(&text)) {
+        Some(Cow::Owned(normal)) => normal.into(),
+        _ => text,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
-use xsdgen_plan::{Field, Kind, Name, Scalar, Shape, Source, Target};
+use xsdgen_plan::{Field, Kind, Name, Scalar, Shape, Source, Target, WhiteSpace};
 
 use super::Emitter;
 
@@ -71,7 +71,7 @@ impl Emitter<'_> {
             (field.repeated && field.source == Source::Child, quote!(.repeated())),
             (field.required, quote!(.required())),
             (field.nillable, quote!(.nillable())),
-            (!default.is_empty(), quote!(.or_default(#default))),
+            (field.has_default, quote!(.or_default(#default))),
             (!field.subtypes.is_empty(), quote!(.only_in(&[#(#subtypes),*]))),
             (!doc.is_empty(), quote!(.doc(#doc))),
         ];
@@ -106,7 +106,12 @@ impl Emitter<'_> {
             .map_or_else(|| quote!(new(#kind, #xsd_type)), |(_, name)| name);
         let list = scalar.list.then(|| quote!(.list()));
         let rich = (scalar.rich != scalar.kind).then(|| self.kind(scalar.rich)).map(|kind| quote!(.rich(#kind)));
-        quote!(#path::#made #list #rich)
+        let white_space = (scalar.white_space != WhiteSpace::of(xsd_type)).then(|| match scalar.white_space {
+            WhiteSpace::Preserve => quote!(.preserving()),
+            WhiteSpace::Replace => quote!(.replacing()),
+            WhiteSpace::Collapse => quote!(.collapsing()),
+        });
+        quote!(#path::#made #list #rich #white_space)
     }
 
     fn kind(&self, kind: Kind) -> TokenStream {

@@ -9,7 +9,7 @@ use super::children::Child;
 use super::members::Member;
 use super::scalar::union;
 use crate::Error;
-use crate::model::{Definition, Id, Type};
+use crate::model::{Definition, FacetKind, Id, Type};
 
 pub(super) struct Assembler<'m> {
     mapper: Mapper<'m>,
@@ -68,9 +68,9 @@ impl<'m> Assembler<'m> {
     /// A scalar that also holds the values of a name's other declarations.
     fn widened(&mut self, mut scalar: Scalar, others: &[Id<Type>]) -> Result<Scalar, Error> {
         for &other in others {
-            let differs =
-                |other: &Scalar| (other.kind, other.rich, other.list) != (scalar.kind, scalar.rich, scalar.list);
-            if let Some(other) = self.mapper.leaf(other)?.filter(differs) {
+            let Some(other) = self.mapper.leaf(other)? else { continue };
+            scalar.white_space = scalar.white_space.min(other.white_space);
+            if (other.kind, other.rich, other.list) != (scalar.kind, scalar.rich, scalar.list) {
                 let has_markup = [&scalar, &other].iter().any(|each| each.kind == Scalar::MARKUP.kind);
                 scalar = if has_markup { Scalar::MARKUP } else { union(&[scalar, other]) };
             }
@@ -108,7 +108,10 @@ impl<'m> Assembler<'m> {
             let (mut added, mut seen) = (Enumeration::default(), HashSet::new());
             added.name = model.name(id).local.to_string();
             added.doc = listing.doc.clone();
-            added.values = facets.enumeration.iter().filter(|(value, _)| seen.insert(value)).cloned().collect();
+            let white_space = self.mapper.scalar(id)?.white_space;
+            let listed = facets.all.iter().filter(|facet| facet.kind == FacetKind::Enumeration);
+            let values = listed.map(|it| (white_space.apply(it.value.text.trim_ascii()).into_owned(), it.doc.clone()));
+            added.values = values.filter(|(value, _)| seen.insert(value.clone())).collect();
             self.enumerations.push(added);
         }
         Ok(place)

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::mem;
 use std::rc::Rc;
 
 use xsdgen_plan::Name;
 
 use super::{Mapper, STEP};
 use crate::Error;
-use crate::model::{Count, Element, Group, Id, Model, Occurs, Particle, Term, Type};
+use crate::model::{Bounds, Compositor, Element, Group, Id, Model, Particle, Term, Type};
 
 /// A child is copied, hashed and sorted on its way up through the groups.
 const CHILD_COST: usize = 4 * size_of::<Child>();
@@ -19,7 +20,7 @@ pub(super) struct Children<'m> {
     /// One for each name, in order of first appearance.
     pub named: Vec<Child<'m>>,
     pub wildcard: bool,
-    /// Whether a particle of several names repeats.
+    /// Whether children can stand in another order than that of `named`, with the wildcard's last.
     pub interleaved: bool,
 }
 
@@ -35,9 +36,28 @@ pub(super) struct Child<'m> {
     pub occurs: Occurs,
 }
 
+/// How often something occurs, as far as a table cares.
+#[derive(Clone, Copy)]
+pub(super) struct Occurs {
+    pub required: bool,
+    pub most: Count,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Count {
+    One,
+    Many,
+}
+
+impl From<Bounds> for Occurs {
+    fn from(Bounds { min, max }: Bounds) -> Self {
+        Self { required: min > 0, most: if matches!(max, Some(0 | 1)) { Count::One } else { Count::Many } }
+    }
+}
+
 impl Child<'_> {
     pub fn once(element: Id<Element>) -> Self {
-        Self { element, others: Vec::new(), doc: "", occurs: Occurs { required: true, most: Count::One } }
+        Self { element, others: Vec::new(), doc: "", occurs: Bounds::ONCE.into() }
     }
 
     pub fn declarations(&self) -> impl Iterator<Item = Id<Element>> {
@@ -47,19 +67,24 @@ impl Child<'_> {
 
 impl<'m> Children<'m> {
     /// Counts add along a sequence. Over a choice the greatest holds, and only what every branch needs is required.
-    pub fn combine(model: &'m Model, parts: Vec<Self>, is_choice: bool) -> Self {
+    pub fn combine(model: &'m Model, parts: Vec<Self>, compositor: Compositor) -> Self {
+        let is_choice = compositor == Compositor::Choice;
         let (mut all, branches) = (Self::default(), parts.len());
         // Each name's place in `all`, and the number of parts that require it.
         let mut seen: HashMap<&Name, (usize, usize)> = HashMap::new();
+        // The place of the child that would have come just before.
+        let mut last = 0;
         for part in parts {
+            last = if is_choice { 0 } else { last };
             all.wildcard |= part.wildcard;
             all.interleaved |= part.interleaved;
             for child in part.named {
                 let required = usize::from(child.occurs.required);
-                match seen.entry(model.name(child.element)) {
+                let place = match seen.entry(model.name(child.element)) {
                     Entry::Vacant(entry) => {
                         entry.insert((all.named.len(), required));
                         all.named.push(child);
+                        all.named.len() - 1
                     }
                     Entry::Occupied(entry) => {
                         let (place, requiring) = entry.into_mut();
@@ -68,10 +93,14 @@ impl<'m> Children<'m> {
                         known.occurs.most =
                             if is_choice { known.occurs.most.max(child.occurs.most) } else { Count::Many };
                         known.others.extend(child.declarations().filter(|&other| other != known.element));
+                        *place
                     }
-                }
+                };
+                all.interleaved |= place < mem::replace(&mut last, place);
             }
+            last = if part.wildcard { usize::MAX } else { last };
         }
+        all.interleaved |= compositor == Compositor::All && all.has_several();
         for (place, requiring) in seen.into_values() {
             let child = &mut all.named[place];
             child.occurs.required = if is_choice { requiring == branches } else { requiring > 0 };
@@ -81,8 +110,12 @@ impl<'m> Children<'m> {
         all
     }
 
+    fn has_several(&self) -> bool {
+        self.named.len() + usize::from(self.wildcard) > 1
+    }
+
     fn times(mut self, occurs: Occurs) -> Self {
-        self.interleaved |= occurs.most == Count::Many && self.named.len() + usize::from(self.wildcard) > 1;
+        self.interleaved |= occurs.most == Count::Many && self.has_several();
         for child in &mut self.named {
             child.occurs.required &= occurs.required;
             child.occurs.most = child.occurs.most.max(occurs.most);
@@ -110,8 +143,10 @@ impl<'m> Mapper<'m> {
             if let Some(particle) = &complex.particle {
                 parts.push(self.particle(particle)?);
             }
+            let open = complex.open_content.as_ref();
+            parts.extend(open.map(|open| Children { wildcard: true, interleaved: open.interleave, named: Vec::new() }));
         }
-        let children = Rc::new(Children::combine(self.model, parts, false));
+        let children = Rc::new(Children::combine(self.model, parts, Compositor::Sequence));
         self.spend(id, children.size())?;
         self.contents.insert(id, Rc::clone(&children));
         Ok(children)
@@ -119,12 +154,12 @@ impl<'m> Mapper<'m> {
 
     fn particle(&mut self, particle: &'m Particle) -> Result<Children<'m>, Error> {
         let children = match &particle.term {
-            _ if particle.occurs.most == Count::Zero => Children::default(),
+            _ if particle.bounds.max == Some(0) => Children::default(),
             Term::Element { element, doc } => self.substitution_group(*element, doc)?,
             Term::Group(id) => Children::clone(&*self.group(*id)?),
-            Term::Wildcard { .. } => Children { wildcard: true, ..Children::default() },
+            Term::Wildcard(_) => Children { wildcard: true, ..Children::default() },
         };
-        Ok(children.times(particle.occurs))
+        Ok(children.times(particle.bounds.into()))
     }
 
     fn group(&mut self, id: Id<Group>) -> Result<Rc<Children<'m>>, Error> {
@@ -138,7 +173,7 @@ impl<'m> Mapper<'m> {
             self.spend(id, part.size())?;
             parts.push(part);
         }
-        let children = Rc::new(Children::combine(self.model, parts, group.is_choice));
+        let children = Rc::new(Children::combine(self.model, parts, group.compositor));
         self.groups.insert(id, Rc::clone(&children));
         Ok(children)
     }
@@ -147,7 +182,7 @@ impl<'m> Mapper<'m> {
     fn substitution_group(&mut self, head: Id<Element>, doc: &'m str) -> Result<Children<'m>, Error> {
         let elements = &self.model.elements;
         let mut named = vec![Child { doc, ..Child::once(head) }];
-        if !elements.get(head).is_some_and(|head| head.blocks_substitution) {
+        if !elements.get(head).is_some_and(|head| head.block.substitution) {
             named.extend(self.substitutes.below(head, elements).into_iter().map(Child::once));
         }
         self.spend(head, CHILD_COST * named.len())?;

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use xsdgen_plan::{Field, Scalar, Shape, Source, Text};
 
 use super::Mapper;
-use super::children::Child;
+use super::children::{Child, Count};
 use crate::Error;
-use crate::model::{Count, Id, Type};
+use crate::model::{Id, Type, ValueConstraint};
 
 /// A field whose shape may not be known yet, as types refer to each other in cycles.
 #[derive(Clone)]
@@ -91,12 +91,12 @@ impl Mapper<'_> {
         field.name = name.local.clone();
         field.repeated = child.occurs.most == Count::Many;
         field.required = child.occurs.required;
-        field.default = element.default.clone().into();
+        set_default(&mut field, element.value.as_ref().filter(|it| !it.value.text.is_empty()));
         field.doc = self.comment([child.doc, &element.doc], model.type_of(child.element)?)?;
         let mut types = Vec::new();
         for id in child.declarations() {
             let declared = model.get(id)?;
-            admit(&mut field, declared.nillable, &declared.default);
+            admit(&mut field, declared.nillable, declared.value.as_ref().map_or("", |it| &it.value.text));
             types.push(model.type_of(id)?);
         }
         self.spend(child.element, size(&field) + size_of_val(&types[..]))?;
@@ -118,6 +118,11 @@ impl Member {
             _ => None,
         }
     }
+}
+
+pub(super) fn set_default(field: &mut Field, constraint: Option<&ValueConstraint>) {
+    field.default = constraint.map(|it| it.value.text.clone()).unwrap_or_default().into();
+    field.has_default = constraint.is_some();
 }
 
 /// Loosens a field so that it also takes the elements of another declaration, which may be nil or empty.

@@ -1,10 +1,10 @@
 //! What simple types map to.
 
-use xsdgen_plan::{Kind, Scalar};
+use xsdgen_plan::{Kind, Scalar, WhiteSpace};
 
 use super::Mapper;
 use crate::Error;
-use crate::model::{Definition, Facets, Id, Type};
+use crate::model::{Definition, FacetKind, Facets, Id, Type};
 
 /// The most digits of Arrow's Decimal128.
 const MAX_PRECISION: u8 = 38;
@@ -57,8 +57,11 @@ impl Mapper<'_> {
 
 impl Simple {
     fn restricted(mut self, id: Id<Type>, facets: &Facets) -> Self {
-        self.total_digits = facets.total_digits.or(self.total_digits);
-        self.fraction_digits = facets.fraction_digits.or(self.fraction_digits);
+        let value = |kind| Some(facets.all.iter().rfind(|facet| facet.kind == kind)?.value.text.trim_ascii());
+        // More digits than a byte can count are more than any column has.
+        let digits = |kind| value(kind).map(|digits| digits.parse().unwrap_or(u8::MAX));
+        self.total_digits = digits(FacetKind::TotalDigits).or(self.total_digits);
+        self.fraction_digits = digits(FacetKind::FractionDigits).or(self.fraction_digits);
         let scalar = &mut self.scalar;
         if scalar.list {
             return self;
@@ -70,7 +73,12 @@ impl Simple {
                 _ => Kind::String,
             };
         }
-        if !facets.enumeration.is_empty() && (scalar.kind, scalar.rich) == (Kind::String, Kind::String) {
+        scalar.white_space = match value(FacetKind::WhiteSpace) {
+            Some("collapse") => WhiteSpace::Collapse,
+            Some("replace") => scalar.white_space.max(WhiteSpace::Replace),
+            _ => scalar.white_space,
+        };
+        if value(FacetKind::Enumeration).is_some() && (scalar.kind, scalar.rich) == (Kind::String, Kind::String) {
             scalar.enumeration = Some(id.0);
         }
         self
@@ -101,6 +109,7 @@ fn built_in(name: &str) -> Scalar {
         _ => kind,
     });
     scalar.xsd_type = format!("xs:{name}").into();
+    scalar.white_space = WhiteSpace::of(&scalar.xsd_type);
     scalar
 }
 
@@ -119,5 +128,6 @@ pub(super) fn union(members: &[Scalar]) -> Scalar {
     let mut scalar = Scalar::new(agreed(|member| member.kind).unwrap_or(Kind::String), "");
     scalar.rich = agreed(|member| member.rich).unwrap_or(Kind::String);
     scalar.xsd_type = names.join(" | ").into();
+    scalar.white_space = members.iter().map(|member| member.white_space).min().unwrap_or(WhiteSpace::Preserve);
     scalar
 }

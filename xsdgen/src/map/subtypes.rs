@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use xsdgen_plan::{Field, Kind, Shape, Text, UniqueNames};
+use xsdgen_plan::{Field, Kind, Shape, Source, Text, UniqueNames};
 
-use super::members::{Member, Members, admit, size};
+use super::members::{Member, Members, admit, set_default, size};
 use super::{Mapper, STEP};
 use crate::Error;
 use crate::model::{Id, Type};
@@ -48,14 +48,20 @@ impl Mapper<'_> {
             own.list.iter().enumerate().map(|(at, old)| ((old.field.source, &old.field.xml), vec![at])).collect();
         for (subtype, added) in &subtypes {
             all.interleaved |= added.interleaved;
+            let mut last_child = 0;
             for new in &added.list {
                 let places = namesakes.entry((new.field.source, &new.field.xml)).or_default();
                 self.spend(id, STEP + subtype.len() + size_of_val(&places[..]))?;
-                if let Some(&place) = places.iter().find(|&&place| all.list[place].holds(new)) {
+                let shared = places.iter().copied().find(|&place| all.list[place].holds(new));
+                let place = shared.unwrap_or(all.list.len());
+                if shared.is_some() {
                     all.list[place].share(new, subtype);
                 } else {
-                    places.push(all.list.len());
+                    places.push(place);
                     all.list.push(new.only_in(subtype));
+                }
+                if matches!(new.field.source, Source::Child | Source::Any) {
+                    all.interleaved |= place < std::mem::replace(&mut last_child, place);
                 }
             }
         }
@@ -84,16 +90,22 @@ impl Member {
     fn share(&mut self, new: &Self, subtype: &Text) {
         let field = &mut self.field;
         field.repeated |= new.field.repeated;
-        admit(field, new.field.nillable, &new.field.default);
+        if field.source == Source::Child {
+            admit(field, new.field.nillable, &new.field.default);
+        }
+        // The field does not say whose default it has, so it has one only if the types agree.
+        let differs = (field.has_default, &field.default) != (new.field.has_default, &new.field.default);
+        if field.source == Source::Attribute && differs && !new.field.required {
+            set_default(field, None);
+        }
         if field.subtypes.is_empty() {
             return;
         }
         field.subtypes.to_mut().push(subtype.clone());
         // Two decimals may have room for different digits.
-        if let (Shape::Scalar(kept), Some(other)) = (&mut field.shape, new.scalar())
-            && kept.rich != other.rich
-        {
-            kept.rich = Kind::String;
+        if let (Shape::Scalar(kept), Some(other)) = (&mut field.shape, new.scalar()) {
+            kept.rich = if kept.rich == other.rich { kept.rich } else { Kind::String };
+            kept.white_space = kept.white_space.min(other.white_space);
         }
     }
 }

@@ -8,7 +8,7 @@ use super::Mapper;
 use super::children::{Child, Children};
 use super::levels::{Levels, Step};
 use crate::Error;
-use crate::model::{Element, Id, Term};
+use crate::model::{Compositor, Element, Id, Term};
 use crate::selection::Roots;
 
 /// How many of the nearest names E3 offers.
@@ -134,7 +134,7 @@ impl<'m> Mapper<'m> {
         'm: 's,
     {
         let alone = |step: &Step<'m>| Children { named: vec![step.record()], ..Children::default() };
-        Children::combine(self.model, steps.into_iter().map(alone).collect(), true).named
+        Children::combine(self.model, steps.into_iter().map(alone).collect(), Compositor::Choice).named
     }
 
     /// Whether its declarations have one type, or are all scalars, which a string can hold.

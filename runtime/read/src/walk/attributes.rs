@@ -1,6 +1,6 @@
 //! The rules for an element's attributes.
 
-use xsdgen_plan::Scalar;
+use xsdgen_plan::{Scalar, Source};
 
 use super::{Reading, Sink};
 use crate::{
@@ -46,11 +46,9 @@ impl<S: Sink> Reading<'_, S> {
     #[inline(never)]
     fn absent_attributes(&mut self, cursor: &Cursor<'_>) -> Result<(), Fault> {
         for (index, field) in self.fields.iter().enumerate() {
-            if let Some(value) = leaf::absent_attribute(cursor, field)
-                && field.applies_to(self.xsi_type)
-                && self.marks.see(index)
-            {
-                self.attribute(cursor, index, QName::new(&field.xml.local), value)?;
+            let is_filled = field.has_default && field.source == Source::Attribute && field.applies_to(self.xsi_type);
+            if is_filled && self.marks.see(index) {
+                self.attribute(cursor, index, QName::new(&field.xml.local), &field.default)?;
             }
         }
         Ok(())

@@ -3,6 +3,8 @@
 //! It takes only values to which no rule applies: not empty, with nothing to trim or decode, valid
 //! and exact. At anything else the general path takes the element over, so the lane decides nothing itself.
 
+use std::borrow::Cow;
+
 use xsdgen_plan::Shape;
 
 use super::{
@@ -11,7 +13,7 @@ use super::{
     marks::Marks,
 };
 use crate::{
-    Fault, TextMode, leaf, scalar,
+    Fault, TextMode, scalar,
     xml::{Cursor, Extent, Plain, Spot},
 };
 
@@ -166,7 +168,7 @@ fn put_parsed(ty: &Type, sink: &mut impl Sink, index: usize, plain: Plain<'_>) -
     let Shape::Scalar(scalar) = &ty.fields[index].shape else { return false };
     let text = plain.as_str();
     if scalar.kind.is_text() && !scalar.list {
-        return leaf::is_normal(scalar.white_space, text) && sink.put_plain(index, plain);
+        return matches!(scalar.white_space.apply(text), Cow::Borrowed(_)) && sink.put_plain(index, plain);
     }
     let exact = || scalar::parse(scalar, text).ok().filter(|value| scalar::is_exact(scalar, text, value));
     scalar::integer(scalar.kind, text).is_some_and(|value| sink.put_integer(index, value))

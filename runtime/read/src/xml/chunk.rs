@@ -183,6 +183,13 @@ impl Chunk {
         })
     }
 
+    /// The chunk as up to `count` shorter ones, in order. No bytes are copied.
+    #[doc(hidden)]
+    pub fn split(&self, count: usize) -> impl Iterator<Item = Self> {
+        let part = |pieces: &[Piece]| Self { bytes: Arc::clone(&self.bytes), pieces: pieces.to_vec(), ..*self };
+        self.pieces.chunks(self.pieces.len().div_ceil(count).max(1)).map(part)
+    }
+
     /// Sets aside the record at `span`.
     pub fn reject(&self, span: &Span, table: Option<&str>, fault: Fault) -> Rejected {
         let raw = String::from_utf8_lossy(&self.bytes[span.range.clone()]).into_owned();

@@ -13,6 +13,7 @@ use crate::{
 /// Small enough that what is read is still in the cache when it is searched.
 const READ_BYTES: usize = 256 << 10;
 pub(super) const BOM: &[u8] = "\u{FEFF}".as_bytes();
+const FIRST_READ_BYTES: usize = 4 << 10;
 const LONGEST_OPENER: usize = "<![CDATA[".len();
 
 /// The bytes of the chunk that is being cut. Places in it hold until [`Window::cut`].
@@ -114,7 +115,8 @@ impl<R: Read> Window<R> {
     pub fn fill(&mut self) -> Result<bool, FileError> {
         // A search looks a few bytes past what it finds; the exact size is checked once it is known.
         self.check_size((self.filled - self.start).saturating_sub(LONGEST_OPENER))?;
-        let end = self.filled + self.read_bytes;
+        // A small file must not pay for the zeroing of a large buffer.
+        let end = self.filled + self.read_bytes.min(FIRST_READ_BYTES.saturating_add(self.passed(self.filled) as usize));
         if end > self.buffer.capacity() {
             let more = self.buffer.try_reserve_exact(end + end / 4 - self.buffer.len());
             more.map_err(|_| self.out_of_memory())?;

@@ -120,6 +120,8 @@ impl<'t> Reader<'t> {
             cursor
                 .around(scope, |cursor| known.map_or(Ok(true), |known| self.attribute(known, cursor, name, &value)))?;
         }
+        let names = || scope.attributes().map(|(name, _)| (name.local, scope.attribute_namespace(name)));
+        cursor.around(scope, |cursor| self.absent_attributes(node, cursor, names))?;
         self.chunk.read_kept(scope, cursor, |kept| {
             let (local, namespace) = kept.expanded_name();
             find(&node.children, local, namespace).map_or(Ok(()), |child| self.element(child, kept))
@@ -187,7 +189,29 @@ impl<'t> Reader<'t> {
             };
             lost.extend((!is_placed).then(|| Site::Attribute(name).step()));
         }
+        let names = || cursor.attributes().iter().map(|it| (it.name.local, cursor.attribute_namespace(it.name)));
+        self.absent_attributes(node, cursor, names)?;
         lost.iter().try_for_each(|step| cursor.lose(step))
+    }
+
+    /// Gives each attribute that is not among those `written`, by local name and namespace, its default.
+    fn absent_attributes<'n, I: Iterator<Item = (&'n str, &'n str)>>(
+        &mut self,
+        node: &Node,
+        cursor: &Cursor<'_>,
+        written: impl Fn() -> I,
+    ) -> Result<(), Fault> {
+        for known in node.attributes.iter().filter(|_| cursor.options().fill_defaults) {
+            let is_it =
+                |(local, namespace)| find(&node.attributes, local, namespace).is_some_and(|it| ptr::eq(it, known));
+            let take = known.columns.first().map(|&column| &self.cells[column].declared.take);
+            if let Some(Take::Text { default: Some(default), .. }) = take
+                && !written().any(is_it)
+            {
+                self.attribute(known, cursor, QName::new(&known.local), default)?;
+            }
+        }
+        Ok(())
     }
 
     /// Says whether there was a place for the value, or no wish for it.
