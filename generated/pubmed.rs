@@ -232,7 +232,8 @@ pub struct MedlineCitation {
 impl MedlineCitation {
     const SHAPE: Shape = Shape::Struct(3);
     const FIELDS: &[Field] = &[
-        Field::attribute("_Owner", Name::local("Owner"), Scalar::STRING),
+        Field::attribute("_Owner", Name::local("Owner"), Scalar::STRING)
+            .or_default("NLM"),
         Field::attribute("_Status", Name::local("Status"), Scalar::STRING).required(),
         Field::attribute("_VersionID", Name::local("VersionID"), Scalar::STRING),
         Field::attribute("_VersionDate", Name::local("VersionDate"), Scalar::STRING),
@@ -1071,7 +1072,8 @@ impl OtherAbstract {
     const SHAPE: Shape = Shape::Struct(19);
     const FIELDS: &[Field] = &[
         Field::attribute("_Type", Name::local("Type"), Scalar::STRING).required(),
-        Field::attribute("_Language", Name::local("Language"), Scalar::STRING),
+        Field::attribute("_Language", Name::local("Language"), Scalar::STRING)
+            .or_default("eng"),
         Field::child("AbstractText", Name::local("AbstractText"), AbstractText::SHAPE)
             .repeated()
             .required(),
@@ -1110,7 +1112,8 @@ pub struct KeywordList {
 impl KeywordList {
     const SHAPE: Shape = Shape::Struct(20);
     const FIELDS: &[Field] = &[
-        Field::attribute("_Owner", Name::local("Owner"), Scalar::STRING),
+        Field::attribute("_Owner", Name::local("Owner"), Scalar::STRING)
+            .or_default("NLM"),
         Field::child("Keyword", Name::local("Keyword"), Keyword::SHAPE)
             .repeated()
             .required(),
@@ -1174,7 +1177,8 @@ pub struct GeneralNote {
 impl GeneralNote {
     const SHAPE: Shape = Shape::Struct(22);
     const FIELDS: &[Field] = &[
-        Field::attribute("_Owner", Name::local("Owner"), Scalar::STRING),
+        Field::attribute("_Owner", Name::local("Owner"), Scalar::STRING)
+            .or_default("NLM"),
         Field::text(Scalar::STRING),
     ];
 }
@@ -1555,7 +1559,8 @@ pub struct AuthorList {
 impl AuthorList {
     const SHAPE: Shape = Shape::Struct(31);
     const FIELDS: &[Field] = &[
-        Field::attribute("_CompleteYN", Name::local("CompleteYN"), Scalar::STRING),
+        Field::attribute("_CompleteYN", Name::local("CompleteYN"), Scalar::STRING)
+            .or_default("Y"),
         Field::attribute("_Type", Name::local("Type"), Scalar::STRING),
         Field::child("Author", Name::local("Author"), Author::SHAPE)
             .repeated()
@@ -1723,7 +1728,8 @@ pub struct GrantList {
 impl GrantList {
     const SHAPE: Shape = Shape::Struct(36);
     const FIELDS: &[Field] = &[
-        Field::attribute("_CompleteYN", Name::local("CompleteYN"), Scalar::STRING),
+        Field::attribute("_CompleteYN", Name::local("CompleteYN"), Scalar::STRING)
+            .or_default("Y"),
         Field::child("Grant", Name::local("Grant"), Grant::SHAPE).repeated().required(),
     ];
 }
@@ -1835,7 +1841,8 @@ impl ELocationId {
     const SHAPE: Shape = Shape::Struct(39);
     const FIELDS: &[Field] = &[
         Field::attribute("_EIdType", Name::local("EIdType"), Scalar::STRING).required(),
-        Field::attribute("_ValidYN", Name::local("ValidYN"), Scalar::STRING),
+        Field::attribute("_ValidYN", Name::local("ValidYN"), Scalar::STRING)
+            .or_default("Y"),
         Field::text(Scalar::STRING),
     ];
 }
@@ -1866,7 +1873,8 @@ pub struct DataBankList {
 impl DataBankList {
     const SHAPE: Shape = Shape::Struct(40);
     const FIELDS: &[Field] = &[
-        Field::attribute("_CompleteYN", Name::local("CompleteYN"), Scalar::STRING),
+        Field::attribute("_CompleteYN", Name::local("CompleteYN"), Scalar::STRING)
+            .or_default("Y"),
         Field::child("DataBank", Name::local("DataBank"), DataBank::SHAPE)
             .repeated()
             .required(),
@@ -1935,7 +1943,8 @@ pub struct ArticleDate {
 impl ArticleDate {
     const SHAPE: Shape = Shape::Struct(42);
     const FIELDS: &[Field] = &[
-        Field::attribute("_DateType", Name::local("DateType"), Scalar::STRING),
+        Field::attribute("_DateType", Name::local("DateType"), Scalar::STRING)
+            .or_default("Electronic"),
         Field::child("Year", Name::local("Year"), Shape::Scalar(Scalar::STRING))
             .required(),
         Field::child("Month", Name::local("Month"), Shape::Scalar(Scalar::STRING))
@@ -2203,7 +2212,8 @@ pub struct Keyword {
 impl Keyword {
     const SHAPE: Shape = Shape::Struct(49);
     const FIELDS: &[Field] = &[
-        Field::attribute("_MajorTopicYN", Name::local("MajorTopicYN"), Scalar::STRING),
+        Field::attribute("_MajorTopicYN", Name::local("MajorTopicYN"), Scalar::STRING)
+            .or_default("N"),
         Field::text(Scalar::MARKUP),
     ];
 }
@@ -2248,7 +2258,8 @@ pub struct Investigator {
 impl Investigator {
     const SHAPE: Shape = Shape::Struct(50);
     const FIELDS: &[Field] = &[
-        Field::attribute("_ValidYN", Name::local("ValidYN"), Scalar::STRING),
+        Field::attribute("_ValidYN", Name::local("ValidYN"), Scalar::STRING)
+            .or_default("Y"),
         Field::child("LastName", Name::local("LastName"), Shape::Scalar(Scalar::STRING))
             .required(),
         Field::child("ForeName", Name::local("ForeName"), Shape::Scalar(Scalar::STRING)),
@@ -2354,7 +2365,8 @@ pub struct ArticleId {
 impl ArticleId {
     const SHAPE: Shape = Shape::Struct(52);
     const FIELDS: &[Field] = &[
-        Field::attribute("_IdType", Name::local("IdType"), Scalar::STRING),
+        Field::attribute("_IdType", Name::local("IdType"), Scalar::STRING)
+            .or_default("pubmed"),
         Field::text(Scalar::STRING),
     ];
 }
@@ -2716,7 +2728,8 @@ pub struct Author {
 impl Author {
     const SHAPE: Shape = Shape::Struct(61);
     const FIELDS: &[Field] = &[
-        Field::attribute("_ValidYN", Name::local("ValidYN"), Scalar::STRING),
+        Field::attribute("_ValidYN", Name::local("ValidYN"), Scalar::STRING)
+            .or_default("Y"),
         Field::attribute("_EqualContrib", Name::local("EqualContrib"), Scalar::STRING),
         Field::child("LastName", Name::local("LastName"), Shape::Scalar(Scalar::STRING)),
         Field::child("ForeName", Name::local("ForeName"), Shape::Scalar(Scalar::STRING)),
@@ -3001,7 +3014,8 @@ pub struct DescriptorName {
 impl DescriptorName {
     const SHAPE: Shape = Shape::Struct(68);
     const FIELDS: &[Field] = &[
-        Field::attribute("_MajorTopicYN", Name::local("MajorTopicYN"), Scalar::STRING),
+        Field::attribute("_MajorTopicYN", Name::local("MajorTopicYN"), Scalar::STRING)
+            .or_default("N"),
         Field::attribute("_AutoHM", Name::local("AutoHM"), Scalar::STRING),
         Field::attribute("_Type", Name::local("Type"), Scalar::STRING),
         Field::attribute("_UI", Name::local("UI"), Scalar::STRING).required(),
@@ -3044,7 +3058,8 @@ impl QualifierName {
     const SHAPE: Shape = Shape::Struct(69);
     const FIELDS: &[Field] = &[
         Field::attribute("_AutoHM", Name::local("AutoHM"), Scalar::STRING),
-        Field::attribute("_MajorTopicYN", Name::local("MajorTopicYN"), Scalar::STRING),
+        Field::attribute("_MajorTopicYN", Name::local("MajorTopicYN"), Scalar::STRING)
+            .or_default("N"),
         Field::attribute("_UI", Name::local("UI"), Scalar::STRING).required(),
         Field::text(Scalar::STRING),
     ];

@@ -1376,6 +1376,7 @@ impl PlasmidName {
     const SHAPE: Shape = Shape::Struct(21);
     const FIELDS: &[Field] = &[
         Field::attribute("_status", Name::local("status"), Scalar::STRING)
+            .or_default("known")
             .doc("Whether the name is known; absent means that it is."),
         Field::text(Scalar::STRING),
     ];
@@ -1455,7 +1456,8 @@ impl Citation {
         Field::attribute(
                 "_date",
                 Name::local("date"),
-                Scalar::new(Kind::String, "xs:date | xs:gYearMonth | xs:gYear"),
+                Scalar::new(Kind::String, "xs:date | xs:gYearMonth | xs:gYear")
+                    .collapsing(),
             )
             .doc("A day, a month or only a year."),
         Field::attribute("_name", Name::local("name"), Scalar::STRING)
@@ -2398,6 +2400,7 @@ impl Position {
             Scalar::new(Kind::UInt64, "xs:unsignedLong"),
         ),
         Field::attribute("_status", Name::local("status"), Scalar::STRING)
+            .or_default("certain")
             .doc("How exact a position is; absent means certain."),
         Field::attribute(
                 "_evidence",
