@@ -1,0 +1,102 @@
+//! A preset's tidy tables, bound to the plan that its nested table was loaded by.
+
+use std::collections::BTreeSet;
+
+use xsdgen_runtime::Tables as NestedTables;
+use xsdgen_runtime::arrow_array::{Array, RecordBatch, StructArray};
+use xsdgen_runtime::arrow_schema::{ArrowError, DataType, Fields, SchemaRef};
+use xsdgen_runtime::cli::{Error, Invocation};
+use xsdgen_runtime::internal::Derivation;
+use xsdgen_runtime::plan::{Field, Plan};
+
+use super::nodes::Nodes;
+use super::place::{Needs, Place};
+use super::table::Table;
+
+/// The tidy tables of some records, from the file of this name.
+pub(super) type Tables = for<'a> fn(&Nodes<'a>, &'a str) -> Vec<Table>;
+
+/// Raised when a rule changes, so that the next run writes every tidy part again.
+const REVISION: u32 = 1;
+
+pub(super) struct Rules {
+    plan: Plan,
+    record: Field,
+    /// The nested table, as it is with no field left out.
+    whole: SchemaRef,
+    tables: Tables,
+    schemas: Vec<(String, SchemaRef)>,
+    needs: Needs,
+}
+
+impl Rules {
+    /// Runs `tables` over no records of the table `source`, which shows what they give and what they need.
+    pub fn new(invocation: &Invocation, source: &str, tables: Tables) -> Result<Self, Error> {
+        let (plan, mut options) = (invocation.plan()?, invocation.table_options());
+        options.select.clear();
+        let nested = NestedTables::with_options(&plan, invocation.read_options(), options)?;
+        let found = plan.tables.iter().position(|table| table.name() == source);
+        let index = found.ok_or_else(|| Error::refused(format!("--tidy needs the table {source} of the schema")))?;
+        let (record, whole) = (plan.tables[index].record.clone(), nested.schema(index).clone());
+
+        let (none, mut needs) = (StructArray::from(RecordBatch::new_empty(whole.clone())), Needs::default());
+        let place = Place::new(&plan, &record, Some(&none));
+        let schema = |table: Table| Ok((table.name.to_owned(), table.finish().map_err(Error::failed)?.schema()));
+        let schemas = tables(&Nodes::records(&place, 0), "").into_iter().map(schema).collect::<Result<_, Error>>()?;
+        place.add_needs(&[], &mut needs);
+        drop(place);
+        Ok(Self { plan, record, whole, tables, schemas, needs })
+    }
+
+    /// The needed columns that `schema` does not have as the plan gives them.
+    pub fn lacking_in(&self, schema: &SchemaRef) -> Vec<String> {
+        let differs = |path: &&Vec<String>| leaf(schema.fields(), path) != leaf(self.whole.fields(), path);
+        self.needs.columns.iter().filter(differs).map(|path| path.join(".")).collect()
+    }
+
+    /// What the rules ask for and the plan does not have, as that of an older schema may not.
+    pub fn unknown(&self) -> Vec<String> {
+        self.needs.unknown.iter().map(|path| path.join(".")).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub fn reads_markup(&self) -> bool {
+        self.needs.has_markup
+    }
+}
+
+impl Derivation for Rules {
+    fn source(&self) -> &str {
+        &self.record.name
+    }
+
+    fn reads(&self) -> &[Vec<String>] {
+        &self.needs.columns
+    }
+
+    fn tables(&self) -> &[(String, SchemaRef)] {
+        &self.schemas
+    }
+
+    fn revision(&self) -> u32 {
+        REVISION
+    }
+
+    fn derive(&self, records: RecordBatch, file: &str) -> Result<Vec<RecordBatch>, ArrowError> {
+        let records = StructArray::from(records);
+        let place = Place::new(&self.plan, &self.record, Some(&records));
+        (self.tables)(&Nodes::records(&place, records.len()), file).into_iter().map(Table::finish).collect()
+    }
+}
+
+/// The type of the values at `path`, which leads through structs and lists.
+fn leaf<'f>(fields: &'f Fields, path: &[String]) -> Option<&'f DataType> {
+    let (name, rest) = path.split_first()?;
+    let one = match fields.find(name)?.1.data_type() {
+        DataType::List(item) => item.data_type(),
+        single => single,
+    };
+    match one {
+        DataType::Struct(members) => leaf(members, rest),
+        _ => rest.is_empty().then_some(one),
+    }
+}

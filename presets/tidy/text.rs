@@ -1,0 +1,121 @@
+//! Plain text, and the values that are written in it.
+
+use std::borrow::Cow;
+use std::str::FromStr;
+
+use memchr::{memchr, memchr2};
+use xsdgen_runtime::chrono::NaiveDate;
+
+/// A value of a text column. Most are borrowed from the nested batch.
+pub(super) type Text<'a> = Cow<'a, str>;
+
+/// `text` with each run of white space as one blank and none at its ends, unless that leaves nothing.
+pub(super) fn collapsed(text: Text<'_>) -> Option<Text<'_>> {
+    let bytes = text.as_bytes();
+    // With no early exit this is vectorized, and nearly every text passes.
+    let pairs = bytes.iter().zip(bytes.get(1..)?);
+    let is_loose = pairs.fold(false, |found, (&a, &b)| found | (a < b' ') | ((a == b' ') & (b == b' ')));
+    if !is_loose && text.trim_ascii().len() == text.len() {
+        return Some(text);
+    }
+    let words: Vec<_> = text.split_ascii_whitespace().collect();
+    (!words.is_empty()).then(|| words.join(" ").into())
+}
+
+/// The characters of inner markup, with `^` where a superscript starts.
+///
+/// Inner markup has one spelling: local names, three references, and no `>` inside a tag.
+pub(super) fn unmarked(markup: Text<'_>) -> Text<'_> {
+    let (mut plain, mut rest) = (String::new(), &*markup);
+    while let Some(at) = memchr2(b'<', b'&', rest.as_bytes()) {
+        let closer = if rest.as_bytes()[at] == b'<' { b'>' } else { b';' };
+        let Some(len) = memchr(closer, &rest.as_bytes()[at..]) else { break };
+        plain.reserve(rest.len());
+        plain.push_str(&rest[..at]);
+        plain.push_str(match &rest[at..=at + len] {
+            "&amp;" => "&",
+            "&lt;" => "<",
+            "&gt;" => ">",
+            tag if tag.split([' ', '/', '>']).next() == Some("<sup") => "^",
+            _ => "",
+        });
+        rest = &rest[at + len + 1..];
+    }
+    if rest.len() == markup.len() { markup } else { (plain + rest).into() }
+}
+
+/// The number, if `text` is nothing but digits and they fit.
+pub(super) fn number<N: FromStr>(text: &str) -> Option<N> {
+    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
+}
+
+/// Each run of digits in `text`.
+pub(super) fn digits(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty())
+}
+
+/// The first four digits in a row.
+pub(super) fn year(text: &str) -> Option<i32> {
+    number(digits(text).find_map(|run| run.get(..4))?)
+}
+
+/// The first month that `text` names in English, whole or abbreviated.
+pub(super) fn named_month(text: &str) -> Option<i32> {
+    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let mut starts = text.split(|c: char| !c.is_alphabetic()).filter_map(|word| word.get(..3));
+    starts.find_map(|start| (1..).zip(MONTHS).find(|(_, name)| start.eq_ignore_ascii_case(name))).map(|(month, _)| month)
+}
+
+/// A month, by its number or its name.
+pub(super) fn month(text: &str) -> Option<i32> {
+    number(text).filter(|month| (1..=12).contains(month)).or_else(|| named_month(text))
+}
+
+/// An `xs:date`, without any zone.
+pub(super) fn iso_date(text: &str) -> Option<NaiveDate> {
+    NaiveDate::parse_and_remainder(text, "%Y-%m-%d").ok().map(|(date, _)| date)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_becomes_text_that_can_be_searched() {
+        for (markup, plain) in [
+            ("Texas A&amp;M", Some("Texas A&M")),
+            ("p &lt; 0.05 &gt; q &amp;lt;", Some("p < 0.05 > q &lt;")),
+            ("10<sup>8</sup> CO<sub>2</sub>", Some("10^8 CO2")),
+            ("x<sup class=\"a&quot;&gt;;\"><i>é</i></sup><supply>y</supply><msup>z</msup>", Some("x^éyz")),
+            ("<b> a </b>\n\t<i>b</i>  c\u{a0}d\n", Some("a b c\u{a0}d")),
+            ("a\tb", Some("a b")),
+            (" ", None),
+            ("<i/> <b></b>", None),
+            ("", None),
+        ] {
+            assert_eq!(collapsed(unmarked(markup.into())).as_deref(), plain, "{markup}");
+        }
+    }
+
+    #[test]
+    fn a_medline_date_gives_its_first_year_and_month() {
+        for (written, wanted) in [
+            ("1998 Dec-1999 Jan", (Some(1998), Some(12))),
+            ("2019 Sept/OCT", (Some(2019), Some(9))),
+            ("2016Jul-Aug", (Some(2016), Some(7))),
+            ("15 March 2001", (Some(2001), Some(3))),
+            ("Summer 2020", (Some(2020), None)),
+            ("1975-1976", (Some(1975), None)),
+            ("2nd Quart, été", (None, None)),
+        ] {
+            assert_eq!((year(written), named_month(written)), wanted, "{written}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_value_of_its_type_is_none() {
+        assert_eq!(["07", "Jul", "0", "13", "Fall"].map(month), [Some(7), Some(7), None, None, None]);
+        assert_eq!(["12", "+12", "12a", "2147483648"].map(number::<i32>), [Some(12), None, None, None]);
+        assert_eq!(["2024-02-29+09:00", "2023-02-29"].map(iso_date), [NaiveDate::from_ymd_opt(2024, 2, 29), None]);
+    }
+}
