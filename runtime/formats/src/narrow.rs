@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, ListArray, MapArray, RecordBatch, StructArray};
+use arrow_buffer::NullBuffer;
 use arrow_schema::{ArrowError, DataType, Fields};
 
 /// The places of `wanted` among the leaves of `stored`, which are the columns of a Parquet file.
@@ -36,24 +37,27 @@ fn item(list: &DataType) -> Option<&DataType> {
 
 /// `batch` with exactly the fields `wanted`. No value is copied.
 pub(crate) fn batch(batch: RecordBatch, wanted: &Fields) -> Result<RecordBatch, ArrowError> {
-    members(&batch.into(), wanted).map(RecordBatch::from)
+    members(&batch.into(), wanted, None).map(RecordBatch::from)
 }
 
-fn members(parent: &StructArray, wanted: &Fields) -> Result<StructArray, ArrowError> {
+/// Parquet's reader leaves gaps in the members of a required struct where one `above` it is null, but none in that
+/// struct itself. Arrow accepts them only below a null.
+fn members(parent: &StructArray, wanted: &Fields, above: Option<&NullBuffer>) -> Result<StructArray, ArrowError> {
+    let nulls = NullBuffer::union(parent.nulls(), above);
     let members = wanted.iter().map(|field| match parent.column_by_name(field.name()) {
-        Some(member) => array(member, field.data_type()),
+        Some(member) => array(member, field.data_type(), nulls.as_ref()),
         None => Err(ArrowError::SchemaError(format!("it lacks the field {} of its table", field.name()))),
     });
     let members = members.collect::<Result<_, _>>()?;
-    StructArray::try_new_with_length(wanted.clone(), members, parent.nulls().cloned(), parent.len())
+    StructArray::try_new_with_length(wanted.clone(), members, nulls, parent.len())
 }
 
-fn array(stored: &ArrayRef, wanted: &DataType) -> Result<ArrayRef, ArrowError> {
+fn array(stored: &ArrayRef, wanted: &DataType, above: Option<&NullBuffer>) -> Result<ArrayRef, ArrowError> {
     Ok(match (stored.data_type(), wanted) {
-        (DataType::Struct(_), DataType::Struct(fields)) => Arc::new(members(stored.as_struct(), fields)?),
+        (DataType::Struct(_), DataType::Struct(fields)) => Arc::new(members(stored.as_struct(), fields, above)?),
         (DataType::List(_), DataType::List(item)) => {
             let (_, offsets, items, nulls) = stored.as_list().clone().into_parts();
-            Arc::new(ListArray::try_new(item.clone(), offsets, array(&items, item.data_type())?, nulls)?)
+            Arc::new(ListArray::try_new(item.clone(), offsets, array(&items, item.data_type(), None)?, nulls)?)
         }
         // Parquet has other names within a map.
         (DataType::Map(..), DataType::Map(entry, sorted)) if let DataType::Struct(pair) = entry.data_type() => {
