@@ -54,7 +54,7 @@ pub(crate) const UNIPROT: Preset = Preset {
 /// Adds `--tidy` to `command`.
 pub(crate) fn offer(command: Command, preset: &'static Preset) -> Command {
     let flag = Arg::new(FLAG).long(FLAG).action(ArgAction::SetTrue).help(preset.help).help_heading("Output");
-    command.define(|definition| definition.arg(flag)).configure(|invocation, pipeline| {
+    command.define(|definition| definition.arg(flag)).configure(move |invocation, pipeline| {
         if !invocation.matches().get_flag(FLAG) {
             let settings = invocation.settings();
             if settings.output_dir.join(&settings.dataset_name).join(preset.main).is_dir() {

@@ -137,8 +137,14 @@ impl<'a> Place<'a> {
         matches!(&self.field.shape, Shape::Scalar(scalar) if scalar.kind == Kind::Markup)
     }
 
-    /// Adds what was asked of this place, which is at `path`, and of those below it.
-    pub fn add_needs(&self, path: &[String], needs: &mut Needs) {
+    /// What was asked of this place and of those below it.
+    pub fn needs(&self) -> Needs {
+        let mut needs = Needs::default();
+        self.add_needs(&[], &mut needs);
+        needs
+    }
+
+    fn add_needs(&self, path: &[String], needs: &mut Needs) {
         let below = |name: &str| [path, &[name.to_owned()]].concat();
         needs.columns.extend((self.is_read.get() && self.has_column()).then(|| path.to_vec()));
         needs.unknown.extend(self.unknown.borrow().iter().map(|name| below(name)));

@@ -37,14 +37,15 @@ impl Rules {
         let nested = NestedTables::with_options(&plan, invocation.read_options(), options)?;
         let found = plan.tables.iter().position(|table| table.name() == source);
         let index = found.ok_or_else(|| Error::refused(format!("--tidy needs the table {source} of the schema")))?;
-        let (record, whole) = (plan.tables[index].record.clone(), nested.schema(index).clone());
+        let (record, whole) = (plan.tables[index].record.clone(), nested.schema(source)?);
 
-        let (none, mut needs) = (StructArray::from(RecordBatch::new_empty(whole.clone())), Needs::default());
-        let place = Place::new(&plan, &record, Some(&none));
-        let schema = |table: Table| Ok((table.name.to_owned(), table.finish().map_err(Error::failed)?.schema()));
-        let schemas = tables(&Nodes::records(&place, 0), "").into_iter().map(schema).collect::<Result<_, Error>>()?;
-        place.add_needs(&[], &mut needs);
-        drop(place);
+        let (schemas, needs) = {
+            let none = StructArray::from(RecordBatch::new_empty(whole.clone()));
+            let place = Place::new(&plan, &record, Some(&none));
+            let schema = |table: Table| Ok((table.name.to_owned(), table.finish().map_err(Error::failed)?.schema()));
+            let schemas = tables(&Nodes::records(&place, 0), "").into_iter().map(schema);
+            (schemas.collect::<Result<_, Error>>()?, place.needs())
+        };
         Ok(Self { plan, record, whole, tables, schemas, needs })
     }
 
