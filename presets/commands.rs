@@ -11,7 +11,7 @@
 use xsdgen_runtime::cli::Command;
 use xsdgen_runtime::pipeline::Verify;
 
-use crate::{current, marcxml, uniref_level};
+use crate::{current, marcxml, tidy, uniref_level};
 
 /// The command of this name.
 pub fn named(name: &str) -> Option<Command> {
@@ -32,22 +32,25 @@ pub fn pubmed() -> Command {
     let command = Command::new("pubmed", &crate::pubmed::PLAN).default_glob("*.xml.gz").default_verify(Verify::Require);
     let examples = [
         ("Load a mirror; each later run adds the new files", "pubmed -i mirror -o out"),
+        ("Also keep typed tables to join: article, author, mesh and others", "pubmed -i mirror -o out --tidy"),
         ("Also keep one row for each live PMID", "pubmed -i mirror -o out --current"),
         ("Load a search result, which has no checksum", "pubmed -i result.xml -o out --verify auto"),
     ];
-    describe(current::offer(command), "Load PubMed's XML files into tables", &examples)
+    describe(tidy::offer(current::offer(command), &tidy::PUBMED), "Load PubMed's XML files into tables", &examples)
 }
 
 /// `uniprot`: Swiss-Prot and TrEMBL.
 pub fn uniprot() -> Command {
     let examples = [
         ("Load Swiss-Prot", "uniprot -i uniprot_sprot.xml.gz -o out"),
+        ("Also keep typed tables to join: protein, go and others", "uniprot -i uniprot_sprot.xml.gz -o out --tidy"),
         (
             "Try two fields of TrEMBL",
             "uniprot -i uniprot_trembl.xml.gz -o try --select accession,sequence --limit 1000",
         ),
     ];
-    describe(Command::new("uniprot", &crate::uniprot::PLAN), "Load UniProtKB's XML files into a table", &examples)
+    let command = tidy::offer(Command::new("uniprot", &crate::uniprot::PLAN), &tidy::UNIPROT);
+    describe(command, "Load UniProtKB's XML files into a table", &examples)
 }
 
 /// `uniref50`: UniRef's clusters at 50% identity.

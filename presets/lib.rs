@@ -23,6 +23,7 @@
 pub mod commands;
 mod current;
 pub mod marcxml;
+mod tidy;
 mod uniref_level;
 
 pub use xsdgen_runtime as runtime;

@@ -16,12 +16,15 @@ use xsdgen_runtime::MixedContent;
 use xsdgen_runtime::arrow_buffer::BooleanBuffer;
 use xsdgen_runtime::cli::clap::{Arg, ArgAction};
 use xsdgen_runtime::cli::{Command, Error, Invocation};
-use xsdgen_runtime::pipeline::{Dataset, HookError, LoadedPart, Pipeline};
+use xsdgen_runtime::pipeline::{Dataset, HookError, LoadedFile, Pipeline};
 
 use self::rules::{Rules, Tables};
 use crate::current;
 
 const FLAG: &str = "tidy";
+/// The note of what was loaded when the tables were last brought up to date.
+const STATE: &str = "tidy-state";
+const NEEDS_MARKUP: &str = "needs the tags that --mixed-content text drops, to tell 10^8 from 108";
 
 /// What `--tidy` is for one command.
 pub(crate) struct Preset {
@@ -56,14 +59,10 @@ pub(crate) fn offer(command: Command, preset: &'static Preset) -> Command {
     let flag = Arg::new(FLAG).long(FLAG).action(ArgAction::SetTrue).help(preset.help).help_heading("Output");
     command.define(|definition| definition.arg(flag)).configure(move |invocation, pipeline| {
         if !invocation.matches().get_flag(FLAG) {
-            let settings = invocation.settings();
-            if settings.output_dir.join(&settings.dataset_name).join(preset.main).is_dir() {
-                invocation.note("the tidy tables are brought up to date only by a run with --tidy");
-            }
-            return Ok(pipeline);
+            return Ok(pipeline.with_step(|dataset| preset.warn_if_stale(dataset)));
         }
         let rules = preset.rules(invocation, &pipeline)?;
-        Ok(pipeline.after_loading(move |dataset| preset.update(&rules, dataset)))
+        Ok(pipeline.with_step(move |dataset| preset.update(&rules, dataset)))
     })
 }
 
@@ -71,41 +70,65 @@ impl Preset {
     /// The rules for the nested table that `pipeline` loads, unless they would give wrong rows for it.
     fn rules(&self, invocation: &Invocation, pipeline: &Pipeline) -> Result<Rules, Error> {
         let refuse = |reason: &str| Err(Error::refused(format!("--tidy {reason}")));
-        let settings = invocation.settings();
-        if settings.shard.is_some() || settings.limit.is_some() {
-            return refuse("needs every file, so it cannot be used with --shard or --limit");
+        let (settings, source) = (invocation.settings(), self.source);
+        if settings.shard.is_some() || settings.limit.is_some() || settings.bundle {
+            return refuse(
+                "needs every file in parts of its own, so it cannot be used with --shard, --limit or --bundle",
+            );
         }
-        let (Some(schema), source) = (pipeline.schema(self.source), self.source) else {
-            return refuse(&format!("needs the table {}, and the schema or a transform leaves that out", self.source));
+        if invocation.matches().try_get_one::<String>("layout").is_ok_and(|it| it.is_some_and(|it| it == "relational"))
+        {
+            return refuse("follows from the nested tables, so it cannot be used with --layout relational");
+        }
+        let Some(schema) = pipeline.schema(source) else {
+            return refuse(&format!("needs the table {source}, which the schema or a transform leaves out"));
         };
         let rules = Rules::new(invocation, source, self.tables)?;
         if let Some(lacking) = list(&rules.lacking_in(schema)) {
-            return refuse(&format!("needs fields of {source} that --select or a transform leaves out or changes: {lacking}"));
+            return refuse(&format!("needs fields that --select or a transform leaves out or changes: {lacking}"));
         }
         if rules.reads_markup() && invocation.read_options().mixed_content == MixedContent::Text {
             return refuse(NEEDS_MARKUP);
         }
-        if self.has_revisions {
-            current::check(invocation, pipeline, "--tidy")?;
-        }
         if let Some(unknown) = list(&rules.unknown()) {
-            invocation.note(format!("--tidy takes as absent what the schema does not have in {source}: {unknown}"));
+            invocation.note(format!("--tidy takes as absent what the schema does not have: {unknown}"));
         }
         Ok(rules)
     }
 
     fn update(&self, rules: &Rules, dataset: &mut Dataset<'_>) -> Result<(), HookError> {
-        let rows = if self.has_revisions { current::live(dataset)? } else { self.all_rows(dataset)? };
-        Ok(dataset.keep_derived(rules, &rows)?)
+        let files = dataset.files()?;
+        for file in files.iter().filter(|_| rules.reads_markup()) {
+            if lacks_markup(dataset, file)? {
+                let problem = format!("--tidy {NEEDS_MARKUP}, and {} was loaded so; add --reprocess", file.name);
+                return Err(dataset.refusal(problem).into());
+            }
+        }
+        let rows = if self.has_revisions {
+            current::live(dataset, |_| false)?.rows
+        } else {
+            let parts = files.into_iter().flat_map(|file| file.parts).filter(|part| part.table() == self.source);
+            parts.map(|part| (part.clone(), BooleanBuffer::new_set(part.rows()))).collect()
+        };
+        dataset.keep_derived(rules, &rows)?;
+        Ok(dataset.remember(STATE, &dataset.fingerprint())?)
     }
 
-    fn all_rows(&self, dataset: &Dataset<'_>) -> Result<Vec<(LoadedPart, BooleanBuffer)>, HookError> {
-        let parts = dataset.files()?.into_iter().flat_map(|file| file.parts).filter(|part| part.table() == self.source);
-        Ok(parts.map(|part| (part.clone(), BooleanBuffer::new_set(part.rows()))).collect())
+    fn warn_if_stale(&self, dataset: &mut Dataset<'_>) -> Result<(), HookError> {
+        if dataset.has_table(self.main) && dataset.recall(STATE)?.is_some_and(|state| state != dataset.fingerprint()) {
+            dataset.warn("the tidy tables are stale: they are brought up to date only by a run with --tidy");
+        }
+        Ok(())
     }
 }
 
-const NEEDS_MARKUP: &str = "needs the tags that --mixed-content text drops, to tell 10^8 from 108";
+/// Whether `file` was read with `--mixed-content text`. A ledger of version 1 does not say.
+fn lacks_markup(dataset: &Dataset<'_>, file: &LoadedFile) -> Result<bool, HookError> {
+    Ok(match &file.flags {
+        Some(flags) => flags.iter().any(|flag| flag == "--mixed-content text"),
+        None => dataset.setting_of(&file.load_id, "mixed_content")?.is_some_and(|mode| mode == "text"),
+    })
+}
 
 /// The first few of `paths`, if there are any.
 fn list(paths: &[String]) -> Option<String> {

@@ -34,10 +34,10 @@ struct Node<'a> {
 }
 
 impl<'a> Nodes<'a> {
-    /// The `count` records at `place`.
-    pub fn records(place: &'a Place<'a>, count: usize) -> Self {
-        let record = |row| Node { place, at: At::Row(row), parent: row as u32, record: row as u32 };
-        Self { nodes: (0..count).map(record).collect(), places: vec![place] }
+    /// The records in these `rows` of `place`.
+    pub fn records(place: &'a Place<'a>, rows: impl IntoIterator<Item = usize>) -> Self {
+        let record = |(record, row)| Node { place, at: At::Row(row), parent: record, record };
+        Self { nodes: (0..).zip(rows).map(record).collect(), places: vec![place] }
     }
 
     /// Every node that `path` leads to.

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use xsdgen_runtime::Tables as NestedTables;
-use xsdgen_runtime::arrow_array::{Array, RecordBatch, StructArray};
+use xsdgen_runtime::arrow_array::{RecordBatch, StructArray};
+use xsdgen_runtime::arrow_buffer::BooleanBuffer;
 use xsdgen_runtime::arrow_schema::{ArrowError, DataType, Fields, SchemaRef};
 use xsdgen_runtime::cli::{Error, Invocation};
 use xsdgen_runtime::internal::Derivation;
@@ -43,7 +44,7 @@ impl Rules {
             let none = StructArray::from(RecordBatch::new_empty(whole.clone()));
             let place = Place::new(&plan, &record, Some(&none));
             let schema = |table: Table| Ok((table.name.to_owned(), table.finish().map_err(Error::failed)?.schema()));
-            let schemas = tables(&Nodes::records(&place, 0), "").into_iter().map(schema);
+            let schemas = tables(&Nodes::records(&place, []), "").into_iter().map(schema);
             (schemas.collect::<Result<_, Error>>()?, place.needs())
         };
         Ok(Self { plan, record, whole, tables, schemas, needs })
@@ -66,10 +67,6 @@ impl Rules {
 }
 
 impl Derivation for Rules {
-    fn source(&self) -> &str {
-        &self.record.name
-    }
-
     fn reads(&self) -> &[Vec<String>] {
         &self.needs.columns
     }
@@ -82,10 +79,10 @@ impl Derivation for Rules {
         REVISION
     }
 
-    fn derive(&self, records: RecordBatch, file: &str) -> Result<Vec<RecordBatch>, ArrowError> {
+    fn derive(&self, records: RecordBatch, rows: &BooleanBuffer, file: &str) -> Result<Vec<RecordBatch>, ArrowError> {
         let records = StructArray::from(records);
         let place = Place::new(&self.plan, &self.record, Some(&records));
-        (self.tables)(&Nodes::records(&place, records.len()), file).into_iter().map(Table::finish).collect()
+        (self.tables)(&Nodes::records(&place, rows.set_indices()), file).into_iter().map(Table::finish).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
-use memchr::{memchr, memchr2};
+use memchr::memchr2;
 use xsdgen_runtime::chrono::NaiveDate;
 
 /// A value of a text column. Most are borrowed from the nested batch.
@@ -28,20 +28,26 @@ pub(super) fn collapsed(text: Text<'_>) -> Option<Text<'_>> {
 pub(super) fn unmarked(markup: Text<'_>) -> Text<'_> {
     let (mut plain, mut rest) = (String::new(), &*markup);
     while let Some(at) = memchr2(b'<', b'&', rest.as_bytes()) {
-        let closer = if rest.as_bytes()[at] == b'<' { b'>' } else { b';' };
-        let Some(len) = memchr(closer, &rest.as_bytes()[at..]) else { break };
+        let (len, meaning) = reference(&rest[at..]).or_else(|| tag(&rest[at..])).unwrap_or((1, &rest[at..=at]));
         plain.reserve(rest.len());
-        plain.push_str(&rest[..at]);
-        plain.push_str(match &rest[at..=at + len] {
-            "&amp;" => "&",
-            "&lt;" => "<",
-            "&gt;" => ">",
-            tag if tag.split([' ', '/', '>']).next() == Some("<sup") => "^",
-            _ => "",
-        });
-        rest = &rest[at + len + 1..];
+        plain.extend([&rest[..at], meaning]);
+        rest = &rest[at + len..];
     }
     if rest.len() == markup.len() { markup } else { (plain + rest).into() }
+}
+
+/// The length and the meaning of the reference that `markup` starts with.
+fn reference(markup: &str) -> Option<(usize, &'static str)> {
+    let mut references = [("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">")].into_iter();
+    references.find(|(written, _)| markup.starts_with(written)).map(|(written, meaning)| (written.len(), meaning))
+}
+
+/// The same for a tag. A transform may have left a `<` that starts none.
+fn tag(markup: &str) -> Option<(usize, &'static str)> {
+    let inside =
+        markup.strip_prefix('<').filter(|it| it.starts_with(|c: char| c.is_alphabetic() || "/_".contains(c)))?;
+    let len = memchr2(b'>', b'<', inside.as_bytes()).filter(|&len| inside.as_bytes()[len] == b'>')?;
+    Some((len + 2, if inside[..len].split([' ', '/']).next() == Some("sup") { "^" } else { "" }))
 }
 
 /// The number, if `text` is nothing but digits and they fit.
@@ -63,7 +69,9 @@ pub(super) fn year(text: &str) -> Option<i32> {
 pub(super) fn named_month(text: &str) -> Option<i32> {
     const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
     let mut starts = text.split(|c: char| !c.is_alphabetic()).filter_map(|word| word.get(..3));
-    starts.find_map(|start| (1..).zip(MONTHS).find(|(_, name)| start.eq_ignore_ascii_case(name))).map(|(month, _)| month)
+    starts
+        .find_map(|start| (1..).zip(MONTHS).find(|(_, name)| start.eq_ignore_ascii_case(name)))
+        .map(|(month, _)| month)
 }
 
 /// A month, by its number or its name.
@@ -88,6 +96,7 @@ mod tests {
             ("10<sup>8</sup> CO<sub>2</sub>", Some("10^8 CO2")),
             ("x<sup class=\"a&quot;&gt;;\"><i>é</i></sup><supply>y</supply><msup>z</msup>", Some("x^éyz")),
             ("<b> a </b>\n\t<i>b</i>  c\u{a0}d\n", Some("a b c\u{a0}d")),
+            ("R&D; p < 0.05, x <y <i>z</i> > 1", Some("R&D; p < 0.05, x <y z > 1")),
             ("a\tb", Some("a b")),
             (" ", None),
             ("<i/> <b></b>", None),

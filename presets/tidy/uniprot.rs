@@ -45,7 +45,8 @@ impl<'a> Entries<'_, 'a> {
         let name = entry.text("protein/recommendedName/fullName").or(entry.text("protein/submittedName/fullName"));
         let taxon = organism.text("dbReference[@type=NCBI Taxonomy]/@id").parse(number::<i32>);
         let level = entry.text("proteinExistence/@type").parse(existence);
-        let letters = sequence.text(".").map(|text| if text.contains(' ') { text.replace(' ', "").into() } else { text });
+        let letters =
+            sequence.text(".").map(|text| if text.contains(' ') { text.replace(' ', "").into() } else { text });
         self.table("protein", entry, "An entry of UniProtKB")
             .column("entry_name", entry.text("name"), "The mnemonic, such as P53_HUMAN")
             .column("reviewed", entry.text("@dataset").is("Swiss-Prot"), "It is in Swiss-Prot, and not in TrEMBL")

@@ -1,1 +1,201 @@
-//! `--tidy`, through the commands.
+//! `--tidy`: the rows of the samples, and that they follow from what is loaded alone.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::time::SystemTime;
+
+use serde_json::Value;
+
+use crate::support::Sandbox;
+
+const PUBMED: &str = "pubmed -i in -g *.xml* --verify off";
+const UNIPROT: &str = "uniprot -i in";
+
+/// The sorted rows of each tidy table.
+type Tables = BTreeMap<String, Vec<String>>;
+
+fn samples(folders: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    folders.iter().for_each(|folder| sandbox.copy_in(format!("samples/{folder}"), "in"));
+    sandbox
+}
+
+fn mirror() -> Sandbox {
+    samples(&["pubmed", "pubmed-update"])
+}
+
+fn tables(sandbox: &Sandbox, dataset: &str) -> Tables {
+    let is_tidy =
+        |name: &String| !["_", "pubmed", "delete", "entry"].iter().any(|start| name.to_lowercase().starts_with(start));
+    let rows = |name: String| {
+        let mut rows: Vec<_> = sandbox.rows(&format!("{dataset}/{name}")).into_iter().map(without_nulls).collect();
+        rows.sort();
+        (name, rows)
+    };
+    sandbox.names(dataset).into_iter().filter(is_tidy).map(rows).collect()
+}
+
+fn without_nulls(mut row: Value) -> String {
+    row.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+    row.to_string()
+}
+
+/// The tidy tables of one run into a new folder.
+fn afresh(sandbox: &Sandbox, command: &str, flags: &str) -> Tables {
+    drop(fs::remove_dir_all(sandbox.path("fresh")));
+    sandbox.run(&format!("{command} -o fresh --tidy {flags}")).exits(0);
+    tables(sandbox, &format!("fresh/{}", command.split(' ').next().unwrap()))
+}
+
+/// The tables that a file of `tests/tidy` lists as YAML, without their nulls.
+fn expected(yaml: &str) -> Tables {
+    let tables: BTreeMap<String, Vec<Value>> = serde_norway::from_str(yaml).unwrap();
+    let sorted = |rows: Vec<Value>| {
+        let mut rows: Vec<_> = rows.into_iter().map(without_nulls).collect();
+        rows.sort();
+        rows
+    };
+    tables.into_iter().map(|(name, rows)| (name, sorted(rows))).collect()
+}
+
+/// When each part of a table was written, by its name.
+fn stamps(sandbox: &Sandbox, table: &str) -> Vec<(String, SystemTime)> {
+    let stamp =
+        |name: String| (name.clone(), fs::metadata(sandbox.path(table).join(name)).unwrap().modified().unwrap());
+    sandbox.names(table).into_iter().map(stamp).collect()
+}
+
+fn specimen(name: &str) -> String {
+    fs::read_to_string(format!("{}/specs/{name}.xsd", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+#[test]
+fn the_samples_give_the_listed_rows() {
+    assert_eq!(afresh(&samples(&["pubmed-update"]), PUBMED, ""), expected(include_str!("../tidy/pubmed.yaml")));
+    assert_eq!(afresh(&samples(&["uniprot"]), UNIPROT, ""), expected(include_str!("../tidy/uniprot.yaml")));
+}
+
+#[test]
+fn the_rules_ask_for_nothing_that_the_presets_schemas_lack() {
+    for (sandbox, command) in [(mirror(), PUBMED), (samples(&["uniprot"]), UNIPROT)] {
+        let done = sandbox.run(&format!("{command} -o out --tidy --dry-run")).exits(0);
+        assert_eq!(done.stderr, "");
+    }
+}
+
+#[test]
+fn how_the_nested_parts_are_written_does_not_matter() {
+    for (sandbox, command) in [(mirror(), PUBMED), (samples(&["uniprot"]), UNIPROT)] {
+        let plain = afresh(&sandbox, command, "");
+        let own =
+            if command == PUBMED { "--current" } else { "--mixed-content text --as-text _created,feature._evidence" };
+        for flags in [
+            "-f jsonl --naming portable --text exact --keep-order --keep-empty",
+            "-f arrow --naming xsd --buffer-size 1 --source-columns --types rich --max-recursion-depth 1",
+            "--naming portable --fill-defaults --lenient --max-recursion-depth 4",
+            "--max-columns 80",
+            own,
+        ] {
+            assert_eq!(afresh(&sandbox, command, flags), plain, "{command} {flags}");
+        }
+    }
+}
+
+#[test]
+fn an_update_rewrites_only_the_parts_that_it_touches() {
+    let sandbox = samples(&["pubmed"]);
+    let update =
+        fs::read_to_string(format!("{}/samples/pubmed-update/update.xml", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    sandbox.write("in/other.xml", update.replace("90000000", "80000000"));
+    sandbox.run(&format!("{PUBMED} -o out")).exits(0);
+    sandbox.run(&format!("{PUBMED} -o out --tidy")).exits(0);
+    let before = stamps(&sandbox, "out/pubmed/author");
+
+    sandbox.write("in/update.xml", update);
+    sandbox.run(&format!("{PUBMED} -o out")).exits(0).says("the tidy tables are stale");
+    sandbox.run(&format!("{PUBMED} -o out --tidy")).exits(0);
+    let after = stamps(&sandbox, "out/pubmed/author");
+    assert!(after.len() == 3 && after[0] == before[0] && after[1].0 != before[1].0, "{before:?} {after:?}");
+    let pmids = [800000002, 800000009, 900000001, 900000003, 900000004, 900000002, 900000009];
+    assert_eq!(sandbox.column("out/pubmed/article", "/pmid"), Value::from(pmids));
+    assert_eq!(sandbox.report()["table_totals"]["article"], 7);
+    assert_eq!(tables(&sandbox, "out/pubmed"), afresh(&sandbox, PUBMED, ""));
+    assert!(!sandbox.run(&format!("{PUBMED} -o out")).exits(0).stderr.contains("stale"));
+
+    ["in/update.xml", "in/other.xml"].iter().for_each(|file| fs::remove_file(sandbox.path(file)).unwrap());
+    sandbox.run(&format!("{PUBMED} -o out --tidy --prune")).exits(0);
+    assert_eq!(tables(&sandbox, "out/pubmed"), afresh(&sandbox, PUBMED, ""));
+    assert!(sandbox.names("out/pubmed/databank")[0].ends_with(".xsdgen-empty.parquet"));
+}
+
+#[test]
+fn a_part_that_is_lost_or_cut_short_is_written_again() {
+    let sandbox = samples(&["uniprot"]);
+    sandbox.run(&format!("{UNIPROT} -o out --tidy")).exits(0);
+    let whole = tables(&sandbox, "out/uniprot");
+    let damages: [&dyn Fn(); 3] = [
+        &|| fs::remove_dir_all(sandbox.path("out/uniprot/go")).unwrap(),
+        &|| sandbox.write(format!("out/uniprot/xref/{}", sandbox.names("out/uniprot/xref")[0]), "PAR1"),
+        &|| sandbox.write("out/.xsdgen/datasets/uniprot/derived-protein.note", "{"),
+    ];
+    for damage in damages {
+        damage();
+        sandbox.run(&format!("{UNIPROT} -o out --tidy")).exits(0);
+        assert_eq!(tables(&sandbox, "out/uniprot"), whole);
+    }
+}
+
+#[test]
+fn what_would_give_wrong_rows_is_refused() {
+    let sandbox = mirror();
+    for (flags, reason) in [
+        ("--shard 1/2", "cannot be used with --shard"),
+        ("--limit 3", "cannot be used with --shard, --limit"),
+        ("--bundle", "or --bundle"),
+        ("--mixed-content text", "to tell 10^8 from 108"),
+        ("--select MedlineCitation", "leaves out or changes: PubmedData.History.PubMedPubDate._PubStatus, "),
+    ] {
+        sandbox.run(&format!("{PUBMED} -o out --tidy {flags}")).exits(2).says(reason);
+    }
+    assert!(!sandbox.path("out").exists());
+
+    sandbox.run(&format!("{PUBMED} -o out --mixed-content text")).exits(0);
+    sandbox.run(&format!("{PUBMED} -o out --tidy")).exits(2).says("sample.xml.gz was loaded so; add --reprocess");
+    // A ledger of version 1 has no flags, which `_load_info` has then.
+    for entry in sandbox.names("out/.xsdgen/datasets/pubmed/ledger") {
+        let path = format!("out/.xsdgen/datasets/pubmed/ledger/{entry}");
+        let mut entry: Value = serde_json::from_str(&sandbox.read(&path)).unwrap();
+        entry.as_object_mut().unwrap().remove("flags").unwrap();
+        sandbox.write(path, entry.to_string());
+    }
+    sandbox.run(&format!("{PUBMED} -o out --tidy")).exits(2).says("was loaded so");
+    sandbox.run(&format!("{PUBMED} -o out --tidy --reprocess")).exits(0);
+    assert_eq!(tables(&sandbox, "out/pubmed"), afresh(&sandbox, PUBMED, ""));
+}
+
+#[test]
+fn a_selection_may_leave_out_what_no_rule_needs() {
+    let sandbox = samples(&["uniprot"]);
+    let fields = "_dataset,_created,_modified,_version,accession,name,protein,gene,organism,reference,comment,\
+                  dbReference,proteinExistence,keyword,feature,evidence,sequence";
+    assert_eq!(afresh(&sandbox, UNIPROT, &format!("--select {fields}")), afresh(&sandbox, UNIPROT, ""));
+}
+
+#[test]
+fn what_another_schema_lacks_is_null() {
+    let sandbox = samples(&["uniprot"]);
+    sandbox.write("old.xsd", specimen("uniprot").replace("name=\"ligand\"", "name=\"cargo\""));
+    sandbox.run(&format!("{UNIPROT} -o out --tidy --xsd-file old.xsd")).exits(0).says("does not have: feature.ligand");
+    let binding = &sandbox.rows("out/uniprot/feature")[1];
+    assert_eq!((&binding["begin_pos"], &binding["ligand_name"]), (&Value::from(7), &Value::Null));
+}
+
+#[test]
+fn references_are_found_at_the_greatest_depth() {
+    let sandbox = samples(&["pubmed-update"]);
+    let lists =
+        "<ReferenceList><Reference><Citation>c</Citation></Reference>".repeat(240) + &"</ReferenceList>".repeat(240);
+    sandbox
+        .write("in/update.xml", sandbox.read("in/update.xml").replacen("</PubmedData>", &(lists + "</PubmedData>"), 1));
+    assert_eq!(afresh(&sandbox, PUBMED, "")["reference"].len(), 5 + 240);
+}

@@ -48,7 +48,7 @@ pub use xsdgen_storage as storage;
 
 pub use self::catalog::Catalog;
 pub use self::checksum::{Algorithm, ChecksumError, Verify};
-pub use self::dataset::{Dataset, LoadedFile, LoadedPart};
+pub use self::dataset::{Dataset, Derivation, LoadedFile, LoadedPart};
 pub use self::error::Error;
 pub use self::first_pass::FirstPass;
 pub use self::input::Input;

@@ -1,15 +1,21 @@
 //! What the step that follows loading works on.
 
+mod derived;
+
 use std::io;
 
 use arrow_array::ArrayRef;
+use arrow_array::cast::AsArray;
 use arrow_buffer::BooleanBuffer;
-use arrow_schema::{DataType, FieldRef, Fields};
+use arrow_schema::{DataType, Field, FieldRef, Fields};
+use serde_json::Value;
 use xsdgen_columns::{Conversion, NamedTable, retype};
 use xsdgen_formats::{is_whole, read_column};
 use xsdgen_storage::At;
 use xxhash_rust::xxh3::Xxh3Default;
 
+pub use self::derived::Derivation;
+use crate::bookkeeping::LOAD_INFO;
 use crate::error::Error;
 use crate::holdings::{Held, Holdings};
 use crate::ledger::{Part, State};
@@ -59,6 +65,7 @@ pub struct LoadedPart {
     table_name: String,
     part: Part,
     run: String,
+    file: String,
 }
 
 impl LoadedPart {
@@ -78,8 +85,7 @@ impl Dataset<'_> {
     pub fn files(&self) -> Result<Vec<LoadedFile>, Error> {
         if let Some(Held { file, .. }) = self.loaded().find(|held| held.entry.is_bundle) {
             let problem = "was loaded with --bundle, and this needs each file's rows in parts of their own";
-            let folder = self.output.to.store.locate(&self.output.to.keys.dataset);
-            return Err(Error::incompatible(&folder, format!("{} {problem}; --reprocess gives them those", file.name)));
+            return Err(self.refusal(format!("{} {problem}; --reprocess gives them those", file.name)));
         }
         let mut files: Vec<_> = self.loaded().collect();
         files.sort_by_key(|held| (held.file.base_name(), &held.file.canonical));
@@ -87,7 +93,13 @@ impl Dataset<'_> {
             let parts = entry.parts.iter().filter(|part| self.holdings.has(part)).filter_map(|part| {
                 let table = self.conversion.named().iter().position(|table| table.name == part.table)?;
                 let table_name = self.conversion.tables()[table].name.clone();
-                Some(LoadedPart { table, table_name, part: part.clone(), run: entry.run.clone() })
+                Some(LoadedPart {
+                    table,
+                    table_name,
+                    part: part.clone(),
+                    run: entry.run.clone(),
+                    file: file.name.clone(),
+                })
             });
             LoadedFile {
                 base_name: file.base_name().to_string_lossy().into_owned(),
@@ -153,9 +165,7 @@ impl Dataset<'_> {
         // Stopped in between, the table lacks rows until the next run, but never has one twice.
         output.remove(name, stale.keys())?;
         output.publish(&staged)?;
-        let total = wanted.iter().map(|(part, ..)| part.rows).sum();
-        self.report.tables.insert(name.to_owned(), total);
-        self.report.table_totals.insert(name.to_owned(), total);
+        self.report_total(name, wanted.iter().map(|(part, ..)| part.rows).sum());
         let subset = NamedTable { name: name.to_owned(), schema: self.conversion.named()[source].schema.clone() };
         parts::tidy(output, &subset, self.first_stem)
     }
@@ -167,12 +177,45 @@ impl Dataset<'_> {
     }
 
     fn subset_part(&self, table: &str, source: &LoadedPart, keep: &BooleanBuffer) -> Part {
+        let name = self.derived_name(source, keep, "");
+        Part { table: table.to_owned(), name, rows: keep.count_set_bits() as u64, size: 0 }
+    }
+
+    /// The name of a part that depends on these rows of `source`, and on `more`.
+    fn derived_name(&self, source: &LoadedPart, keep: &BooleanBuffer, more: &str) -> String {
         let mut hash = Xxh3Default::new();
         hash.update(source.run.as_bytes());
         keep.bit_chunks().iter_padded().for_each(|bits| hash.update(&bits.to_le_bytes()));
+        hash.update(more.as_bytes());
         let start = source.part.name.rsplit_once('.').map_or("", |(start, _)| start).replace(':', "_");
-        let name = self.output.part_name(&format!("{start}-{:016x}", hash.digest()), Some(Mark::Subset));
-        Part { table: table.to_owned(), name, rows: keep.count_set_bits() as u64, size: 0 }
+        self.output.part_name(&format!("{start}-{:016x}", hash.digest()), Some(Mark::Subset))
+    }
+
+    fn report_total(&mut self, table: &str, rows: u64) {
+        self.report.tables.insert(table.to_owned(), rows);
+        self.report.table_totals.insert(table.to_owned(), rows);
+    }
+
+    /// The error of a step that cannot be done for what the dataset holds.
+    #[doc(hidden)]
+    pub fn refusal(&self, problem: String) -> Error {
+        Error::incompatible(&self.output.to.store.locate(&self.output.to.keys.dataset), problem)
+    }
+
+    /// A setting of the run with this `load_id`, if `_load_info` has it.
+    #[doc(hidden)]
+    pub fn setting_of(&self, load_id: &str, name: &str) -> Result<Option<String>, Error> {
+        let info = Part { table: LOAD_INFO.to_owned(), name: self.output.part_name(load_id, None), rows: 1, size: 0 };
+        if !self.holdings.listing.get(LOAD_INFO).is_some_and(|parts| parts.contains_key(&info.name)) {
+            return Ok(None);
+        }
+        let (stored, field) =
+            (self.output.to.store.open(&self.output.key(&info))?, Field::new("settings", DataType::Utf8, true));
+        let column = read_column(stored, self.output.to.encoding.format, vec![field.into()]);
+        let column = column.and_then(|mut batches| batches.next().transpose()).at(self.output.locate(&info))?;
+        let json = column.as_ref().and_then(|column| column.as_string_opt::<i32>()?.iter().next()?);
+        let settings: Option<Value> = json.and_then(|json| serde_json::from_str(json).ok());
+        Ok(settings.and_then(|settings| Some(settings[name].as_str()?.to_owned())))
     }
 
     /// Adds a line to the report's warnings.
