@@ -203,8 +203,11 @@ fn a_file_of_another_uniref_level_is_warned_of() {
 #[test]
 fn a_url_is_never_taken_for_a_folder() {
     let sandbox = loaded(&document([1]));
-    for flags in ["-i s3://b/x", "-i in -o s3://b/x", "-i in --after-load move --target-folder s3://me:secret@b/x"] {
-        assert!(!sandbox.load(flags).exits(2).says("s3://b/x is a URL").stderr.contains("secret"));
+    for flags in ["-i ftp://b/x", "-i in -o ftp://b/x", "-i in --after-load move --target-folder ftp://me:secret@b/x"] {
+        assert!(!sandbox.load(flags).exits(2).says("ftp://b/x is a URL").stderr.contains("secret"));
+    }
+    if !cfg!(feature = "cloud") {
+        sandbox.load("-i in -o s3://b/x").exits(2).says("--features cloud");
     }
     assert_eq!(sandbox.names(""), ["in", "out", "rows.xsd"]);
 }

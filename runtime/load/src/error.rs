@@ -88,10 +88,9 @@ impl Error {
         Self::Incompatible { folder: folder.as_path().to_owned(), difference: difference.into() }
     }
 
-    /// A URL would be taken for a local folder named after its scheme.
+    /// Refuses a URL that this build cannot use, which would be taken for a local folder named after its scheme.
     pub(crate) fn refuse_url(flag: &'static str, place: &Location) -> Result<(), Self> {
-        let problem = |url| format!("{url} is a URL, and only paths of a local or mounted file system can be used");
-        place.url().map_or(Ok(()), |url| Err(Self::setting(flag, problem(url))))
+        storage::Kind::of(place).map(drop).map_err(|problem| Self::setting(flag, problem))
     }
 }
 

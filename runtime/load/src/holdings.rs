@@ -9,6 +9,9 @@ use xsdgen_storage::{self as storage, Location, Store};
 use crate::ledger::{Entry, FileRef, Filed, Part};
 use crate::names::{Keys, Mark, id_of_part, numbered, split_id, stem};
 
+/// How many entries are fetched at once.
+const READ_TOGETHER: usize = 64;
+
 /// The size of each file in each table's folder, whoever wrote it.
 pub(crate) type Listing = BTreeMap<String, BTreeMap<String, u64>>;
 
@@ -42,7 +45,7 @@ pub(crate) fn list(store: &dyn Store, keys: &Keys) -> Result<Listing, storage::E
     Ok(listing)
 }
 
-/// The entry `id`. Another shard may have removed one of its own meanwhile.
+/// The entry `id`, if it is there.
 pub(crate) fn read_entry(store: &dyn Store, keys: &Keys, id: &str) -> Result<Option<Entry>, storage::Error> {
     let key = keys.entry(id);
     store.get(&key)?.map(|json| parse_entry(store, keys, &json, &store.locate(&key))).transpose()
@@ -88,8 +91,15 @@ pub(crate) fn way_out(parts: &[String]) -> String {
 impl Holdings {
     pub(crate) fn read(store: &dyn Store, keys: &Keys) -> Result<Self, storage::Error> {
         let names = store.list(&keys.ledger())?.unwrap_or_default();
-        let ids = names.iter().filter_map(|listed| listed.name.strip_suffix(".json"));
-        let entries = ids.filter_map(|id| read_entry(store, keys, id).transpose()).collect::<Result<_, _>>()?;
+        let files: Vec<_> =
+            names.iter().filter_map(|listed| Some(keys.entry(listed.name.strip_suffix(".json")?))).collect();
+        let mut entries = Vec::with_capacity(files.len());
+        for some in files.chunks(READ_TOGETHER) {
+            // Another shard may have removed one of its own meanwhile.
+            for (key, json) in some.iter().zip(store.get_all(some)?).filter_map(|(key, json)| Some((key, json?))) {
+                entries.push(parse_entry(store, keys, &json, &store.locate(key))?);
+            }
+        }
         Ok(Self { entries, listing: list(store, keys)? })
     }
 

@@ -44,7 +44,8 @@ impl Input {
     /// An input that was found by another process, or in another file system.
     #[doc(hidden)]
     pub fn described(path: PathBuf, name: String, modified: Option<SystemTime>, is_stream: bool) -> Self {
-        let (location, stamp) = (Location::from(path), Stamp { size: 0, modified: modified.map(DateTime::from) });
+        let (location, stamp) =
+            (Location::from(path), Stamp { modified: modified.map(DateTime::from), ..Stamp::default() });
         Self {
             found: Found { canonical: location.clone(), location, relative: (&name).into(), stamp, is_stream },
             name,

@@ -54,3 +54,15 @@ impl fmt::Display for Digest {
         write!(f, "{:032x}", self.0.digest128())
     }
 }
+
+/// Moves `at`, which is a place in a remote file of `size` bytes.
+#[cfg(feature = "cloud")]
+pub(crate) fn seek(at: &mut u64, size: u64, to: io::SeekFrom) -> io::Result<u64> {
+    let place = match to {
+        io::SeekFrom::Start(place) => Some(place),
+        io::SeekFrom::End(offset) => size.checked_add_signed(offset),
+        io::SeekFrom::Current(offset) => at.checked_add_signed(offset),
+    };
+    *at = place.ok_or(io::ErrorKind::InvalidInput)?;
+    Ok(*at)
+}

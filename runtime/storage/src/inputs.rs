@@ -15,6 +15,9 @@ pub struct Stamp {
     pub size: u64,
     /// When it was last changed.
     pub modified: Option<DateTime<Utc>>,
+    /// A hash of its ETag, where the time alone would not tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tag: Option<u32>,
 }
 
 /// A file that a search has found. One that cannot be examined is found too, so that it is not lost.

@@ -2,19 +2,26 @@
 //!
 //! A load reads through [`Inputs`] and writes through a [`Store`]. Neither promises more than an object
 //! store can keep. [`Disk`] and [`Folder`] keep those promises on this machine, with renames, syncs and locks.
+//! The feature `cloud` adds S3 and web folders, and [`Anywhere`] chooses among them all by a location's scheme.
 //!
 //! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
 
+mod anywhere;
 mod bytes;
+#[cfg(feature = "cloud")]
+mod cloud;
 mod error;
 mod inputs;
 mod local;
 mod location;
 mod store;
 
+pub use anywhere::{Anywhere, Kind};
 pub use bytes::{Bytes, Digest, Opened};
+#[cfg(feature = "cloud")]
+pub use cloud::{object_store_at, runtime};
 pub use error::{At, Error};
 pub use inputs::{Departure, Fate, Found, Given, Inputs, Source, Stamp};
 pub use local::{Disk, Folder, Step, Witness};
 pub use location::Location;
-pub use store::{Change, Claim, Draft, Listed, Patience, Session, Store};
+pub use store::{Change, ChangeOf, Claim, Draft, Listed, Patience, Session, Store};

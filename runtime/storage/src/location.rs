@@ -21,17 +21,25 @@ impl Location {
         self.0 == Path::new("-")
     }
 
-    /// If it is a URL: that, without the password or the signature that it may hold.
-    pub fn url(&self) -> Option<String> {
-        let text = self.0.to_string_lossy();
-        let (scheme, rest) = text.split_once(":/")?;
+    /// If it is a URL: its scheme, and what follows the slashes.
+    pub(crate) fn split_url(&self) -> Option<(&str, &str)> {
+        let (scheme, rest) = self.0.to_str()?.split_once(":/")?;
         // One letter is a drive.
         let is_scheme = scheme.len() > 1
             && scheme.starts_with(|c: char| c.is_ascii_alphabetic())
             && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
-        let rest = rest.split('?').next().unwrap_or_default();
-        let shown = rest.rsplit_once('@').map_or(rest.to_owned(), |(_, place)| format!("/{place}"));
-        is_scheme.then(|| format!("{scheme}:/{shown}"))
+        is_scheme.then(|| (scheme, rest.trim_start_matches('/')))
+    }
+
+    /// The same without the password or the signature that a URL may hold. This is how it is displayed.
+    pub fn without_secrets(&self) -> Self {
+        let Some((scheme, rest)) = self.split_url() else { return self.clone() };
+        let authority = rest.split(['/', '?']).next().unwrap_or_default();
+        // A password that is not escaped may hold any sign, and then what follows its colon is no port.
+        let is_cut =
+            authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err() && !port.ends_with(']'));
+        let start = if is_cut { rest.rfind('@') } else { authority.rfind('@') }.map_or(0, |at| at + 1);
+        format!("{scheme}://{}", rest[start..].split('?').next().unwrap_or_default()).into()
     }
 
     /// Its last step.
@@ -93,7 +101,7 @@ impl<P: AsRef<Path>> From<P> for Location {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.display().fmt(f)
+        self.without_secrets().0.display().fmt(f)
     }
 }
 
@@ -129,14 +137,16 @@ mod tests {
     #[test]
     fn a_url_is_told_from_a_path_and_shown_without_its_secrets() {
         for (text, url) in [
-            ("s3://bucket/x", Some("s3://bucket/x")),
-            ("dbfs:/mnt/x", Some("dbfs:/mnt/x")),
-            ("https://me:pass/word@example.org/a.xml?signature=1", Some("https://example.org/a.xml")),
+            ("s3://bucket/a@b", Some("s3://bucket/a@b")),
+            ("dbfs:/mnt/x", Some("dbfs://mnt/x")),
+            ("https://me:password@example.org:8/a.xml?signature=1@2", Some("https://example.org:8/a.xml")),
+            ("https://me:pass/wo?rd@example.org/a.xml", Some("https://example.org/a.xml")),
             ("C:/data", None),
             ("./s3://bucket", None),
-            ("dump-10:00.xml", None),
+            ("dump-10:00?.xml", None),
         ] {
-            assert_eq!(Location::from(text).url().as_deref(), url);
+            let location = Location::from(text);
+            assert_eq!((location.split_url().is_some(), &*location.to_string()), (url.is_some(), url.unwrap_or(text)));
         }
     }
 }

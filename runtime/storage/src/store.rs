@@ -4,6 +4,8 @@
 
 use std::io::{self, Read, Write};
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use crate::bytes::Bytes;
 use crate::error::{At, Error};
 use crate::location::Location;
@@ -48,6 +50,25 @@ pub struct Change {
     pub record: String,
 }
 
+/// Says what a commit's record, which is at this place, stands for.
+pub type ChangeOf<'c> = &'c dyn Fn(&[u8], &Location) -> Result<Change, Error>;
+
+/// What `key` is called while it is staged. Its last two steps, a table and a name, tell it from any other.
+pub(crate) fn staged_name(key: &str) -> String {
+    let start = key.rmatch_indices('/').nth(1).map_or(0, |(at, _)| at + 1);
+    format!("{:032x}.staged", xxh3_128(&key.as_bytes()[start..]))
+}
+
+/// The last step of `key`.
+pub(crate) fn name(key: &str) -> &str {
+    key.rsplit('/').next().unwrap_or(key)
+}
+
+/// Why a part cannot be published.
+pub(crate) fn in_the_way() -> io::Error {
+    io::Error::new(io::ErrorKind::AlreadyExists, "a file that no run wrote is in the way of a part")
+}
+
 /// A file that is being written aside.
 pub trait Draft: Write + Send {
     /// Makes it ready to be published, and gives its size.
@@ -68,6 +89,11 @@ pub trait Store: Send + Sync {
     /// Waits for the right to write. If patience ends first, the error is `Interrupted`.
     fn enter(&self, claim: &Claim, patience: Patience<'_>) -> Result<Box<dyn Session>, Error>;
 
+    /// The same as [`get`](Self::get) for many files, which a remote store fetches side by side.
+    fn get_all(&self, keys: &[String]) -> Result<Vec<Option<Vec<u8>>>, Error> {
+        keys.iter().map(|key| self.get(key)).collect()
+    }
+
     /// All of a small file, if it is there.
     fn get(&self, key: &str) -> Result<Option<Vec<u8>>, Error> {
         let mut bytes = Vec::new();
@@ -85,8 +111,8 @@ pub trait Session: Send + Sync {
     fn is_alone(&self) -> bool;
 
     /// Finishes the commits that were begun, and drops all else that is staged: its own, or everyone's if it is
-    /// alone and has admitted no one. `change_of` says what a record, with its place, stands for.
-    fn recover(&self, change_of: &dyn Fn(&[u8], &Location) -> Result<Change, Error>) -> Result<(), Error>;
+    /// alone and has admitted no one.
+    fn recover(&self, change_of: ChangeOf<'_>) -> Result<(), Error>;
 
     /// Lets the other members in.
     fn admit_others(&mut self) -> Result<(), Error>;

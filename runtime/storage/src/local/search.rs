@@ -103,5 +103,5 @@ fn stamp(metadata: &Metadata) -> Stamp {
         Ok(after) => DateTime::UNIX_EPOCH.checked_add_signed(TimeDelta::from_std(after).ok()?),
         Err(before) => DateTime::UNIX_EPOCH.checked_sub_signed(TimeDelta::from_std(before.duration()).ok()?),
     };
-    Stamp { size: metadata.len(), modified: metadata.modified().ok().and_then(as_date) }
+    Stamp { size: metadata.len(), modified: metadata.modified().ok().and_then(as_date), tag: None }
 }

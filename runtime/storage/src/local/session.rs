@@ -5,17 +5,14 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
-
-use xxhash_rust::xxh3::xxh3_128;
 
 use super::disk::{Disk, names_in, parent};
 use super::draft::StagedFile;
 use super::lock::Lock;
 use crate::error::{At, Error};
-use crate::location::Location;
-use crate::store::{Change, Draft, Patience, Session};
+use crate::store::{Change, ChangeOf, Draft, Patience, Session, in_the_way, name, staged_name};
 
 pub(super) struct Writer {
     pub disk: Disk,
@@ -25,16 +22,6 @@ pub(super) struct Writer {
     /// This process's own.
     pub staging: PathBuf,
     pub lock: Lock,
-}
-
-/// Where `key` is while it is staged. Its last two steps, a table and a name, tell it from any other.
-fn staged(staging: &Path, key: &str) -> PathBuf {
-    let start = key.rmatch_indices('/').nth(1).map_or(0, |(at, _)| at + 1);
-    staging.join(format!("{:032x}.staged", xxh3_128(&key.as_bytes()[start..])))
-}
-
-fn name(key: &str) -> &str {
-    key.rsplit('/').next().unwrap_or(key)
 }
 
 impl Writer {
@@ -57,12 +44,10 @@ impl Writer {
 
     /// Moves a staged file, if it is still staged, to a name that must be free.
     fn move_in(&self, staging: &Path, key: &str) -> Result<(), Error> {
-        let (from, to) = (staged(staging, key), self.root.join(key));
+        let (from, to) = (staging.join(staged_name(key)), self.root.join(key));
         let moved = match (from.try_exists().at(&from)?, to.symlink_metadata()) {
             (false, _) => Ok(()),
-            (_, Ok(_)) => {
-                Err(io::Error::new(ErrorKind::AlreadyExists, "a file that no run wrote is in the way of a part"))
-            }
+            (_, Ok(_)) => Err(in_the_way()),
             (_, Err(_)) => self.disk.create_folder(parent(&to)).and_then(|()| self.disk.rename(&from, &to)),
         };
         moved.at(&to)
@@ -80,7 +65,7 @@ impl Session for Writer {
         self.lock.alone
     }
 
-    fn recover(&self, change_of: &dyn Fn(&[u8], &Location) -> Result<Change, Error>) -> Result<(), Error> {
+    fn recover(&self, change_of: ChangeOf<'_>) -> Result<(), Error> {
         let all = names_in(&self.stagings).at(&self.stagings)?.into_iter().map(|name| self.stagings.join(name));
         for staging in all.filter(|staging| *staging == self.staging || self.lock.is_sole()) {
             let files = names_in(&staging).at(&staging)?.into_iter().map(|name| staging.join(name));
@@ -103,12 +88,12 @@ impl Session for Writer {
     }
 
     fn stage(&self, key: &str) -> Result<Box<dyn Draft>, Error> {
-        let path = staged(&self.staging, key);
+        let path = self.staging.join(staged_name(key));
         Ok(Box::new(StagedFile::create(&self.disk, path.clone()).at(path)?))
     }
 
     fn discard(&self, key: &str) -> Result<(), Error> {
-        let path = staged(&self.staging, key);
+        let path = self.staging.join(staged_name(key));
         self.disk.remove(&path).at(&path)
     }
 

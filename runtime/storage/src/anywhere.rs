@@ -1,0 +1,120 @@
+//! Chooses the storage of a location by its scheme.
+
+use std::io;
+use std::sync::Arc;
+
+use crate::bytes::Opened;
+#[cfg(feature = "cloud")]
+use crate::cloud::{Bucket, Buckets, Web};
+use crate::inputs::{Departure, Found, Given, Inputs, Source, Stamp};
+use crate::local::{Disk, Folder};
+use crate::location::Location;
+use crate::store::Store;
+
+/// A kind of storage.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// A path.
+    Local,
+    /// `s3://`.
+    S3,
+    /// `http://` or `https://`.
+    Web,
+}
+
+impl Kind {
+    /// How to get a build with the feature `cloud`.
+    pub const INSTALL: &str = "a build with the feature `cloud`: cargo install --locked --path . --features cloud";
+
+    /// The kind of `place`, or why this build cannot use it.
+    pub fn of(place: &Location) -> Result<Self, String> {
+        let Some((scheme, rest)) = place.split_url() else { return Ok(Self::Local) };
+        let kind = match &*scheme.to_ascii_lowercase() {
+            "s3" | "s3a" => Self::S3,
+            "http" | "https" => Self::Web,
+            _ => return Err(format!("{place} is a URL, and only those of s3, http and https can be used")),
+        };
+        if kind == Self::S3 && place.without_secrets().split_url().is_none_or(|(_, plain)| plain != rest) {
+            return Err(format!("{place} is a URL with a password or a query; S3 is set up by the AWS_* variables"));
+        }
+        if cfg!(feature = "cloud") { Ok(kind) } else { Err(format!("{place} is a URL, which needs {}", Self::INSTALL)) }
+    }
+}
+
+/// All the storages that this build has. It keeps what web folders have listed, and so is for one run.
+#[derive(Default)]
+pub struct Anywhere {
+    disk: Disk,
+    #[cfg(feature = "cloud")]
+    buckets: Arc<Buckets>,
+    #[cfg(feature = "cloud")]
+    web: Web,
+}
+
+impl Anywhere {
+    /// With `disk` for this machine's files.
+    pub fn new(disk: Disk) -> Self {
+        let mut anywhere = Self::default();
+        anywhere.disk.clone_from(&disk);
+        anywhere
+    }
+
+    /// The output folder at `root`, whose [`Kind`] is local or S3.
+    pub fn store(&self, root: &Location) -> Arc<dyn Store> {
+        match Kind::of(root) {
+            #[cfg(feature = "cloud")]
+            Ok(Kind::S3) => Arc::new(Bucket::new(self.buckets.clone(), root)),
+            _ => Arc::new(Folder::new(self.disk.clone(), root)),
+        }
+    }
+
+    fn of(&self, place: &Location) -> &dyn Inputs {
+        match Kind::of(place) {
+            #[cfg(feature = "cloud")]
+            Ok(Kind::S3) => &*self.buckets,
+            #[cfg(feature = "cloud")]
+            Ok(Kind::Web) => &self.web,
+            _ => &self.disk,
+        }
+    }
+
+    fn of_departure(&self, departure: &Departure) -> &dyn Inputs {
+        departure.files.last().map_or(&self.disk, |file| self.of(file))
+    }
+}
+
+impl Source for Anywhere {
+    fn has(&self, file: &Location) -> io::Result<bool> {
+        self.of(file).has(file)
+    }
+
+    fn open(&self, file: &Location) -> io::Result<Opened> {
+        self.of(file).open(file)
+    }
+}
+
+impl Inputs for Anywhere {
+    fn given(&self, location: &Location) -> io::Result<Given> {
+        self.of(location).given(location)
+    }
+
+    fn search(&self, folder: &Location, admit: &mut dyn FnMut(&Location, bool) -> bool) -> Vec<Found> {
+        self.of(folder).search(folder, admit)
+    }
+
+    fn canonical(&self, folder: &Location) -> Option<Location> {
+        self.of(folder).canonical(folder)
+    }
+
+    fn stamp(&self, file: &Location) -> io::Result<Option<Stamp>> {
+        self.of(file).stamp(file)
+    }
+
+    fn check_way(&self, departure: &Departure) -> io::Result<()> {
+        self.of_departure(departure).check_way(departure)
+    }
+
+    fn take(&self, departure: &Departure, may_go: &dyn Fn() -> io::Result<()>) -> io::Result<()> {
+        self.of_departure(departure).take(departure, may_go)
+    }
+}

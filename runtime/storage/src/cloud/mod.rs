@@ -1,0 +1,8 @@
+//! S3 and web folders.
+
+mod listing;
+mod s3;
+mod web;
+
+pub use self::s3::{Bucket, Buckets, object_store_at, runtime};
+pub use self::web::Web;
