@@ -291,5 +291,16 @@ pub static PLAN: Plan = {
         Struct::new("Subfield", Subfield::FIELDS),
     ];
     const ROOTS: &[Name] = &[Name::new(NS, "collection"), Name::new(NS, "record")];
-    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS)
+    /// What `--validate` checks. It is read only then.
+    const RULES: &str = "\
+rules/1 4 ` `http://www.w3.org/2001/XMLSchema `http://www.loc.gov/MARC21/slim `http://www.w3.org/XML/1998/namespace
+n 1 0 6 2 `record 51 y n y n n - 0 0 2 `leader 53 n n n n n - 0 0 2 `controlfield 54 n n n n n - 0 0 2 `datafield 55
+n n n n n - 0 0 2 `subfield 56 n n n n n - 0 0 2 `collection 58 y n y n n - 0 0 4 3 `base 14 n - 3 `id 32 n - 3
+`lang 57 n - 3 `space 31 n - 8 2 `Record 0 n complex n n n 2 0 `type 52 n - 0 `id 32 n - - - n g 1 0 1 - 2
+`RecordKind 29 n restriction 1 enumeration 5 `Bibliographic 0 `Authority 0 `Holdings 0 `Classification 0 `Community
+0 2 `Leader 7 y complex n n n 1 0 `id 32 n - - 7 n - - 2 `ControlField 7 y complex n n n 2 0 `id 32 n - 0 `tag 7 y -
+- 7 n - - 2 `DataField 0 n complex n n n 4 0 `id 32 n - 0 `tag 7 y - 0 `ind1 7 y - 0 `ind2 7 y - - - n e 4 1 - - 2
+`Subfield 7 y complex n n n 2 0 `id 32 n - 0 `code 7 y - - 7 n - - - 1 n union 2 7 28 - 0 n complex n n n 1 0 `id 32
+n - - - n e 0 0 - - 2 choice 2 e 2 1 1 e 3 1 1 seq 2 e 1 1 1 g 0 0 - 1 n 0 lax 0 n n 0 0";
+    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS).rules(RULES)
 };

@@ -4829,5 +4829,123 @@ pub static PLAN: Plan = {
         Struct::new("AccessionNumberList", AccessionNumberList::FIELDS),
     ];
     const ROOTS: &[Name] = &[Name::local("PubmedArticleSet")];
-    Plan::new(Target::Level(1), TABLES, STRUCTS).roots(ROOTS)
+    /// What `--validate` checks. It is read only then.
+    const RULES: &str = "\
+rules/1 3 ` `http://www.w3.org/2001/XMLSchema `http://www.w3.org/XML/1998/namespace n 3 0 1 2 127 0 `PubmedArticle
+51 y n n n n - 0 0 0 `PubmedBookArticle 52 y n n n n - 0 0 0 `DeleteCitation 53 y n n n n - 0 0 0 `MedlineCitation
+54 y n n n n - 0 0 0 `PubmedData 55 y n n n n - 0 0 0 `BookDocument 56 y n n n n - 0 0 0 `PubmedBookData 57 y n n n
+n - 0 0 0 `PMID 58 y n n n n - 0 0 0 `DateCompleted 61 y n n n n - 0 0 0 `DateRevised 62 y n n n n - 0 0 0 `Article
+63 y n n n n - 0 0 0 `MedlineJournalInfo 64 y n n n n - 0 0 0 `ChemicalList 65 y n n n n - 0 0 0 `SupplMeshList 66 y
+n n n n - 0 0 0 `CitationSubset 7 y n n n n - 0 0 0 `CommentsCorrectionsList 67 y n n n n - 0 0 0 `GeneSymbolList 68
+y n n n n - 0 0 0 `MeshHeadingList 69 y n n n n - 0 0 0 `NumberOfReferences 7 y n n n n - 0 0 0
+`PersonalNameSubjectList 70 y n n n n - 0 0 0 `OtherID 71 y n n n n - 0 0 0 `OtherAbstract 72 y n n n n - 0 0 0
+`KeywordList 73 y n n n n - 0 0 0 `CoiStatement 74 y n n n n - 0 0 0 `SpaceFlightMission 7 y n n n n - 0 0 0
+`InvestigatorList 75 y n n n n - 0 0 0 `GeneralNote 76 y n n n n - 0 0 0 `History 77 y n n n n - 0 0 0
+`PublicationStatus 7 y n n n n - 0 0 0 `ArticleIdList 78 y n n n n - 0 0 0 `ObjectList 79 y n n n n - 0 0 0
+`ReferenceList 80 y n n n n - 0 0 0 `Book 81 y n n n n - 0 0 0 `LocationLabel 82 y n n n n - 0 0 0 `ArticleTitle 83
+y n n n n - 0 0 0 `VernacularTitle 84 y n n n n - 0 0 0 `Pagination 85 y n n n n - 0 0 0 `Language 7 y n n n n - 0 0
+0 `AuthorList 86 y n n n n - 0 0 0 `PublicationType 87 y n n n n - 0 0 0 `Abstract 88 y n n n n - 0 0 0 `Sections 89
+y n n n n - 0 0 0 `ContributionDate 90 y n n n n - 0 0 0 `GrantList 91 y n n n n - 0 0 0 `ItemList 92 y n n n n - 0
+0 0 `Year 7 y n n n n - 0 0 0 `Month 7 y n n n n - 0 0 0 `Day 7 y n n n n - 0 0 0 `Journal 102 y n n n n - 0 0 0
+`ELocationID 103 y n n n n - 0 0 0 `DataBankList 104 y n n n n - 0 0 0 `PublicationTypeList 105 y n n n n - 0 0 0
+`ArticleDate 106 y n n n n - 0 0 0 `Country 7 y n n n n - 0 0 0 `MedlineTA 7 y n n n n - 0 0 0 `NlmUniqueID 7 y n n
+n n - 0 0 0 `ISSNLinking 7 y n n n n - 0 0 0 `Chemical 107 y n n n n - 0 0 0 `SupplMeshName 108 y n n n n - 0 0 0
+`CommentsCorrections 109 y n n n n - 0 0 0 `GeneSymbol 7 y n n n n - 0 0 0 `MeshHeading 110 y n n n n - 0 0 0
+`PersonalNameSubject 111 y n n n n - 0 0 0 `AbstractText 112 y n n n n - 0 0 0 `CopyrightInformation 7 y n n n n - 0
+0 0 `Keyword 113 y n n n n - 0 0 0 `Investigator 114 y n n n n - 0 0 0 `PubMedPubDate 115 y n n n n - 0 0 0
+`ArticleId 116 y n n n n - 0 0 0 `Object 117 y n n n n - 0 0 0 `Title 7 y n n n n - 0 0 0 `Reference 118 y n n n n -
+0 0 0 `Publisher 119 y n n n n - 0 0 0 `BookTitle 120 y n n n n - 0 0 0 `PubDate 121 y n n n n - 0 0 0
+`BeginningDate 122 y n n n n - 0 0 0 `EndingDate 123 y n n n n - 0 0 0 `Volume 7 y n n n n - 0 0 0 `VolumeTitle 124
+y n n n n - 0 0 0 `Edition 7 y n n n n - 0 0 0 `CollectionTitle 125 y n n n n - 0 0 0 `Isbn 7 y n n n n - 0 0 0
+`Medium 7 y n n n n - 0 0 0 `ReportNumber 7 y n n n n - 0 0 0 `StartPage 7 y n n n n - 0 0 0 `EndPage 7 y n n n n -
+0 0 0 `MedlinePgn 7 y n n n n - 0 0 0 `Author 126 y n n n n - 0 0 0 `Section 127 y n n n n - 0 0 0 `Season 7 y n n n
+n - 0 0 0 `Grant 128 y n n n n - 0 0 0 `Item 7 y n n n n - 0 0 0 `ISSN 141 y n n n n - 0 0 0 `JournalIssue 142 y n n
+n n - 0 0 0 `ISOAbbreviation 7 y n n n n - 0 0 0 `DataBank 143 y n n n n - 0 0 0 `RegistryNumber 7 y n n n n - 0 0 0
+`NameOfSubstance 144 y n n n n - 0 0 0 `RefSource 7 y n n n n - 0 0 0 `Note 7 y n n n n - 0 0 0 `DescriptorName 145
+y n n n n - 0 0 0 `QualifierName 146 y n n n n - 0 0 0 `LastName 7 y n n n n - 0 0 0 `ForeName 7 y n n n n - 0 0 0
+`Initials 7 y n n n n - 0 0 0 `Suffix 147 y n n n n - 0 0 0 `Identifier 148 y n n n n - 0 0 0 `AffiliationInfo 149 y
+n n n n - 0 0 0 `Hour 7 y n n n n - 0 0 0 `Minute 7 y n n n n - 0 0 0 `Second 7 y n n n n - 0 0 0 `Param 150 y n n n
+n - 0 0 0 `Citation 151 y n n n n - 0 0 0 `PublisherName 152 y n n n n - 0 0 0 `PublisherLocation 7 y n n n n - 0 0
+0 `MedlineDate 7 y n n n n - 0 0 0 `CollectiveName 153 y n n n n - 0 0 0 `SectionTitle 154 y n n n n - 0 0 0
+`GrantID 7 y n n n n - 0 0 0 `Acronym 7 y n n n n - 0 0 0 `Agency 7 y n n n n - 0 0 0 `Issue 7 y n n n n - 0 0 0
+`DataBankName 7 y n n n n - 0 0 0 `AccessionNumberList 162 y n n n n - 0 0 0 `Affiliation 163 y n n n n - 0 0 0
+`AccessionNumber 7 y n n n n - 0 0 0 `PubmedArticleSet 165 y n n n n - 0 0 4 2 `base 14 n - 2 `id 32 n - 2 `lang 164
+n - 2 `space 31 n - 115 - 0 n complex n n n 0 - - n g 0 1 1 - - 0 n complex n n n 0 - - n g 1 1 1 - - 0 n complex n
+n n 0 - - n e 7 1 - - - 0 n complex n n n 5 0 `Owner 59 n `NLM 0 n 0 `Status 60 y - 0 `VersionID 7 n - 0
+`VersionDate 7 n - 0 `IndexingMethod 7 n - - - n g 2 1 1 - - 0 n complex n n n 0 - - n g 3 1 1 - - 0 n complex n n n
+0 - - n g 4 1 1 - - 0 n complex n n n 0 - - n g 5 1 1 - - 7 y complex n n n 1 0 `Version 7 y - - 7 n - - - 7 n
+restriction 1 enumeration 7 `NLM 0 `NASA 0 `PIP 0 `KIE 0 `HSR 0 `HMD 0 `NOTNLM 0 - 7 n restriction 1 enumeration 7
+`Completed 0 `In-Process 0 `PubMed-not-MEDLINE 0 `In-Data-Review 0 `Publisher 0 `MEDLINE 0 `OLDMEDLINE 0 - 0 n
+complex n n n 0 - - n g 6 1 1 - - 0 n complex n n n 0 - - n g 6 1 1 - - 0 n complex n n n 1 0 `PubModel 93 y - - - n
+g 9 1 1 - - 0 n complex n n n 0 - - n g 10 1 1 - - 0 n complex n n n 0 - - n e 57 1 - - - 0 n complex n n n 0 - - n
+e 58 1 - - - 0 n complex n n n 0 - - n e 59 1 - - - 0 n complex n n n 0 - - n e 60 1 - - - 0 n complex n n n 0 - - n
+e 61 1 - - - 0 n complex n n n 0 - - n e 62 1 - - - 7 y complex n n n 1 0 `Source 94 y - - 7 n - - - 0 n complex n n
+n 2 0 `Type 95 y - 0 `Language 7 n `eng 0 n - - n g 11 1 1 - - 0 n complex n n n 1 0 `Owner 96 n `NLM 0 n - - n e 65
+1 - - - 0 n complex n n n 0 - - y w 1 0 - - - 0 n complex n n n 1 0 `ID 32 n - - - n e 66 1 - - - 7 y complex n n n
+1 0 `Owner 97 n `NLM 0 n - 7 n - - - 0 n complex n n n 0 - - n e 67 1 - - - 0 n complex n n n 0 - - n e 68 1 - - - 0
+n complex n n n 0 - - n e 69 1 - - - 0 n complex n n n 0 - - n g 12 1 1 - - 0 n complex n n n 0 - - n g 13 1 1 - - 7
+y complex n n n 1 0 `Type 98 n - - 7 n - - - 0 n complex n n n 3 0 `book 7 n - 0 `part 7 n - 0 `sec 7 n - - - y w 1
+0 - - - 0 n complex n n n 0 - - y w 1 0 - - - 0 n complex n n n 0 - - n g 15 1 1 - - 0 n complex n n n 2 0
+`CompleteYN 99 n `Y 0 n 0 `Type 100 n - - - n e 87 1 - - - 7 y complex n n n 1 0 `UI 7 y - - 7 n - - - 0 n complex n
+n n 0 - - n g 11 1 1 - - 0 n complex n n n 0 - - n e 88 1 - - - 0 n complex n n n 0 - - n g 18 1 1 - - 0 n complex n
+n n 1 0 `CompleteYN 101 n `Y 0 n - - n e 90 1 - - - 0 n complex n n n 1 0 `ListType 7 y - - - n e 91 1 - - - 7 n
+restriction 1 enumeration 5 `Print 0 `Print-Electronic 0 `Electronic 0 `Electronic-Print 0 `Electronic-eCollection 0
+- 7 n restriction 1 enumeration 12 `NASA 0 `KIE 0 `PIP 0 `POP 0 `ARPL 0 `CPC 0 `IND 0 `CPFH 0 `CLML 0 `NRCBL 0 `NLM
+0 `QCIM 0 - 7 n restriction 1 enumeration 7 `AAMC 0 `AIDS 0 `KIE 0 `PIP 0 `NASA 0 `Publisher 0
+`plain-language-summary 0 - 7 n restriction 1 enumeration 7 `NLM 0 `NLM-AUTO 0 `NASA 0 `PIP 0 `KIE 0 `NOTNLM 0 `HHS
+0 - 7 n restriction 1 enumeration 6 `NLM 0 `NASA 0 `PIP 0 `KIE 0 `HSR 0 `HMD 0 - 7 n restriction 1 enumeration 7
+`part 0 `chapter 0 `section 0 `appendix 0 `figure 0 `table 0 `box 0 - 7 n restriction 1 enumeration 2 `Y 0 `N 0 - 7
+n restriction 1 enumeration 2 `authors 0 `editors 0 - 7 n restriction 1 enumeration 2 `Y 0 `N 0 - 0 n complex n n n
+0 - - n g 19 1 1 - - 7 y complex n n n 2 0 `EIdType 129 y - 0 `ValidYN 130 n `Y 0 n - 7 n - - - 0 n complex n n n 1
+0 `CompleteYN 131 n `Y 0 n - - n e 95 1 - - - 0 n complex n n n 0 - - n e 39 1 - - - 0 n complex n n n 1 0 `DateType
+7 n `Electronic 0 y - - n g 6 1 1 - - 0 n complex n n n 0 - - n g 20 1 1 - - 7 y complex n n n 2 0 `Type 132 y - 0
+`UI 7 y - - 7 n - - - 0 n complex n n n 1 0 `RefType 133 y - - - n g 21 1 1 - - 0 n complex n n n 0 - - n g 22 1 1 -
+- 0 n complex n n n 0 - - n g 23 1 1 - - 0 n complex n n n 2 0 `Label 7 n - 0 `NlmCategory 134 n - - - y w 1 0 - - -
+0 n complex n n n 1 0 `MajorTopicYN 135 n `N 0 n - - y w 1 0 - - - 0 n complex n n n 1 0 `ValidYN 136 n `Y 0 n - - n
+g 24 1 1 - - 0 n complex n n n 1 0 `PubStatus 137 y - - - n g 27 1 1 - - 7 y complex n n n 1 0 `IdType 138 n `pubmed
+0 n - 7 n - - - 0 n complex n n n 1 0 `Type 7 y - - - n e 111 0 - - - 0 n complex n n n 0 - - n g 28 1 1 - - 0 n
+complex n n n 0 - - n g 29 1 1 - - 0 n complex n n n 3 0 `book 7 n - 0 `part 7 n - 0 `sec 7 n - - - y w 1 0 - - - 0
+n complex n n n 0 - - n g 30 1 1 - - 0 n complex n n n 0 - - n g 18 1 1 - - 0 n complex n n n 0 - - n g 18 1 1 - - 0
+n complex n n n 0 - - y w 1 0 - - - 0 n complex n n n 3 0 `book 7 n - 0 `part 7 n - 0 `sec 7 n - - - y w 1 0 - - - 0
+n complex n n n 2 0 `ValidYN 139 n `Y 0 n 0 `EqualContrib 140 n - - - n g 32 1 1 - - 0 n complex n n n 0 - - n g 33
+1 1 - - 0 n complex n n n 0 - - n g 34 1 1 - - 7 n restriction 1 enumeration 2 `doi 0 `pii 0 - 7 n restriction 1
+enumeration 2 `Y 0 `N 0 - 7 n restriction 1 enumeration 2 `Y 0 `N 0 - 7 n restriction 1 enumeration 5 `Disease 0
+`Protocol 0 `Organism 0 `Anatomy 0 `Population 0 - 7 n restriction 1 enumeration 23 `AssociatedDataset 0
+`AssociatedPublication 0 `CommentIn 0 `CommentOn 0 `CorrectedandRepublishedIn 0 `CorrectedandRepublishedFrom 0
+`ErratumIn 0 `ErratumFor 0 `ExpressionOfConcernIn 0 `ExpressionOfConcernFor 0 `RepublishedIn 0 `RepublishedFrom 0
+`RetractedandRepublishedIn 0 `RetractedandRepublishedFrom 0 `RetractionIn 0 `RetractionOf 0 `UpdateIn 0 `UpdateOf 0
+`SummaryForPatientsIn 0 `OriginalReportIn 0 `ReprintIn 0 `ReprintOf 0 `Cites 0 - 7 n restriction 1 enumeration 6
+`BACKGROUND 0 `OBJECTIVE 0 `METHODS 0 `RESULTS 0 `CONCLUSIONS 0 `UNASSIGNED 0 - 7 n restriction 1 enumeration 2 `Y 0
+`N 0 - 7 n restriction 1 enumeration 2 `Y 0 `N 0 - 7 n restriction 1 enumeration 17 `received 0 `accepted 0
+`epublish 0 `ppublish 0 `revised 0 `aheadofprint 0 `retracted 0 `ecollection 0 `pmc 0 `pmcr 0 `pubmed 0 `pubmedr 0
+`premedline 0 `medline 0 `medliner 0 `entrez 0 `pmc-release 0 - 7 n restriction 1 enumeration 12 `doi 0 `pii 0
+`pmcpid 0 `pmpid 0 `pmc 0 `mid 0 `sici 0 `pubmed 0 `medline 0 `pmcid 0 `pmcbook 0 `bookaccession 0 - 7 n restriction
+1 enumeration 2 `Y 0 `N 0 - 7 n restriction 1 enumeration 2 `Y 0 `N 0 - 7 y complex n n n 1 0 `IssnType 155 y - - 7
+n - - - 0 n complex n n n 1 0 `CitedMedium 156 y - - - n g 35 1 1 - - 0 n complex n n n 0 - - n g 36 1 1 - - 7 y
+complex n n n 1 0 `UI 7 y - - 7 n - - - 7 y complex n n n 4 0 `MajorTopicYN 157 n `N 0 n 0 `AutoHM 158 n - 0 `Type
+159 n - 0 `UI 7 y - - 7 n - - - 7 y complex n n n 3 0 `AutoHM 160 n - 0 `MajorTopicYN 161 n `N 0 n 0 `UI 7 y - - 7 n
+- - - 0 n complex n n n 0 - - y w 1 0 - - - 7 y complex n n n 1 0 `Source 7 y - - 7 n - - - 0 n complex n n n 0 - -
+n g 37 1 1 - - 0 n complex n n n 1 0 `Name 7 y - - - y w 1 0 - - - 0 n complex n n n 0 - - y w 1 0 - - - 0 n complex
+n n n 0 - - y w 1 0 - - - 0 n complex n n n 1 0 `Investigators 33 n - - - y w 1 0 - - - 0 n complex n n n 3 0 `book
+7 n - 0 `part 7 n - 0 `sec 7 n - - - y w 1 0 - - - 7 n restriction 1 enumeration 2 `Electronic 0 `Print 0 - 7 n
+restriction 1 enumeration 2 `Internet 0 `Print 0 - 7 n restriction 1 enumeration 2 `Y 0 `N 0 - 7 n restriction 1
+enumeration 1 `Y 0 - 7 n restriction 1 enumeration 1 `Geographic 0 - 7 n restriction 1 enumeration 1 `Y 0 - 7 n
+restriction 1 enumeration 2 `Y 0 `N 0 - 0 n complex n n n 0 - - n e 125 1 - - - 0 n complex n n n 0 - - y w 1 0 - -
+- 1 n union 2 7 28 - 0 n complex n n n 0 - - n g 39 1 1 - 40 seq 2 e 3 1 1 e 4 0 1 seq 2 e 5 1 1 e 6 0 1 seq 20 e 7
+1 1 e 8 0 1 e 9 0 1 e 10 1 1 e 11 1 1 e 12 0 1 e 13 0 1 e 14 0 - e 15 0 1 e 16 0 1 e 17 0 1 e 18 0 1 e 19 0 1 e 20 0
+- e 21 0 - e 22 0 - e 23 0 1 e 24 0 - e 25 0 - e 26 0 - seq 5 e 27 0 1 e 28 1 1 e 29 1 1 e 30 0 1 e 31 0 - seq 19 e
+7 1 1 e 29 1 1 e 32 1 1 e 33 0 - e 34 0 1 e 35 0 1 e 36 0 1 e 37 0 - e 38 0 - e 25 0 1 e 39 0 - e 40 0 1 e 41 0 1 e
+22 0 - e 42 0 1 e 9 0 1 e 43 0 1 e 44 0 - e 31 0 - seq 4 e 27 0 1 e 28 1 1 e 29 1 1 e 30 0 1 seq 3 e 45 1 1 e 46 1 1
+e 47 1 1 seq 2 e 36 1 1 e 49 0 - choice 2 g 7 1 1 e 49 1 - seq 11 e 48 1 1 e 34 1 1 g 8 1 1 e 40 0 1 e 38 0 1 e 37 1
+- e 50 0 1 e 43 0 1 e 51 1 1 e 35 0 1 e 52 0 - seq 4 e 53 0 1 e 54 1 1 e 55 0 1 e 56 0 1 seq 2 e 63 1 - e 64 0 1 seq
+3 e 70 0 1 e 71 0 - e 31 0 - seq 15 e 72 1 1 e 73 1 1 e 74 1 1 e 75 0 1 e 76 0 1 e 38 0 - e 25 0 1 e 77 0 1 e 78 0 1
+e 79 0 1 e 80 0 1 e 81 0 - e 49 0 - e 82 0 1 e 83 0 1 seq 3 e 84 1 1 e 85 0 1 e 86 0 1 choice 2 g 14 1 1 e 86 1 1
+seq 2 e 46 1 1 e 47 0 1 choice 2 g 16 1 1 e 89 1 1 seq 2 e 45 1 1 g 17 0 1 seq 4 e 92 0 1 e 93 1 1 e 70 0 1 e 94 0 1
+seq 2 e 96 1 1 e 97 1 1 seq 3 e 98 1 1 e 7 0 1 e 99 0 1 seq 2 e 100 1 1 e 101 0 - seq 4 e 102 1 1 e 103 0 1 e 104 0
+1 e 105 0 1 seq 6 e 102 1 1 e 103 0 1 e 104 0 1 e 105 0 1 e 106 0 - e 107 0 - seq 2 e 109 1 1 e 110 0 1 seq 2 e 108
+1 1 g 25 0 1 seq 4 e 45 1 1 e 46 1 1 e 47 1 1 g 26 0 1 seq 2 e 112 1 1 e 29 0 1 seq 2 e 113 1 1 e 114 0 1 choice 2 g
+18 1 1 e 115 1 1 choice 2 g 23 1 1 e 116 1 1 seq 3 g 31 1 1 e 106 0 - e 107 0 - seq 3 e 33 0 1 e 117 1 1 e 88 0 -
+seq 4 e 118 0 1 e 119 0 1 e 120 1 1 e 53 0 1 seq 3 e 77 0 1 e 121 0 1 e 74 1 1 seq 2 e 122 1 1 e 123 0 1 seq 2 e 124
+1 1 e 106 0 - choice 2 e 0 1 1 e 1 1 1 seq 2 g 38 1 - e 2 0 1 2 n 0 lax 0 n n n 0 skip 0 n n 0 0";
+    Plan::new(Target::Level(1), TABLES, STRUCTS).roots(ROOTS).rules(RULES)
 };

@@ -3501,5 +3501,116 @@ pub static PLAN: Plan = {
         Name::new(NS, "entry"),
         Name::new(NS, "copyright"),
     ];
-    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS)
+    /// What `--validate` checks. It is read only then.
+    const RULES: &str = "\
+rules/1 4 ` `http://www.w3.org/2001/XMLSchema `http://uniprot.org/uniprot `http://www.w3.org/XML/1998/namespace n 1
+0 119 2 `entry 51 y n n n n - 0 0 2 `accession 7 n n n n n - 0 0 2 `name 7 n n n n n - 0 0 2 `protein 53 n n n n n -
+0 0 2 `gene 54 n n n n n - 0 0 2 `organism 55 n n n n n - 0 0 2 `organismHost 55 n n n n n - 0 0 2 `geneLocation 56
+n n n n n - 0 0 2 `reference 57 n n n n n - 0 0 2 `comment 58 n n y n n - 0 0 2 `dbReference 59 n n n n n - 0 0 2
+`proteinExistence 60 n n n n n - 0 0 2 `keyword 61 n n n n n - 0 0 2 `feature 62 n n n n n - 0 0 2 `evidence 63 n n
+n n n - 0 0 2 `sequence 64 n n n n n - 0 0 2 `recommendedName 71 n n n n n - 0 0 2 `alternativeName 72 n n n n n - 0
+0 2 `submittedName 73 n n n n n - 0 0 2 `allergenName 74 n n n n n - 0 0 2 `biotechName 74 n n n n n - 0 0 2
+`cdAntigenName 74 n n n n n - 0 0 2 `innName 74 n n n n n - 0 0 2 `domain 75 n n n n n - 0 0 2 `component 75 n n n n
+n - 0 0 2 `name 76 n n n n n - 0 0 2 `name 77 n n n n n - 0 0 2 `dbReference 59 n n n n n - 0 0 2 `lineage 78 n n n
+n n - 0 0 2 `name 79 n n n n n - 0 0 2 `citation 80 n n n n n - 0 0 2 `scope 7 n n n n n - 0 0 2 `source 81 n n n n
+n - 0 0 2 `molecule 82 n n n n n - 0 0 2 `absorption 83 n n n n n - 0 0 2 `kinetics 84 n n n n n - 0 0 2
+`phDependence 85 n n n n n - 0 0 2 `redoxPotential 85 n n n n n - 0 0 2 `temperatureDependence 85 n n n n n - 0 0 2
+`reaction 86 n n n n n - 0 0 2 `physiologicalReaction 87 n n n n n - 0 0 2 `cofactor 88 n n n n n - 0 0 2
+`subcellularLocation 89 n n n n n - 0 0 2 `conflict 90 n n n n n - 0 0 2 `link 91 n n n n n - 0 0 2 `event 92 n n n
+n n - 0 0 2 `isoform 93 n n n n n - 0 0 2 `interactant 94 n n n n n - 0 0 2 `organismsDiffer 8 n n n n n `false 0 n
+0 0 2 `experiments 42 n n n n n - 0 0 2 `disease 95 n n n n n - 0 0 2 `location 96 n n n n n - 0 0 2 `text 74 n n n
+n n - 0 0 2 `molecule 82 n n n n n - 0 0 2 `property 97 n n n n n - 0 0 2 `original 7 n n n n n - 0 0 2 `variation 7
+n n n n n - 0 0 2 `location 96 n n n n n - 0 0 2 `ligand 98 n n n n n - 0 0 2 `ligandPart 98 n n n n n - 0 0 2
+`source 99 n n n n n - 0 0 2 `importedFrom 100 n n n n n - 0 0 2 `fullName 74 n n n n n - 0 0 2 `shortName 74 n n n
+n n - 0 0 2 `ecNumber 74 n n n n n - 0 0 2 `fullName 74 n n n n n - 0 0 2 `shortName 74 n n n n n - 0 0 2 `ecNumber
+74 n n n n n - 0 0 2 `fullName 74 n n n n n - 0 0 2 `ecNumber 74 n n n n n - 0 0 2 `taxon 7 n n n n n - 0 0 2 `title
+7 n n n n n - 0 0 2 `editorList 109 n n n n n - 0 0 2 `authorList 109 n n n n n - 0 0 2 `locator 7 n n n n n - 0 0 2
+`dbReference 59 n n n n n - 0 0 2 `strain 74 n n n n n - 0 0 2 `plasmid 74 n n n n n - 0 0 2 `transposon 74 n n n n
+n - 0 0 2 `tissue 74 n n n n n - 0 0 2 `max 74 n n n n n - 0 0 2 `text 74 n n n n n - 0 0 2 `KM 74 n n n n n - 0 0 2
+`Vmax 74 n n n n n - 0 0 2 `text 74 n n n n n - 0 0 2 `text 74 n n n n n - 0 0 2 `text 7 n n n n n - 0 0 2
+`dbReference 59 n n n n n - 0 0 2 `dbReference 59 n n n n n - 0 0 2 `name 7 n n n n n - 0 0 2 `dbReference 59 n n n
+n n - 0 0 2 `location 74 n n n n n - 0 0 2 `topology 74 n n n n n - 0 0 2 `orientation 74 n n n n n - 0 0 2
+`sequence 110 n n n n n - 0 0 2 `id 7 n n n n n - 0 0 2 `name 74 n n n n n - 0 0 2 `sequence 111 n n n n n - 0 0 2
+`text 74 n n n n n - 0 0 2 `id 7 n n n n n - 0 0 2 `label 7 n n n n n - 0 0 2 `dbReference 59 n n n n n - 0 0 2
+`name 7 n n n n n - 0 0 2 `acronym 7 n n n n n - 0 0 2 `description 7 n n n n n - 0 0 2 `dbReference 59 n n n n n -
+0 0 2 `begin 112 n n n n n - 0 0 2 `end 112 n n n n n - 0 0 2 `position 112 n n n n n - 0 0 2 `name 7 n n n n n - 0
+0 2 `dbReference 59 n n n n n - 0 0 2 `label 7 n n n n n - 0 0 2 `note 7 n n n n n - 0 0 2 `dbReference 59 n n n n n
+- 0 0 2 `dbReference 59 n n n n n - 0 0 2 `consortium 116 n n n n n - 0 0 2 `person 117 n n n n n - 0 0 2 `uniprot
+119 y n n n n - 0 0 2 `copyright 7 y n n n n - 0 0 4 3 `base 14 n - 3 `id 32 n - 3 `lang 118 n - 3 `space 31 n - 69
+- 0 n complex n n n 4 0 `dataset 52 y - 0 `created 20 y - 0 `modified 20 y - 0 `version 42 y - - - n g 0 1 1 - 2
+`Dataset 7 n restriction 1 enumeration 2 `Swiss-Prot 0 `TrEMBL 0 2 `Protein 0 n complex n n n 0 - - n g 2 1 1 - 2
+`Gene 0 n complex n n n 0 - - n e 25 1 - - 2 `Organism 0 n complex n n n 1 0 `evidence 65 n - - - n g 3 1 1 - 2
+`GeneLocation 0 n complex n n n 2 0 `type 66 y - 0 `evidence 65 n - - - n e 29 0 - - 2 `Reference 0 n complex n n n
+2 0 `evidence 65 n - 0 `key 7 y - - - n g 4 1 1 - 2 `Comment 0 n complex n n n 7 0 `type 67 y - 0 `locationType 7 n
+- 0 `name 7 n - 0 `mass 10 n - 0 `error 7 n - 0 `method 7 n - 0 `evidence 65 n - - - n g 10 1 1 - 2 `DbReference 0 n
+complex n n n 3 0 `type 7 y - 0 `id 7 y - 0 `evidence 65 n - - - n g 11 1 1 - 2 `ProteinExistence 0 n complex n n n
+1 0 `type 68 y - - - n - - 2 `Keyword 7 y complex n n n 2 0 `evidence 65 n - 0 `id 7 y - - 7 n - - 2 `Feature 0 n
+complex n n n 5 0 `type 69 y - 0 `id 7 n - 0 `description 7 n - 0 `evidence 65 n - 0 `ref 7 n - - - n g 12 1 1 - 2
+`Evidence 0 n complex n n n 2 0 `type 7 y - 0 `key 35 y - - - n g 13 1 1 - 2 `Sequence 7 y complex n n n 7 0 `length
+42 y - 0 `mass 42 y - 0 `checksum 7 y - 0 `modified 20 y - 0 `version 42 y - 0 `precursor 8 n - 0 `fragment 70 n - -
+7 n - - 2 `EvidenceKeys 1 n list 42 2 `GeneLocationKind 7 n restriction 1 enumeration 10 `apicoplast 0 `chloroplast
+0 `organellar%20;chromatophore 0 `cyanelle 0 `hydrogenosome 0 `mitochondrion 0 `non-photosynthetic%20;plastid 0
+`nucleomorph 0 `plasmid 0 `plastid 0 2 `CommentKind 7 n restriction 1 enumeration 29 `allergen 0
+`alternative%20;products 0 `biotechnology 0 `biophysicochemical%20;properties 0 `catalytic%20;activity 0 `caution 0
+`cofactor 0 `developmental%20;stage 0 `disease 0 `domain 0 `disruption%20;phenotype 0 `activity%20;regulation 0
+`function 0 `induction 0 `miscellaneous 0 `pathway 0 `pharmaceutical 0 `polymorphism 0 `PTM 0 `RNA%20;editing 0
+`similarity 0 `subcellular%20;location 0 `sequence%20;caution 0 `subunit 0 `tissue%20;specificity 0 `toxic%20;dose 0
+`online%20;information 0 `mass%20;spectrometry 0 `interaction 0 2 `ProteinExistenceKind 7 n restriction 1
+enumeration 5 `evidence%20;at%20;protein%20;level 0 `evidence%20;at%20;transcript%20;level 0
+`inferred%20;from%20;homology 0 `predicted 0 `uncertain 0 2 `FeatureKind 7 n restriction 1 enumeration 39
+`active%20;site 0 `binding%20;site 0 `calcium-binding%20;region 0 `chain 0 `coiled-coil%20;region 0
+`compositionally%20;biased%20;region 0 `cross-link 0 `disulfide%20;bond 0 `DNA-binding%20;region 0 `domain 0
+`glycosylation%20;site 0 `helix 0 `initiator%20;methionine 0 `lipid%20;moiety-binding%20;region 0
+`metal%20;ion-binding%20;site 0 `modified%20;residue 0 `mutagenesis%20;site 0 `non-consecutive%20;residues 0
+`non-terminal%20;residue 0 `nucleotide%20;phosphate-binding%20;region 0 `peptide 0 `propeptide 0
+`region%20;of%20;interest 0 `repeat 0 `non-standard%20;amino%20;acid 0 `sequence%20;conflict 0 `sequence%20;variant
+0 `short%20;sequence%20;motif 0 `signal%20;peptide 0 `site 0 `splice%20;variant 0 `strand 0 `topological%20;domain 0
+`transit%20;peptide 0 `transmembrane%20;region 0 `turn 0 `unsure%20;residue 0 `zinc%20;finger%20;region 0
+`intramembrane%20;region 0 2 `Fragment 7 n restriction 1 enumeration 2 `single 0 `multiple 0 2 `RecommendedName 0 n
+complex n n n 0 - - n g 14 1 1 - 2 `AlternativeName 0 n complex n n n 0 - - n g 15 1 1 - 2 `SubmittedName 0 n
+complex n n n 0 - - n g 16 1 1 - 2 `EvidencedText 7 y complex n n n 1 0 `evidence 65 n - - 7 n - - 2 `ProteinPart 0
+n complex n n n 0 - - n g 1 1 1 - 2 `GeneName 7 y complex n n n 2 0 `evidence 65 n - 0 `type 101 y - - 7 n - - 2
+`OrganismName 7 y complex n n n 1 0 `type 102 y - - 7 n - - 2 `Lineage 0 n complex n n n 0 - - n e 70 1 - - 2
+`PlasmidName 7 y complex n n n 1 0 `status 103 n `known 0 n - 7 n - - 2 `Citation 0 n complex n n n 12 0 `type 104 y
+- 0 `date 105 n - 0 `name 7 n - 0 `volume 7 n - 0 `first 7 n - 0 `last 7 n - 0 `publisher 7 n - 0 `city 7 n - 0 `db
+7 n - 0 `number 7 n - 0 `institute 7 n - 0 `country 7 n - - - n g 17 1 1 - 2 `SampleSource 0 n complex n n n 0 - - n
+g 18 1 - - 2 `Molecule 7 y complex n n n 1 0 `id 7 n - - 7 n - - 2 `Absorption 0 n complex n n n 0 - - n g 19 1 1 -
+2 `Kinetics 0 n complex n n n 0 - - n g 20 1 1 - 2 `Remarks 0 n complex n n n 0 - - n e 85 1 - - 2 `Reaction 0 n
+complex n n n 1 0 `evidence 65 n - - - n g 21 1 1 - 2 `PhysiologicalReaction 0 n complex n n n 2 0 `direction 106 y
+- 0 `evidence 65 n - - - n e 88 1 1 - 2 `Cofactor 0 n complex n n n 1 0 `evidence 65 n - - - n g 22 1 1 - 2
+`SubcellularLocation 0 n complex n n n 0 - - n g 23 1 1 - 2 `Conflict 0 n complex n n n 2 0 `type 107 y - 0 `ref 7 n
+- - - n e 94 0 1 - 2 `Link 0 n complex n n n 1 0 `uri 14 y - - - n - - 2 `Event 0 n complex n n n 1 0 `type 108 y -
+- - n - - 2 `Isoform 0 n complex n n n 0 - - n g 24 1 1 - 2 `Interactant 0 n complex n n n 1 0 `intactId 7 y - - - n
+g 25 0 1 - 2 `Disease 0 n complex n n n 1 0 `id 7 y - - - n g 26 1 1 - 2 `Location 0 n complex n n n 1 0 `sequence 7
+n - - - n g 28 1 1 - 2 `Property 0 n complex n n n 2 0 `type 7 y - 0 `value 7 y - - - n - - 2 `Ligand 0 n complex n
+n n 0 - - n g 29 1 1 - 2 `EvidenceSource 0 n complex n n n 1 0 `ref 35 n - - - n e 113 0 1 - 2 `ImportedFrom 0 n
+complex n n n 0 - - n e 114 1 1 - 2 `GeneNameKind 7 n restriction 1 enumeration 4 `primary 0 `synonym 0
+`ordered%20;locus 0 `ORF 0 2 `OrganismNameKind 7 n restriction 1 enumeration 5 `common 0 `full 0 `scientific 0
+`synonym 0 `abbreviation 0 2 `PlasmidNameStatus 7 n restriction 1 enumeration 2 `known 0 `unknown 0 2 `CitationKind
+7 n restriction 1 enumeration 7 `book 0 `journal%20;article 0 `online%20;journal%20;article 0 `patent 0 `submission
+0 `thesis 0 `unpublished%20;observations 0 2 `PartialDate 1 n union 3 20 21 22 2 `Direction 7 n restriction 1
+enumeration 2 `left-to-right 0 `right-to-left 0 2 `ConflictKind 7 n restriction 1 enumeration 6 `frameshift 0
+`erroneous%20;initiation 0 `erroneous%20;termination 0 `erroneous%20;gene%20;model%20;prediction 0
+`erroneous%20;translation 0 `miscellaneous%20;discrepancy 0 2 `EventKind 7 n restriction 1 enumeration 4
+`alternative%20;splicing 0 `alternative%20;initiation 0 `alternative%20;promoter 0 `ribosomal%20;frameshifting 0 2
+`NameList 0 n complex n n n 0 - - n g 30 1 - - 2 `ConflictingSequence 0 n complex n n n 3 0 `resource 113 y - 0 `id
+7 y - 0 `version 42 n - - - n - - 2 `IsoformSequence 0 n complex n n n 2 0 `type 114 y - 0 `ref 7 n - - - n - - 2
+`Position 0 n complex n n n 3 0 `position 41 n - 0 `status 115 n `certain 0 n 0 `evidence 65 n - - - n - - 2
+`SequenceResource 7 n restriction 1 enumeration 2 `EMBL-CDS 0 `EMBL 0 2 `IsoformSequenceKind 7 n restriction 1
+enumeration 4 `not%20;described 0 `described 0 `displayed 0 `external 0 2 `PositionStatus 7 n restriction 1
+enumeration 5 `certain 0 `uncertain 0 `less%20;than 0 `greater%20;than 0 `unknown 0 2 `Consortium 0 n complex n n n
+1 0 `name 7 y - - - n - - 2 `Person 0 n complex n n n 1 0 `name 7 y - - - n - - - 1 n union 2 7 28 - 0 n complex n n
+n 0 - - n g 31 1 1 - 32 seq 15 e 1 1 - e 2 1 - e 3 1 1 e 4 0 - e 5 1 1 e 6 0 - e 7 0 - e 8 1 - e 9 0 - e 10 0 - e 11
+1 1 e 12 0 - e 13 0 - e 14 0 - e 15 1 1 seq 7 e 16 0 1 e 17 0 - e 18 0 - e 19 0 1 e 20 0 1 e 21 0 - e 22 0 - seq 3 g
+1 1 1 e 23 0 - e 24 0 - seq 3 e 26 1 - e 27 1 - e 28 0 1 seq 3 e 30 1 1 e 31 1 - e 32 0 1 seq 5 e 34 0 1 e 35 0 1 e
+36 0 1 e 37 0 1 e 38 0 1 seq 2 e 39 1 1 e 40 0 2 seq 2 e 45 1 4 e 46 0 - seq 3 e 47 2 2 e 48 1 1 e 49 1 1 choice 9 g
+5 1 1 g 6 1 1 e 41 1 - e 42 1 - e 43 1 1 e 44 0 - g 7 1 1 g 8 1 1 e 50 1 1 seq 4 e 33 0 1 g 9 0 1 e 51 0 - e 52 0 -
+seq 2 e 53 0 1 e 54 0 - seq 5 e 55 0 1 e 56 0 - e 57 1 1 e 58 0 1 e 59 0 1 seq 2 e 60 0 1 e 61 0 1 seq 3 e 62 1 1 e
+63 0 - e 64 0 - seq 3 e 65 0 1 e 66 0 - e 67 0 - seq 2 e 68 1 1 e 69 0 - seq 5 e 71 0 1 e 72 0 1 e 73 0 1 e 74 0 1 e
+75 0 - choice 4 e 76 1 1 e 77 1 1 e 78 1 1 e 79 1 1 seq 2 e 80 0 1 e 81 0 - seq 3 e 82 0 - e 83 0 - e 84 0 - seq 2 e
+86 1 1 e 87 1 - seq 2 e 89 1 1 e 90 1 1 seq 3 e 91 1 - e 92 0 - e 93 0 - seq 4 e 95 1 - e 96 1 - e 97 1 1 e 98 0 -
+seq 3 e 99 1 1 e 100 0 1 e 101 0 1 seq 4 e 102 1 1 e 103 1 1 e 104 1 1 e 105 1 1 seq 2 e 106 1 1 e 107 1 1 choice 2
+g 27 1 1 e 108 1 1 seq 4 e 109 1 1 e 110 0 1 e 111 0 1 e 112 0 1 choice 2 e 115 1 1 e 116 1 1 seq 2 e 0 1 - e 118 0
+1 1 n 0 lax 0 n n 0 0";
+    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS).rules(RULES)
 };

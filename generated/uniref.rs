@@ -251,5 +251,18 @@ pub static PLAN: Plan = {
         Name::new(NS, "UniRef"),
         Name::new(NS, "entry"),
     ];
-    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS)
+    /// What `--validate` checks. It is read only then.
+    const RULES: &str = "\
+rules/1 4 ` `http://www.w3.org/2001/XMLSchema `http://uniprot.org/uniref `http://www.w3.org/XML/1998/namespace n 1 0
+12 2 `entry 51 y n n n n - 0 0 2 `name 7 n n n n n - 0 0 2 `property 52 n n n n n - 0 0 2 `representativeMember 53 n
+n n n n - 0 0 2 `member 53 n n n n n - 0 0 2 `dbReference 54 n n n n n - 0 0 2 `sequence 55 n n n n n - 0 0 2
+`property 52 n n n n n - 0 0 2 `UniRef50 56 y n n n n - 0 0 2 `UniRef90 56 y n n n n - 0 0 2 `UniRef100 56 y n n n n
+- 0 0 2 `UniRef 58 y n n n n - 0 0 4 3 `base 14 n - 3 `id 32 n - 3 `lang 57 n - 3 `space 31 n - 8 - 0 n complex n n
+n 2 0 `id 32 y - 0 `updated 20 y - - - n g 0 1 1 - 2 `Property 0 n complex n n n 2 0 `type 7 y - 0 `value 7 y - - -
+n - - 2 `Member 0 n complex n n n 0 - - n g 1 1 1 - 2 `DbReference 0 n complex n n n 2 0 `type 7 y - 0 `id 7 y - - -
+n e 7 0 - - 2 `Sequence 7 y complex n n n 2 0 `length 42 y - 0 `checksum 7 y - - 7 n - - 2 `Release 0 n complex n n
+n 2 0 `releaseDate 20 y - 0 `version 7 y - - - n e 0 0 - - - 1 n union 2 7 28 - 0 n complex n n n 2 0 `releaseDate
+20 n - 0 `version 7 n - - - n e 0 0 - - 2 seq 4 e 1 1 1 e 2 0 - e 3 1 1 e 4 0 - seq 2 e 5 1 1 e 6 0 1 1 n 0 lax 0 n
+n 0 0";
+    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS).rules(RULES)
 };

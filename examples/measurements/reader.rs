@@ -65,5 +65,11 @@ pub static PLAN: Plan = {
     ];
     const STRUCTS: &[Struct] = &[Struct::new("measurement", Measurement::FIELDS)];
     const ROOTS: &[Name] = &[Name::local("report")];
-    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS)
+    /// What `--validate` checks. It is read only then.
+    const RULES: &str = "\
+rules/1 3 ` `http://www.w3.org/2001/XMLSchema `http://www.w3.org/XML/1998/namespace n 1 0 4 0 `measurement 51 n n n
+n n - 0 0 0 `value 11 n n n n n - 0 0 0 `tag 7 n n n n n - 0 0 0 `report 53 y n n n n - 0 0 4 2 `base 14 n - 2 `id
+32 n - 2 `lang 52 n - 2 `space 31 n - 3 - 0 n complex n n n 2 0 `id 7 y - 0 `status 7 y - - - n g 0 1 1 - - 1 n
+union 2 7 28 - 0 n complex n n n 0 - - n e 0 1 - - 1 seq 2 e 1 1 1 e 2 0 - 1 n 0 lax 0 n n 0 0";
+    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS).rules(RULES)
 };

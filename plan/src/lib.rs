@@ -27,6 +27,8 @@ mod naming;
 mod plan;
 #[doc(hidden)]
 pub mod relational;
+#[doc(hidden)]
+pub mod rules;
 mod scalar;
 
 pub use field::{Field, Shape, Source};

@@ -181,5 +181,14 @@ pub static PLAN: Plan = {
         Struct::new("MayBeNil", MayBeNil::FIELDS),
     ];
     const ROOTS: &[Name] = &[Name::local("row")];
-    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS)
+    /// What `--validate` checks. It is read only then.
+    const RULES: &str = "\
+rules/1 3 ` `http://www.w3.org/2001/XMLSchema `http://www.w3.org/XML/1998/namespace n 1 0 9 0 `row 51 y n n n n - 0
+0 0 `word 7 n n n n n - 0 0 0 `count 42 n n n n n - 0 0 0 `reading 42 n n y n n - 0 0 0 `tokens 3 n n n n n - 0 0 0
+`loose 52 n n n n n - 0 0 0 `keyed 53 n n n n n - 0 0 0 `nil 54 n n y n n - 0 0 0 `needed 42 n n n n n - 0 0 4 2
+`base 14 n - 2 `id 32 n - 2 `lang 55 n - 2 `space 31 n - 5 - 0 n complex n n n 0 - - n g 0 1 - - - 0 n complex n n n
+1 0 `key 7 n - - - n - - 0 `Keyed 0 n complex n n n 1 0 `key 7 y - - - n - - 0 `MayBeNil 0 n complex n n n 1 0
+`reason 7 n - - - n e 8 1 1 - - 1 n union 2 7 28 1 choice 7 e 1 1 1 e 2 1 1 e 3 1 1 e 4 1 1 e 5 1 1 e 6 1 1 e 7 1 1
+1 n 0 lax 0 n n 0 0";
+    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS).rules(RULES)
 };

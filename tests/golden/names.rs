@@ -313,5 +313,16 @@ pub static PLAN: Plan = {
         Struct::new("Box", Box::FIELDS),
     ];
     const ROOTS: &[Name] = &[Name::local("root")];
-    Plan::new(Target::Level(1), TABLES, STRUCTS).roots(ROOTS)
+    /// What `--validate` checks. It is read only then.
+    const RULES: &str = "\
+rules/1 3 ` `http://www.w3.org/2001/XMLSchema `http://www.w3.org/XML/1998/namespace n 3 0 1 2 10 0 `plan 51 n n n n
+n - 0 0 0 `self 52 n n n n n - 0 0 0 `a.b.c 42 n n n n n - 0 0 0 `type 53 n n n n n - 0 0 0 `Type 54 n n n n n - 0 0
+0 `gen 55 n n n n n - 0 0 0 `gr%f6;%df;e 56 n n n n n - 0 0 0 `box 57 n n n n n - 0 0 0 `box 57 n n n n n - 0 0 0
+`root 59 y n n n n - 0 0 4 2 `base 14 n - 2 `id 32 n - 2 `lang 58 n - 2 `space 31 n - 9 0 `Record 0 n complex n n n
+1 0 `type 7 n - - - n g 0 1 1 - 0 `Self 0 n complex n n n 1 0 `crate 7 n - - - n - - 0 `Option 0 n complex n n n 2 0
+`a-b 42 n - 0 `a.b 42 n - - - n - - 0 `Result 0 n complex n n n 0 - - n e 7 1 1 - 0 `Vec 0 n complex n n n 1 0
+`%540d; 7 n - - - n - - 0 `String 7 n restriction 1 enumeration 5 `other 0 `Other 0 ` 0 `1.0 0 `%22;>` 0 0 `Box 0 n
+complex n n n 0 - - n e 8 0 1 - - 1 n union 2 7 28 - 0 n complex n n n 0 - - n g 1 1 - - 2 seq 4 e 3 0 1 e 4 0 1 e 5
+0 - e 6 0 1 choice 3 e 0 1 1 e 1 1 1 e 2 1 1 1 n 0 lax 0 n n 0 0";
+    Plan::new(Target::Level(1), TABLES, STRUCTS).roots(ROOTS).rules(RULES)
 };

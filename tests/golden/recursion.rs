@@ -95,5 +95,12 @@ pub static PLAN: Plan = {
         Struct::new("Label", Label::FIELDS),
     ];
     const ROOTS: &[Name] = &[Name::local("row")];
-    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS)
+    /// What `--validate` checks. It is read only then.
+    const RULES: &str = "\
+rules/1 3 ` `http://www.w3.org/2001/XMLSchema `http://www.w3.org/XML/1998/namespace n 1 0 5 0 `row 51 y n n n n - 0
+0 0 `label 52 n n n n n - 0 0 0 `child 51 n n n n n - 0 0 0 `next 51 n n n n n - 0 0 0 `b 7 n n n n n - 0 0 4 2
+`base 14 n - 2 `id 32 n - 2 `lang 53 n - 2 `space 31 n - 3 0 `Node 0 n complex n n n 1 0 `id 42 y - - - n g 0 1 1 -
+0 `Label 0 n complex n n n 1 0 `lang 28 n - - - y e 4 0 1 - - 1 n union 2 7 28 1 seq 3 e 1 0 1 e 2 0 - e 3 0 1 1 n 0
+lax 0 n n 0 0";
+    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS).rules(RULES)
 };

@@ -171,5 +171,14 @@ pub static PLAN: Plan = {
     const ENTITIES: &[(Text, Text)] = &[
         (Text::Borrowed("size"), Text::Borrowed("huge")),
     ];
-    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS).entities(ENTITIES)
+    /// What `--validate` checks. It is read only then.
+    const RULES: &str = "\
+rules/1 3 ` `http://www.w3.org/2001/XMLSchema `http://www.w3.org/XML/1998/namespace n 1 0 10 0 `row 51 y n n n n - 0
+0 0 `flag 8 n n n n n `true 0 n 0 0 0 `small 44 n n n n n - 0 0 0 `large 41 n n n n n - 0 0 0 `ratio 11 n n n n n -
+0 0 0 `amount 54 n n n n n - 0 0 0 `day 20 n n n n n - 0 0 0 `moment 18 n n n n n - 0 0 0 `bytes 12 n n n n n - 0 0
+0 `marker 55 n n n n n - 0 0 4 2 `base 14 n - 2 `id 32 n - 2 `lang 56 n - 2 `space 31 n - 6 - 0 n complex n n n 2 0
+`octets 52 n - 0 `size 53 n - - - n g 0 1 1 - - 1 n list 47 - 7 n restriction 1 enumeration 2 `small 0 `x-large 0 -
+9 n restriction 2 totalDigits 6 fractionDigits 2 - 0 n complex n n n 0 - - n - - - 1 n union 2 7 28 1 seq 9 e 1 1 1
+e 2 1 1 e 3 0 1 e 4 0 1 e 5 0 1 e 6 0 1 e 7 0 1 e 8 0 1 e 9 0 1 1 n 0 lax 0 n n 0 0";
+    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS).rules(RULES).entities(ENTITIES)
 };

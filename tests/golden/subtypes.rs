@@ -125,5 +125,13 @@ pub static PLAN: Plan = {
         Name::new(NS, "tick"),
         Name::new(NS, "cross"),
     ];
-    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS)
+    /// What `--validate` checks. It is read only then.
+    const RULES: &str = "\
+rules/1 4 ` `http://www.w3.org/2001/XMLSchema `urn:example:shapes `http://www.w3.org/XML/1998/namespace n 1 0 6 2
+`row 51 y n n n n - 0 0 2 `shape 52 n n n n n - 0 0 2 `tick 7 y n n n n - 0 0 2 `cross 7 y n n n n - 0 0 2 `mark 7 y
+y n n n - 0 0 2 `radius 11 n n n n n - 0 0 4 3 `base 14 n - 3 `id 32 n - 3 `lang 54 n - 3 `space 31 n - 4 - 0 n
+complex n n n 0 1 - n g 1 1 1 - 2 `Shape 0 n complex n n n 1 0 `colour 7 n - - - n - - 2 `Circle 52 y complex n n n
+1 0 `colour 7 n - - - n e 5 1 1 - - 1 n union 2 7 28 2 choice 2 e 2 1 1 e 3 1 1 seq 3 e 1 1 1 g 0 1 - w 2 0 - 3 n 0
+lax 0 n n n 0 skip 0 n n n 2 0 2 skip 0 n n 0 0";
+    Plan::new(Target::Tag, TABLES, STRUCTS).roots(ROOTS).rules(RULES)
 };

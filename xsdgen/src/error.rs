@@ -40,11 +40,11 @@ pub enum Error {
         /// Where.
         at: Box<Location>,
     },
-    /// E2: a schema uses a part of XSD 1.1 that would change the columns.
+    /// E2: a schema uses a part of XSD 1.1 that cannot be followed.
     #[error("E2 invalid XSD: {construct} of XSD 1.1 is not supported\n{at}")]
     #[non_exhaustive]
     Unsupported {
-        /// Its name, such as `xs:alternative`.
+        /// Its name, such as the test of an `xs:alternative`.
         construct: String,
         /// Where.
         at: Box<Location>,

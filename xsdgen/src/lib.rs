@@ -34,6 +34,7 @@ mod exact;
 mod finder;
 mod map;
 mod model;
+mod rules;
 mod schema;
 mod selection;
 mod source;

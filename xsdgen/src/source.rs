@@ -83,6 +83,10 @@ impl Sources {
     pub fn invalid(&self, at: Position, reason: impl Into<String>) -> Error {
         Error::InvalidSchema { reason: reason.into(), at: self.locate(at) }
     }
+
+    pub fn unsupported(&self, at: Position, construct: &str) -> Error {
+        Error::Unsupported { construct: construct.to_owned(), at: self.locate(at) }
+    }
 }
 
 fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {

@@ -108,6 +108,9 @@ pub(crate) struct ReadFlags {
     /// The encoding of the documents, whichever they declare, such as windows-1252 or shift_jis.
     #[arg(long, value_name = "LABEL")]
     encoding: Option<Encoding>,
+    /// Reject a record that breaks any rule of the schema, such as a facet or the order of its children.
+    #[arg(long)]
+    validate: bool,
     /// Whether strings lose the white space around them.
     #[arg(long, default_value = "trim", value_parser = choice([("trim", TextMode::Trim), ("exact", TextMode::Exact)]))]
     text: TextMode,
@@ -155,6 +158,7 @@ impl ReadFlags {
         options.keep_empty = self.keep_empty;
         options.fill_defaults = self.fill_defaults;
         options.encoding = self.encoding;
+        options.validate = self.validate;
         options.text = self.text;
         options.mixed_content = self.mixed_content;
         options.ignore_namespaces = self.ignore_namespaces;

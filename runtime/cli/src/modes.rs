@@ -69,6 +69,7 @@ fn converter(invocation: &Invocation) -> Result<Box<dyn Converter>, Error> {
 fn inferred_tables(invocation: &Invocation) -> Result<Tables, Error> {
     let needed = "give --xsd-file, or say which the records are: --xml-tag, --xml-level, --flatten or --node-path";
     let selection = invocation.selection()?.ok_or_else(|| Error::refused(needed))?;
+    refuse_any("an inferred schema; give --xsd-file", &[("--validate", invocation.read_options().validate)])?;
     let mut options = infer::Options::default();
     (options.read, options.entities) = (invocation.read_options(), entities(invocation.matches())?);
     options.limit = invocation.settings().limit;
@@ -110,6 +111,7 @@ fn flat_table(invocation: &Invocation, path: &Path) -> Result<Flatten, Error> {
     let schema = invocation.xsd_file().map(Schema::read).transpose()?;
     if schema.is_none() {
         refuse_any("--flatten without --xsd-file", &type_flags(invocation))?;
+        refuse_any("--flatten without --xsd-file", &[("--validate", options.read.validate)])?;
     }
     let learn = |samples: &Samples, held| {
         let mut options = options.clone();
@@ -132,6 +134,7 @@ fn nodes(invocation: &Invocation, path: &str) -> Result<Nodes, Error> {
         ("--xsd-file", invocation.xsd_file().is_some()),
         ("--max-columns", columns.layout.max_columns != LayoutOptions::default().max_columns),
         ("--strict", read.strict),
+        ("--validate", read.validate),
         ("--as-text", !invocation.as_text().is_empty()),
         ("--keep-empty", read.keep_empty),
         ("--text", read.text != TextMode::default()),

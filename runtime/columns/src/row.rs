@@ -44,7 +44,7 @@ pub(crate) fn read(
     element: Element<'_>,
 ) -> Result<bool, Fault> {
     if !cursor.is_in_tag()
-        && cursor.xsi_type().is_some()
+        && (cursor.xsi_type().is_some() || !element.field.alternatives.is_empty())
         && walker.owner(element).position(xsdgen_plan::Source::Extension).is_some()
     {
         return read_extended(columns, row, walker, cursor, element);

@@ -11,6 +11,7 @@ mod options;
 mod records;
 pub mod scalar;
 pub mod typed;
+mod validate;
 mod value;
 pub mod walk;
 pub mod xml;

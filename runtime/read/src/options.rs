@@ -38,6 +38,8 @@ pub struct ReadOptions {
     pub fill_defaults: bool,
     /// The encoding of the documents, whichever they declare. A byte order mark still comes first.
     pub encoding: Option<Encoding>,
+    /// Rejects a record that breaks any rule of its schema, such as a facet or the order of its children.
+    pub validate: bool,
     /// What happens to the white space around a string.
     pub text: TextMode,
     /// What becomes of the inline tags in mixed content.
@@ -91,6 +93,7 @@ impl Default for ReadOptions {
             keep_empty: false,
             fill_defaults: false,
             encoding: None,
+            validate: false,
             text: TextMode::default(),
             mixed_content: MixedContent::default(),
             ignore_namespaces: false,

@@ -92,10 +92,10 @@ impl Builder<'_> {
             Content::Group { is_choice, particles } => {
                 let compositor = if *is_choice { Compositor::Choice } else { Compositor::Sequence };
                 let particles = particles.iter().map(|inner| self.particle(parent, inner)).collect();
-                Term::Group(self.model.add(Name::default(), particle.at, Group::new(compositor, particles)))
+                Term::Group(self.model.add(Name::default(), particle.at, Group { compositor, particles }))
             }
         };
-        Particle::new(term, particle.bounds)
+        Particle { term, bounds: particle.bounds }
     }
 
     /// The elements that no other contains, and those that these do not lead to, which contain each other.
@@ -133,9 +133,7 @@ impl Builder<'_> {
         }
         if !all.is_empty() {
             all.push(facet(FacetKind::WhiteSpace, "collapse"));
-            let enumeration = declared.values.iter().map(|value| (value.clone(), String::new())).collect();
-            let facets = Facets { all, enumeration, ..Facets::default() };
-            let narrowed = Definition::Restriction { base: Id::STRING, facets };
+            let narrowed = Definition::Restriction { base: Id::STRING, facets: Facets { all } };
             declared_type = self.model.add(name.clone(), declared.at, narrowed.into());
         }
         let constraint = |text| ValueConstraint { value: Literal::plain(text, declared.at), fixed: declared.fixed };

@@ -24,7 +24,7 @@ impl Emitter<'_> {
         let (entities, with_entities) = (!self.plan.entities.is_empty())
             .then(|| (quote!(const ENTITIES: &[(#text, #text)] = &[#(#entities),*];), quote!(.entities(ENTITIES))))
             .unzip();
-        let target = self.target();
+        let (target, rules) = (self.target(), crate::rules::emit::literal(&self.plan.rules));
 
         let namespaces = self.names.namespaces.iter().map(|(uri, ident)| quote!(const #ident: &str = #uri;));
         let plan = quote! {
@@ -34,7 +34,9 @@ impl Emitter<'_> {
                 const STRUCTS: &[#owner] = &[#(#structs),*];
                 const ROOTS: &[#name] = &[#(#roots),*];
                 #entities
-                #plan::new(#target, TABLES, STRUCTS).roots(ROOTS) #with_entities
+                #[doc = " What `--validate` checks. It is read only then."]
+                const RULES: &str = #rules;
+                #plan::new(#target, TABLES, STRUCTS).roots(ROOTS).rules(RULES) #with_entities
             };
         };
         [quote!(#(#namespaces)*), plan].into_iter().filter(|item| !item.is_empty()).collect()
@@ -66,6 +68,10 @@ impl Emitter<'_> {
         let numbered = key.starts_with('#') && key.ends_with(|c: char| c.is_ascii_digit());
         let (default, doc) = (&*field.default, &*field.doc);
         let subtypes = field.subtypes.iter().map(|name| self.text(name));
+        let alternatives = field.alternatives.iter().map(|(test, subtype)| {
+            let (test, subtype) = (self.text(test), self.text(subtype));
+            quote!((#test, #subtype))
+        });
         let options = [
             (numbered, quote!(.named(#key))),
             (field.repeated && field.source == Source::Child, quote!(.repeated())),
@@ -73,6 +79,7 @@ impl Emitter<'_> {
             (field.nillable, quote!(.nillable())),
             (field.has_default, quote!(.or_default(#default))),
             (!field.subtypes.is_empty(), quote!(.only_in(&[#(#subtypes),*]))),
+            (!field.alternatives.is_empty(), quote!(.alternatives(&[#(#alternatives),*]))),
             (!doc.is_empty(), quote!(.doc(#doc))),
         ];
         tokens.extend(options.into_iter().filter_map(|(applies, call)| applies.then_some(call)));

@@ -92,6 +92,7 @@ impl Mapper<'_> {
         field.repeated = child.occurs.most == Count::Many;
         field.required = child.occurs.required;
         set_default(&mut field, element.value.as_ref().filter(|it| !it.value.text.is_empty()));
+        field.alternatives = model.alternatives(child.element)?;
         field.doc = self.comment([child.doc, &element.doc], model.type_of(child.element)?)?;
         let mut types = Vec::new();
         for id in child.declarations() {

@@ -42,7 +42,9 @@ pub(crate) fn plan<'m>(model: &'m Model, records: &Records) -> Result<Plan, Erro
             (Target::Level(level), tables, roots.admitted)
         }
     };
+    let declarations: Vec<_> = tables.iter().flat_map(|(_, record)| record.declarations()).collect();
     let mut plan = Assembler::new(mapper).plan(target, tables)?;
+    plan.rules = crate::rules::text(model, &declarations).into();
     plan.roots = roots.into_iter().map(|root| model.name(root).clone()).collect();
     plan.entities = model.entities.iter().map(|(name, text)| (name.clone().into(), text.clone().into())).collect();
     Ok(plan)

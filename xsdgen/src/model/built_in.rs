@@ -30,7 +30,7 @@ impl Model {
         let mut model = Self::default();
         let any = Complex {
             mixed: true,
-            particle: Some(Particle::new(Term::Wildcard(Wildcard::any(Process::Lax)), Bounds::ANY_NUMBER)),
+            particle: Some(Particle { term: Term::Wildcard(Wildcard::any(Process::Lax)), bounds: Bounds::ANY_NUMBER }),
             attributes: vec![AttributeUse::Wildcard(Wildcard::any(Process::Lax))],
             ..Complex::default()
         };

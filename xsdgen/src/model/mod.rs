@@ -1,13 +1,15 @@
 //! The components of a schema, in XSD's own terms. An XSD and a DTD are both read into them.
 
-#![allow(dead_code)]
-
+mod alternative;
 mod attributes;
 mod built_in;
 mod check;
+mod component;
 mod constraints;
 mod registry;
 mod wildcard;
+
+use std::collections::HashSet;
 
 use xsdgen_plan::Name;
 
@@ -15,10 +17,11 @@ use crate::Error;
 use crate::source::{Position, Sources};
 pub(crate) use built_in::{XML, XS, XSI};
 pub(crate) use check::MAX_DEPTH;
+pub(crate) use component::Component;
 pub(crate) use constraints::{
     Alternative, Block, Facet, FacetKind, Identity, IdentityKind, Literal, OpenContent, ValueConstraint,
 };
-pub(crate) use registry::{Component, Id, Registry};
+pub(crate) use registry::{Id, Registry};
 pub(crate) use wildcard::{Namespaces, Process, Wildcard};
 
 /// A whole schema. After [`Model::check`], following its definitions ends within [`MAX_DEPTH`] steps.
@@ -39,6 +42,10 @@ pub(crate) struct Model {
     pub missing_files: Vec<MissingFile>,
     /// Each prefix that an `xs:schema` element declares, with its namespace, in the order of reading.
     pub prefixes: Vec<(String, String)>,
+    /// The local names of the attributes that descendants inherit.
+    pub inheritable: HashSet<String>,
+    /// The components that an `xs:override` has declared, by their kind and id.
+    pub overriding: HashSet<(&'static str, usize)>,
     /// The first fault in a part that only validation needs.
     pub flaw: Option<Error>,
 }
@@ -68,10 +75,7 @@ pub(crate) struct Element {
     /// The heads of the substitution groups that it is a member of.
     pub heads: Vec<Id<Element>>,
     pub is_abstract: bool,
-    pub blocks_substitution: bool,
     pub nillable: bool,
-    /// Its `fixed` or `default` value.
-    pub default: String,
     pub value: Option<ValueConstraint>,
     pub block: Block,
     pub identities: Vec<Id<Identity>>,
@@ -115,10 +119,12 @@ pub(crate) enum Definition {
 pub(crate) struct Facets {
     /// In the schema's order.
     pub all: Vec<Facet>,
-    /// Each value with its documentation.
-    pub enumeration: Vec<(String, String)>,
-    pub total_digits: Option<u8>,
-    pub fraction_digits: Option<u8>,
+}
+
+impl Facets {
+    pub fn of(&self, kind: FacetKind) -> impl DoubleEndedIterator<Item = &Facet> {
+        self.all.iter().filter(move |facet| facet.kind == kind)
+    }
 }
 
 /// What a complex type says itself, without what it inherits.
@@ -161,18 +167,6 @@ pub(crate) struct AttributeGroup {
 pub(crate) struct Particle {
     pub term: Term,
     pub bounds: Bounds,
-    pub occurs: Occurs,
-}
-
-impl Particle {
-    pub fn new(term: Term, bounds: Bounds) -> Self {
-        let most = match bounds.max {
-            Some(0) => Count::Zero,
-            Some(1) => Count::One,
-            _ => Count::Many,
-        };
-        Self { term, bounds, occurs: Occurs { required: bounds.min > 0, most } }
-    }
 }
 
 /// `minOccurs` and `maxOccurs`. A count past `u64::MAX` is taken as that.
@@ -203,14 +197,7 @@ pub(crate) enum Term {
 #[derive(Debug)]
 pub(crate) struct Group {
     pub compositor: Compositor,
-    pub is_choice: bool,
     pub particles: Vec<Particle>,
-}
-
-impl Group {
-    pub fn new(compositor: Compositor, particles: Vec<Particle>) -> Self {
-        Self { compositor, is_choice: compositor == Compositor::Choice, particles }
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -218,20 +205,6 @@ pub(crate) enum Compositor {
     Sequence,
     Choice,
     All,
-}
-
-/// How often something occurs, as far as a table cares.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Occurs {
-    pub required: bool,
-    pub most: Count,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Count {
-    Zero,
-    One,
-    Many,
 }
 
 impl Model {
@@ -276,10 +249,35 @@ impl Model {
             _ => None,
         })
     }
+
+    /// The simple type of a complex type's text. An extension that adds only attributes keeps its base's.
+    pub fn simple_content(&self, id: Id<Type>) -> Result<Option<Id<Type>>, Error> {
+        let Some(complex) = self.complex(id)? else { return Ok(Some(id)) };
+        match (complex.simple_content, complex.base) {
+            (None, Some(base)) if complex.extends => self.simple_content(base),
+            (own, _) => Ok(own),
+        }
+    }
+
+    /// Whether a complex type with this particle counts as having none, and so allows not even white space.
+    pub fn is_empty(&self, particle: &Particle) -> bool {
+        let group = if let Term::Group(id) = particle.term { self.groups.get(id) } else { None };
+        let allows_nothing = |group: &Group| group.compositor != Compositor::Choice || particle.bounds.min == 0;
+        particle.bounds.max == Some(0) || group.is_some_and(|group| group.particles.is_empty() && allows_nothing(group))
+    }
 }
 
 impl From<Definition> for Type {
     fn from(definition: Definition) -> Self {
         Self { definition, doc: String::new() }
     }
+}
+
+/// Whether `c` may stand in a name without a prefix. No letter beyond ASCII means anything else to us.
+pub(crate) fn continues_name(c: char) -> bool {
+    !c.is_ascii() || c.is_ascii_alphanumeric() || "_-.".contains(c)
+}
+
+pub(crate) fn is_local_name(text: &str) -> bool {
+    !text.is_empty() && !text.starts_with('.') && text.chars().all(continues_name)
 }

@@ -7,39 +7,7 @@ use std::marker::PhantomData;
 
 use xsdgen_plan::Name;
 
-use super::{Attribute, AttributeGroup, Element, Group, Identity, Model, Type};
 use crate::source::Position;
-
-/// A kind of component. Each has a symbol space of its own.
-pub(crate) trait Component: Sized + 'static {
-    /// What messages call it.
-    const NOUN: &str;
-    fn registry(model: &Model) -> &Registry<Self>;
-    fn registry_mut(model: &mut Model) -> &mut Registry<Self>;
-}
-
-macro_rules! components {
-    ($($kind:ty: $field:ident, $noun:literal;)*) => {$(
-        impl Component for $kind {
-            const NOUN: &str = $noun;
-            fn registry(model: &Model) -> &Registry<Self> {
-                &model.$field
-            }
-            fn registry_mut(model: &mut Model) -> &mut Registry<Self> {
-                &mut model.$field
-            }
-        }
-    )*};
-}
-
-components! {
-    Element: elements, "element";
-    Attribute: attributes, "attribute";
-    Type: types, "type";
-    Group: groups, "group";
-    AttributeGroup: attribute_groups, "attribute group";
-    Identity: identities, "identity constraint";
-}
 
 /// The place of a component in its [`Registry`].
 pub(crate) struct Id<T>(pub usize, PhantomData<fn() -> T>);
@@ -120,9 +88,9 @@ impl<T> Registry<T> {
 
     /// Declares the global component that `id` refers to.
     pub fn declare(&mut self, id: Id<T>, at: Position, component: T) {
+        self.globals.extend(self.get(id).is_none().then_some(id));
         self.slots[id.0].at = at;
         self.fill(id, component);
-        self.globals.push(id);
     }
 
     /// Makes every reference to one component a reference to the other.
@@ -140,6 +108,11 @@ impl<T> Registry<T> {
 
     pub fn position(&self, id: Id<T>) -> Position {
         self.slots[id.0].at
+    }
+
+    /// Whether this name has been declared or referred to.
+    pub fn knows(&self, name: &Name) -> bool {
+        self.by_name.contains_key(name)
     }
 
     pub fn is_global(&self, id: Id<T>) -> bool {

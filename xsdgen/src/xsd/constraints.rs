@@ -5,15 +5,16 @@ use roxmltree::Node;
 use super::document::Reader;
 use super::syntax::{parts, tag, token};
 use crate::Error;
-use crate::model::{Block, Id, Identity, IdentityKind, Literal, Namespaces, Process, ValueConstraint, Wildcard};
+use crate::model::{
+    Block, Id, Identity, IdentityKind, Literal, Namespaces, Process, ValueConstraint, Wildcard, continues_name,
+};
 
 impl<'d> Reader<'_, 'd> {
     /// An attribute of `node`, with its white space.
     pub fn literal(&self, node: Node, attribute: &str) -> Option<Literal> {
         let text = node.attributes().find(|each| each.namespace().is_none() && each.name() == attribute)?.value();
-        let in_name = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || "_-.".contains(c);
         let mut used: Vec<_> =
-            text.rsplit(':').skip(1).filter_map(|head| head.rsplit(|c| !in_name(c)).next()).collect();
+            text.rsplit(':').skip(1).filter_map(|head| head.rsplit(|c| !continues_name(c)).next()).collect();
         used.push("");
         used.sort_unstable();
         used.dedup();

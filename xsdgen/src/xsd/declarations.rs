@@ -13,7 +13,7 @@ use crate::model::{
 impl<'d> Reader<'_, 'd> {
     pub fn element(&mut self, node: Node<'d, 'd>) -> Result<Element, Error> {
         let mut declared_type = self.reference(node, "type")?;
-        let mut identities = Vec::new();
+        let (mut identities, mut alternatives) = (Vec::new(), Vec::new());
         for part in parts(node) {
             match self.keyword(part)? {
                 "simpleType" | "complexType" if declared_type.is_none() => {
@@ -22,29 +22,33 @@ impl<'d> Reader<'_, 'd> {
                     self.anonymous_types.push((id, part));
                     declared_type = Some(id);
                 }
+                "alternative" => alternatives.push(self.alternative(part, alternatives.len() + 1)?),
                 "unique" | "key" | "keyref" => identities.extend(self.tolerate(|reader| reader.identity(part))),
                 _ => return Err(self.unexpected(part)),
             }
         }
-        let block = self.block(node);
         Ok(Element {
             declared_type,
             heads: self.references(node, "substitutionGroup")?,
             is_abstract: flag(node, "abstract") == Some(true),
-            blocks_substitution: block.substitution,
-            block,
+            block: self.block(node),
             identities,
-            alternatives: Vec::new(),
+            alternatives,
             value: self.value_constraint(node),
             nillable: flag(node, "nillable") == Some(true),
-            default: node.attribute("fixed").or(node.attribute("default")).unwrap_or_default().to_owned(),
             doc: documentation(node),
         })
     }
 
     pub fn attribute(&mut self, node: Node<'d, 'd>) -> Result<Attribute, Error> {
+        self.note_inheritance(node);
         let declared_type = self.simple_types(node, "type")?.pop().unwrap_or(Id::ANY_SIMPLE_TYPE);
         Ok(Attribute { declared_type, value: self.value_constraint(node), doc: documentation(node) })
+    }
+
+    fn note_inheritance(&mut self, attribute: Node) {
+        let name = token(attribute, "name").or_else(|| token(attribute, "ref")?.rsplit(':').next());
+        self.model.inheritable.extend(name.filter(|_| flag(attribute, "inheritable") == Some(true)).map(str::to_owned));
     }
 
     pub fn attribute_group(&mut self, node: Node<'d, 'd>) -> Result<AttributeGroup, Error> {
@@ -81,6 +85,7 @@ impl<'d> Reader<'_, 'd> {
             return Ok(Some(AttributeUse::Prohibited(name)));
         }
         let (attribute, value, doc) = if reference.is_some() {
+            self.note_inheritance(node);
             (self.model.attributes.refer(name, at), self.value_constraint(node), documentation(node))
         } else {
             let attribute = self.attribute(node)?;
@@ -100,7 +105,7 @@ impl<'d> Reader<'_, 'd> {
             "all" => Compositor::All,
             _ => Compositor::Sequence,
         };
-        Ok(Group::new(compositor, particles))
+        Ok(Group { compositor, particles })
     }
 
     pub fn particle(&mut self, node: Node<'d, 'd>) -> Result<Particle, Error> {
@@ -113,7 +118,7 @@ impl<'d> Reader<'_, 'd> {
         };
         let min = self.count(node, "minOccurs")?;
         let max = (token(node, "maxOccurs") != Some("unbounded")).then(|| self.count(node, "maxOccurs")).transpose()?;
-        Ok(Particle::new(term, Bounds { min, max }))
+        Ok(Particle { term, bounds: Bounds { min, max } })
     }
 
     fn element_term(&mut self, node: Node<'d, 'd>) -> Result<Term, Error> {

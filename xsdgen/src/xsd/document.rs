@@ -5,10 +5,10 @@ use xsdgen_plan::Name;
 
 use super::syntax::{parts, tag, token};
 use crate::Error;
-use crate::model::{Component, Id, MAX_DEPTH, Model, Type, XML, XS};
+use crate::model::{Component, Id, MAX_DEPTH, Model, Type, XML, XS, is_local_name};
 use crate::source::Position;
 
-/// An include, import or redefine.
+/// An include, import, redefine or override.
 pub(super) struct Link {
     pub location: Option<String>,
     /// The namespace that the other document should declare things in.
@@ -28,6 +28,7 @@ pub(super) struct Reader<'m, 'd> {
     pub schema: Node<'d, 'd>,
     /// The target namespace, which a chameleon document takes from the one that includes it.
     pub namespace: String,
+    pub default_open_content: Option<Node<'d, 'd>>,
     /// Where the parsed text starts.
     start: Position,
     /// The types of elements, which wait here so that elements can nest deeper than the stack allows.
@@ -42,7 +43,17 @@ impl<'m, 'd> Reader<'m, 'd> {
         let schema = document.root_element();
         let start = Position { source, offset: model.sources.text(source).len() - document.input_text().len() };
         let namespace = token(schema, "targetNamespace").unwrap_or(inherited).to_owned();
-        let reader = Self { model, schema, namespace, start, anonymous_types: Vec::new(), redefining: None, depth: 0 };
+        let default_open_content = parts(schema).find(|&part| tag(part) == "defaultOpenContent");
+        let reader = Self {
+            model,
+            schema,
+            namespace,
+            default_open_content,
+            start,
+            anonymous_types: Vec::new(),
+            redefining: None,
+            depth: 0,
+        };
         if !schema.has_tag_name((XS, "schema")) {
             let found = name(schema.tag_name().namespace().unwrap_or_default(), tag(schema));
             return Err(reader.invalid(schema, format!("not a schema: the root is `{found}`, not `{{{XS}}}schema`")));
@@ -64,13 +75,12 @@ impl<'m, 'd> Reader<'m, 'd> {
                         redefinitions.push(self.redefinition(part)?);
                     }
                 }
-                "element" => self.declare(node, Self::element)?,
-                "attribute" => self.declare(node, Self::attribute)?,
-                "simpleType" | "complexType" => self.declare(node, Self::type_definition)?,
-                "group" => self.declare(node, Self::group)?,
-                "attributeGroup" => self.declare(node, Self::attribute_group)?,
-                "notation" => {}
-                _ => return Err(self.unexpected(node)),
+                "override" => {
+                    links.push(Link { location, namespace: self.namespace.clone() });
+                    parts(node).try_for_each(|part| self.top_level(part))?;
+                }
+                "defaultOpenContent" => {}
+                _ => self.top_level(node)?,
             }
         }
         while let Some((id, node)) = self.anonymous_types.pop() {
@@ -80,10 +90,24 @@ impl<'m, 'd> Reader<'m, 'd> {
         Ok((links, redefinitions))
     }
 
+    fn top_level(&mut self, node: Node<'d, 'd>) -> Result<(), Error> {
+        match self.keyword(node)? {
+            "element" => self.declare(node, Self::element),
+            "attribute" => self.declare(node, Self::attribute),
+            "simpleType" | "complexType" => self.declare(node, Self::type_definition),
+            "group" => self.declare(node, Self::group),
+            "attributeGroup" => self.declare(node, Self::attribute_group),
+            "notation" => Ok(()),
+            _ => Err(self.unexpected(node)),
+        }
+    }
+
     fn declare<T: Component>(&mut self, node: Node<'d, 'd>, read: Read<'m, 'd, T>) -> Result<(), Error> {
         let (id, at) = (self.global::<T>(node)?, self.position(node));
+        // A document is read before those that it overrides, so the first override holds.
+        let overrides = node.parent().map(tag) == Some("override") && self.model.overriding.insert((T::NOUN, id.0));
         let registry = T::registry(self.model);
-        if registry.get(id).is_none() {
+        if registry.get(id).is_none() || overrides {
             let component = read(self, node)?;
             T::registry_mut(self.model).declare(id, at, component);
         } else if registry.position(id).source == at.source && self.namespace != XS {
@@ -129,8 +153,7 @@ impl<'m, 'd> Reader<'m, 'd> {
     fn declared_name<'a>(&self, node: Node<'a, '_>) -> Result<&'a str, Error> {
         let declared = token(node, "name").ok_or_else(|| self.lacks(node, "a `name`"))?;
         // Names become those of folders and columns.
-        let allowed = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || "_-.".contains(c);
-        if declared.is_empty() || declared.starts_with('.') || !declared.chars().all(allowed) {
+        if !is_local_name(declared) {
             return Err(self.invalid(node, format!("`{declared}` is not an XML name without a prefix")));
         }
         Ok(declared)
@@ -213,11 +236,7 @@ impl<'m, 'd> Reader<'m, 'd> {
     }
 
     pub fn unexpected(&self, node: Node) -> Error {
-        let construct = format!("xs:{}", tag(node));
-        if matches!(tag(node), "alternative" | "openContent" | "defaultOpenContent" | "override") {
-            return Error::Unsupported { construct, at: self.model.sources.locate(self.position(node)) };
-        }
-        self.invalid(node, format!("{construct} is not allowed in xs:{}", node.parent().map_or("", tag)))
+        self.invalid(node, format!("xs:{} is not allowed in xs:{}", tag(node), node.parent().map_or("", tag)))
     }
 }
 

@@ -3,6 +3,7 @@
 mod constraints;
 mod declarations;
 mod document;
+mod open;
 mod syntax;
 mod types;
 

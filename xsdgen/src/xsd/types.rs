@@ -4,7 +4,7 @@ use roxmltree::Node;
 
 use super::declarations::label;
 use super::document::Reader;
-use super::syntax::{documentation, flag, parts, tag, token};
+use super::syntax::{documentation, flag, parts, tag};
 use crate::Error;
 use crate::model::{AttributeUse, Complex, Definition, Facet, FacetKind, Facets, Id, Literal, Type};
 
@@ -69,19 +69,12 @@ impl<'d> Reader<'_, 'd> {
     ) -> Result<Definition, Error> {
         let (mut base, mut facets) = (None, Facets::default());
         for part in parts(node) {
-            let value = token(part, "value").unwrap_or_default();
-            // More digits than a byte can count are too many for any decimal type.
-            let digits = Some(value.parse().unwrap_or(u8::MAX));
-            if let Some(kind) = facet_kind(self.keyword(part)?) {
-                let value = self.literal(part, "value").unwrap_or_else(|| Literal::plain("", self.position(part)));
-                facets.all.push(Facet { kind, value, doc: documentation(part) });
-            }
             match self.keyword(part)? {
                 "simpleType" => base = Some(self.nested(part, label(node), Self::type_definition)?),
-                "enumeration" => facets.enumeration.push((value.to_owned(), documentation(part))),
-                "totalDigits" => facets.total_digits = digits,
-                "fractionDigits" => facets.fraction_digits = digits,
-                facet if facet_kind(facet).is_some() => {}
+                keyword if let Some(kind) = facet_kind(keyword) => {
+                    let value = self.literal(part, "value").unwrap_or_else(|| Literal::plain("", self.position(part)));
+                    facets.all.push(Facet { kind, value, doc: documentation(part) });
+                }
                 _ => other(self, part)?,
             }
         }
@@ -97,6 +90,7 @@ impl<'d> Reader<'_, 'd> {
                 _ => self.content(part, &mut complex)?,
             }
         }
+        complex.open_content = self.open_content(node, &complex);
         if flag(node, "defaultAttributesApply") != Some(false) {
             complex.attributes.extend(self.reference(self.schema, "defaultAttributes")?.map(AttributeUse::Group));
         }
@@ -125,6 +119,7 @@ impl<'d> Reader<'_, 'd> {
             "sequence" | "choice" | "all" | "group" if complex.particle.is_none() => {
                 complex.particle = Some(self.particle(node)?);
             }
+            "openContent" => {}
             "assert" => complex.assertion = complex.assertion.or(Some(self.position(node))),
             _ => complex.attributes.extend(self.attribute_use(node)?),
         }

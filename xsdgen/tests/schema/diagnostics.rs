@@ -33,10 +33,6 @@ fn each_fault_is_named() {
         (typed("<xs:attributeGroup ref='G'/>"), "attribute group `G` is not declared"),
         (typed("<xs:attribute ref='a'/>"), "attribute `a` is not declared"),
         (typed("<xs:complexContent><xs:extension/></xs:complexContent>"), "xs:extension needs a `base`"),
-        (typed("<xs:openContent><xs:any/></xs:openContent>"), "xs:openContent of XSD 1.1 is not supported"),
-        ("<xs:defaultOpenContent/>".to_owned(), "xs:defaultOpenContent of XSD 1.1"),
-        ("<xs:override schemaLocation='b.xsd'/>".to_owned(), "xs:override of XSD 1.1"),
-        ("<xs:element name='a'><xs:alternative type='xs:int'/></xs:element>".to_owned(), "xs:alternative of XSD 1.1"),
     ] {
         assert_refused(try_plan(&body, &row()), "E2", words);
     }

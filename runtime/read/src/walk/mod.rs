@@ -104,6 +104,9 @@ impl Walker {
             Stage::InTag(read) => cursor.reread_tag(name).map(|()| Some(read))?,
             Stage::Content | Stage::Closed => None,
         };
+        if read.is_some() && !element.field.alternatives.is_empty() {
+            cursor.choose_type(&element.field.alternatives);
+        }
         let (ty, xsi_type) = (&self.types[element.id], read.and_then(|_| cursor.take_xsi_type()));
         let mut reading = Reading {
             walker: self,

@@ -119,7 +119,13 @@ impl Chunk {
             match piece {
                 Piece::Record(span) => {
                     tally.records += 1;
-                    match self.read_record(span, options, |cursor| read(span, cursor)) {
+                    let read = |cursor: &mut Cursor<'_>| {
+                        if options.validate {
+                            matcher.validate(cursor)?;
+                        }
+                        read(span, cursor)
+                    };
+                    match self.read_record(span, options, read) {
                         Ok(counts) => tally.counts.merge(counts),
                         Err(fault) => tally.rejected.push(self.reject(span, Some(matcher.table(span.kind)), fault)),
                     }

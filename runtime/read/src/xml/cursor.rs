@@ -95,12 +95,6 @@ impl<'a> Cursor<'a> {
         Self { keeps_xsi: true, ..Self::new(self.text, self.scope, self.options) }.into_element()
     }
 
-    /// Whether the record is the whole document.
-    #[doc(hidden)]
-    pub fn is_root(&self) -> bool {
-        self.scope.depth == 0
-    }
-
     fn new(text: &'a str, scope: &'a Scope, options: &'a ReadOptions) -> Self {
         Self {
             text,

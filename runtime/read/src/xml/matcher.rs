@@ -1,11 +1,11 @@
 //! Which elements of a document are records.
 
-use std::sync::Arc;
+use std::{panic::RefUnwindSafe, sync::Arc};
 
 use xsdgen_plan::{Name, Plan, Target};
 
-use super::{Scope, entities::Entities};
-use crate::FileError;
+use super::{Cursor, Scope, entities::Entities};
+use crate::{Fault, FileError, ReadOptions, Reason};
 
 /// Where records stand.
 #[derive(Debug, Clone)]
@@ -38,6 +38,16 @@ pub struct Matcher {
     pub(super) outlines: bool,
     /// What the report calls a document without a record, if it is to count those.
     pub(super) when_absent: Option<String>,
+    pub(crate) validator: Option<Arc<dyn Validate>>,
+}
+
+/// Checks records against the rules of a schema.
+pub(crate) trait Validate: std::fmt::Debug + Send + Sync + RefUnwindSafe {
+    /// Fails if there are no rules to go by.
+    fn prepare(&self) -> Result<(), FileError>;
+
+    /// Checks the record whose start tag `cursor` has just read.
+    fn check(&self, cursor: &Cursor<'_>) -> Result<(), Fault>;
 }
 
 /// What an element outside any record is.
@@ -65,6 +75,7 @@ impl Matcher {
             kept: Vec::new(),
             outlines: false,
             when_absent: None,
+            validator: None,
         }
     }
 
@@ -73,7 +84,19 @@ impl Matcher {
         let place = if let Target::Level(level) = plan.target { Place::Level(level) } else { Place::Anywhere };
         let kinds = plan.tables.iter().map(|table| (table.record.xml.clone(), table.name().to_owned())).collect();
         let entities = plan.entities.iter().map(|(name, text)| (&**name, &**text));
-        Self::new(place, kinds).with_roots(plan.roots.to_vec()).with_entities(entities)
+        Self::new(place, kinds).with_roots(plan.roots.to_vec()).with_entities(entities).with_rules(plan)
+    }
+
+    /// Fails if `options` ask for validation, and the plan has no rules for it.
+    #[doc(hidden)]
+    pub fn check_options(&self, options: &ReadOptions) -> Result<(), FileError> {
+        self.validator.as_ref().filter(|_| options.validate).map_or(Ok(()), |validator| validator.prepare())
+    }
+
+    /// Checks the record whose start tag `cursor` has just read.
+    pub(super) fn validate(&self, cursor: &Cursor<'_>) -> Result<(), Fault> {
+        let no_schema = || Reason::Invalid { message: "cannot be validated: it is not read by an XSD or a DTD".into() };
+        self.validator.as_ref().ok_or_else(|| cursor.fault("", no_schema()))?.check(cursor)
     }
 
     /// Rejects a file without records unless its root is one of `roots`.

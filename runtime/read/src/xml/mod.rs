@@ -21,6 +21,7 @@ mod window;
 pub use crate::counts::count_at as count_skipped;
 pub use chunk::{Chunk, Outline, Span, Tally};
 pub use cursor::{Cursor, Token};
+pub(crate) use matcher::Validate;
 pub use matcher::{Matcher, Place};
 pub use predict::Plain;
 pub(crate) use predict::{Extent, Literal, Spot};

@@ -58,6 +58,10 @@ impl<'a> Cursor<'a> {
         inner.map_or(self.scope.preserves_space, |binding| scope::is_preserve(&binding.uri))
     }
 
+    pub(crate) fn set_xsi_type(&mut self, name: &str) {
+        self.xsi_type = Some(name.to_owned());
+    }
+
     /// The URI that `prefix` stands for here; empty if it is not declared.
     pub fn namespace(&self, prefix: &str) -> &str {
         let inner = self.bindings.iter().rev().find(|binding| binding.prefix == prefix);

@@ -63,6 +63,7 @@ pub struct Splitter<R> {
 impl<R: Read> Splitter<R> {
     /// Reads the first bytes of `source`, which tell how it is packed and encoded.
     pub fn new(source: R, matcher: &Matcher, options: &ReadOptions) -> Result<Self, FileError> {
+        matcher.check_options(options)?;
         Ok(Self {
             window: Window::new(Input::open(source, options.encoding)?, options),
             matcher: matcher.clone(),

@@ -1,0 +1,131 @@
+//! The tests of `xs:alternative`, which look at an element's attributes.
+
+use std::cmp::Ordering;
+
+#[derive(Debug)]
+pub enum Test {
+    /// Each passes; so with none, this does.
+    All(Vec<Test>),
+    Any(Vec<Test>),
+    Not(Box<Test>),
+    /// XPath's effective boolean value.
+    Holds(Operand),
+    Compare(Operand, Comparison, Operand),
+}
+
+#[derive(Debug)]
+pub enum Operand {
+    /// By its namespace and local name.
+    Attribute(String, String),
+    Text(String),
+    Cast(Box<Operand>, Cast),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Cast {
+    String,
+    Boolean,
+    Integer,
+    Number,
+}
+
+/// The outcomes with which a comparison passes.
+#[derive(Debug, Clone, Copy)]
+pub struct Comparison {
+    pub less: bool,
+    pub equal: bool,
+    pub greater: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Value<'v> {
+    Absent,
+    /// An attribute, which takes the type of what it is compared with.
+    Untyped(&'v str),
+    Text(&'v str),
+    Boolean(bool),
+    Number(f64),
+}
+
+/// Gives the attribute of a namespace and a local name.
+type Attributes<'f, 'v> = &'f dyn Fn(&str, &str) -> Option<&'v str>;
+
+impl Test {
+    /// A test that meets an error, such as a word where it wants a number, does not pass.
+    pub fn passes<'v>(&'v self, attribute: Attributes<'_, 'v>) -> bool {
+        self.outcome(attribute) == Some(true)
+    }
+
+    fn outcome<'v>(&'v self, attribute: Attributes<'_, 'v>) -> Option<bool> {
+        let unless_one_is = |tests: &'v [Self], deciding: bool| {
+            let mut outcomes = tests.iter().map(|test| test.outcome(attribute));
+            outcomes.find(|&outcome| outcome != Some(!deciding)).unwrap_or(Some(!deciding))
+        };
+        match self {
+            Self::All(tests) => unless_one_is(tests, false),
+            Self::Any(tests) => unless_one_is(tests, true),
+            Self::Not(test) => test.outcome(attribute).map(|passed| !passed),
+            Self::Holds(operand) => Some(match operand.value(attribute)? {
+                Value::Absent => false,
+                Value::Untyped(_) => true,
+                Value::Text(text) => !text.is_empty(),
+                Value::Boolean(value) => value,
+                Value::Number(number) => number != 0.0 && !number.is_nan(),
+            }),
+            Self::Compare(left, passing, right) => passing.of(left.value(attribute)?, right.value(attribute)?),
+        }
+    }
+}
+
+impl Operand {
+    fn value<'v>(&'v self, attribute: Attributes<'_, 'v>) -> Option<Value<'v>> {
+        match self {
+            Self::Attribute(namespace, local) => {
+                Some(attribute(namespace, local).map_or(Value::Absent, Value::Untyped))
+            }
+            Self::Text(text) => Some(Value::Text(text)),
+            Self::Cast(operand, cast) => operand.value(attribute)?.cast(*cast),
+        }
+    }
+}
+
+impl Value<'_> {
+    fn cast(self, cast: Cast) -> Option<Self> {
+        let (Self::Untyped(text) | Self::Text(text)) = self else { return Some(self) };
+        match (cast, text.trim_ascii()) {
+            (Cast::String, _) => Some(Self::Text(text)),
+            (Cast::Boolean, "true" | "1") => Some(Self::Boolean(true)),
+            (Cast::Boolean, "false" | "0") => Some(Self::Boolean(false)),
+            (Cast::Boolean, _) => None,
+            (Cast::Integer, text) => text.parse::<i128>().ok().map(|integer| Self::Number(integer as f64)),
+            (Cast::Number, text) => text.parse().ok().map(Self::Number),
+        }
+    }
+
+    /// The value as it is compared with `other`.
+    fn beside(self, other: Self) -> Option<Self> {
+        match (self, other) {
+            (Self::Untyped(_), Self::Number(_)) => self.cast(Cast::Number),
+            (Self::Untyped(_), Self::Boolean(_)) => self.cast(Cast::Boolean),
+            _ => self.cast(Cast::String),
+        }
+    }
+}
+
+impl Comparison {
+    fn of(self, left: Value, right: Value) -> Option<bool> {
+        let order = match (left.beside(right)?, right.beside(left)?) {
+            (Value::Absent, _) | (_, Value::Absent) => return Some(false),
+            (Value::Text(left), Value::Text(right)) => left.partial_cmp(right),
+            (Value::Boolean(left), Value::Boolean(right)) => left.partial_cmp(&right),
+            (Value::Number(left), Value::Number(right)) => left.partial_cmp(&right),
+            _ => return None,
+        };
+        Some(match order {
+            Some(Ordering::Less) => self.less,
+            Some(Ordering::Equal) => self.equal,
+            Some(Ordering::Greater) => self.greater,
+            None => self.less && self.greater,
+        })
+    }
+}

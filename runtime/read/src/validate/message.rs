@@ -1,0 +1,122 @@
+//! What a fault says was expected.
+
+use xsdgen_plan::rules::{Body, Facet, Name, Rules, Term, Wildcard};
+
+use super::{automaton::MAX_PLACES, simple::Breach};
+use crate::{Reason, error::excerpt};
+
+/// How many alternatives a message lists.
+const SHOWN: usize = 12;
+
+pub(super) const AMBIGUOUS: Reason =
+    Reason::Limit { what: "ways to match a pattern or a content model at once (--validate)", limit: MAX_PLACES };
+
+pub(super) fn invalid(message: String) -> Reason {
+    Reason::Invalid { message }
+}
+
+/// Such as `a, b or c`.
+pub(super) fn one_of(items: impl IntoIterator<Item = String>) -> String {
+    let mut items: Vec<_> = items.into_iter().collect();
+    if items.len() > SHOWN + 1 {
+        let more = format!("one of {} more", items.len() - SHOWN);
+        items.splice(SHOWN.., [more]);
+    }
+    match items.split_last() {
+        None => "nothing that the schema declares".to_owned(),
+        Some((only, [])) => only.clone(),
+        Some((last, others)) => format!("{} or {last}", others.join(", ")),
+    }
+}
+
+pub(super) fn namespace(uri: &str) -> String {
+    if uri.is_empty() { "no namespace".to_owned() } else { format!("the namespace {}", excerpt(uri)) }
+}
+
+/// For a name that would be right in another namespace.
+pub(super) fn wrong_namespace(found: &str, expected: &str) -> String {
+    let (found, expected) = (namespace(found), namespace(expected));
+    format!("this is in {found}; expected {expected} (--ignore-namespaces takes either)")
+}
+
+pub(super) fn type_name(rules: &Rules, place: usize) -> String {
+    match &rules.types[place].name {
+        Some(Name { local, .. }) if Rules::is_built_in(place) => format!("xs:{local}"),
+        Some(Name { local, .. }) => local.clone(),
+        None => "an anonymous type".to_owned(),
+    }
+}
+
+/// `noun` is "element" or "attribute".
+pub(super) fn wildcard(rules: &Rules, wildcard: &Wildcard, noun: &str) -> String {
+    let listed = || one_of(wildcard.namespaces.iter().map(|&place| namespace(&rules.namespaces[place])));
+    let has_exceptions = wildcard.not_defined || wildcard.not_siblings || !wildcard.not_names.is_empty();
+    let exceptions = if has_exceptions { " that notQName allows" } else { "" };
+    match (wildcard.only, wildcard.namespaces.is_empty()) {
+        (false, true) => format!("any {noun}{exceptions}"),
+        (false, false) => format!("an {noun}{exceptions} not in {}", listed()),
+        (true, _) => format!("an {noun}{exceptions} in {}", listed()),
+    }
+}
+
+pub(super) fn term(rules: &Rules, term: Term) -> String {
+    match term {
+        Term::Element(place) => format!("<{}>", rules.elements[place].name.local),
+        Term::Wildcard(place) => wildcard(rules, &rules.wildcards[place], "element"),
+        Term::Class(_) | Term::Group(_) => String::new(),
+    }
+}
+
+/// Why a type, which is [`Body::Unknown`], cannot be checked.
+pub(super) fn unknown(rules: &Rules, place: usize) -> Reason {
+    let why = if let Body::Unknown(why) = &rules.types[place].body { why } else { "its type is not known" };
+    invalid(format!("cannot be validated: {why}"))
+}
+
+pub(super) fn breach(rules: &Rules, text: &str, breach: &Breach) -> Reason {
+    let value = excerpt(text);
+    match breach {
+        Breach::NotOf(place) => match &rules.types[*place].body {
+            Body::Union(members) => invalid(format!("'{value}' is not valid; expected {}", union(rules, members))),
+            _ => Reason::InvalidValue { value, expected: type_name(rules, *place) },
+        },
+        Breach::Facet(broken) => {
+            let (name, expected) = facet(broken);
+            invalid(format!("'{value}' breaks the facet {name}; expected {expected}"))
+        }
+        Breach::Item(item, inner) => self::breach(rules, item, inner),
+        Breach::Unknown(place) => unknown(rules, *place),
+        Breach::Ambiguous => AMBIGUOUS,
+    }
+}
+
+/// An anonymous member is told by its last facet.
+fn union(rules: &Rules, members: &[usize]) -> String {
+    one_of(members.iter().map(|&member| match (&rules.types[member].name, &rules.types[member].body) {
+        (None, Body::Restriction(facets)) if let Some(last) = facets.last() => facet(last).1,
+        _ => format!("a value of {}", type_name(rules, member)),
+    }))
+}
+
+/// Its name, and what it expects.
+fn facet(facet: &Facet) -> (&'static str, String) {
+    match facet {
+        Facet::Length(limit) => ("length", format!("a length of {limit}")),
+        Facet::MinLength(limit) => ("minLength", format!("a length of at least {limit}")),
+        Facet::MaxLength(limit) => ("maxLength", format!("a length of at most {limit}")),
+        Facet::Pattern(source, _) => ("pattern", format!("a match of {}", excerpt(source))),
+        Facet::Enumeration(values) => {
+            ("enumeration", one_of(values.iter().map(|it| format!("'{}'", excerpt(&it.text)))))
+        }
+        Facet::WhiteSpace(_) => ("whiteSpace", "any text".to_owned()),
+        Facet::MinInclusive(bound) => ("minInclusive", format!("at least {bound}")),
+        Facet::MinExclusive(bound) => ("minExclusive", format!("more than {bound}")),
+        Facet::MaxInclusive(bound) => ("maxInclusive", format!("at most {bound}")),
+        Facet::MaxExclusive(bound) => ("maxExclusive", format!("less than {bound}")),
+        Facet::TotalDigits(limit) => ("totalDigits", format!("at most {limit} digits")),
+        Facet::FractionDigits(limit) => ("fractionDigits", format!("at most {limit} digits after the point")),
+        Facet::ExplicitTimezone(required) => {
+            ("explicitTimezone", format!("{} time zone", if *required { "a" } else { "no" }))
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! A document's names against those of the rules.
+
+use foldhash::HashMap;
+use xsdgen_plan::rules::{Name, NameTest};
+
+/// The namespace of a name that the rules do not know it by.
+pub(super) const FOREIGN: usize = usize::MAX;
+
+/// The name of an element, an attribute or a type in a document.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Found<'a> {
+    /// A place among the rules' namespaces, or [`FOREIGN`].
+    pub namespace: usize,
+    pub local: &'a str,
+    /// Whether it may stand for a name of any namespace.
+    pub is_loose: bool,
+}
+
+impl Found<'_> {
+    pub fn is_in(&self, namespace: usize) -> bool {
+        self.namespace == namespace || self.is_loose
+    }
+
+    pub fn is(&self, name: &Name) -> bool {
+        self.is_in(name.namespace) && self.local == name.local
+    }
+
+    pub fn passes(&self, test: &NameTest) -> bool {
+        test.namespace.is_none_or(|namespace| self.is_in(namespace))
+            && test.local.as_ref().is_none_or(|local| local == self.local)
+    }
+}
+
+/// A number for each of some names.
+#[derive(Debug, Default)]
+pub(super) struct Names(HashMap<Box<str>, Vec<(usize, usize)>>);
+
+impl Names {
+    /// Gives `name` this number unless it has one, and returns the one that it has.
+    pub fn add(&mut self, name: &Name, number: usize) -> usize {
+        let namesakes = self.0.entry(name.local.as_str().into()).or_default();
+        namesakes.iter().find(|known| known.0 == name.namespace).map(|known| known.1).unwrap_or_else(|| {
+            namesakes.push((name.namespace, number));
+            number
+        })
+    }
+
+    #[inline]
+    pub fn get(&self, name: Found) -> Option<usize> {
+        self.number(name).copied()
+    }
+
+    #[inline]
+    pub fn number(&self, name: Found) -> Option<&usize> {
+        let namesakes = self.0.get(name.local)?;
+        let exact = namesakes.iter().find(|known| known.0 == name.namespace);
+        exact.or(namesakes.first().filter(|_| name.is_loose)).map(|known| &known.1)
+    }
+}
+
+impl<'n> FromIterator<(usize, &'n Name)> for Names {
+    fn from_iter<I: IntoIterator<Item = (usize, &'n Name)>>(numbered: I) -> Self {
+        let mut names = Self::default();
+        numbered.into_iter().for_each(|(number, name)| _ = names.add(name, number));
+        names
+    }
+}
