@@ -272,7 +272,8 @@ fn options_reach_the_reader_and_the_writer() {
     let mut options = ReadOptions::default();
     options.ignore_namespaces = true;
     let other = SHOP.replace("urn:shop", "urn:shop:3");
-    assert_eq!(shop::SCHEMA.read(other.as_bytes(), &options).unwrap(), Document::Shop(read(SHOP).into()));
+    let Document::Shop(other) = shop::SCHEMA.read(other.as_bytes(), &options).unwrap() else { panic!() };
+    assert_eq!(write(*other).unwrap(), SHOP);
     options.max_field_bytes = Some(30);
     let error = shop::SCHEMA.read(SHOP.as_bytes(), &options).unwrap_err().to_string();
     assert_eq!(
@@ -358,4 +359,72 @@ fn records_of_several_kinds_are_an_enum() {
         odd::read(&writer.finish().unwrap()[..]).unwrap(),
         odd::read(xml.replace("<stray/>", "").as_bytes()).unwrap()
     );
+}
+
+#[test]
+fn attributes_choose_a_type_and_open_content_keeps_its_place() {
+    let shapes =
+        r#"<shape sides="0"><radius>01</radius></shape><shape sides="3"><x/><side>02</side><y/></shape><shape/>"#;
+    let values = format!("<values>{shapes}</values>");
+    assert_eq!(odd_again("Document", &values), values.replace(">0", ">"));
+    let wrong = format!("<o:Document xmlns:o='urn:odd'>{}</o:Document>", values.replace("\"0\"", "'1'"));
+    assert!(odd::read_str(&wrong).unwrap_err().to_string().ends_with("expected </shape>, found <radius>"));
+}
+
+#[test]
+fn text_is_read_whatever_encoding_it_declares() {
+    let xml = SHOP.replace("UTF-8", "ISO-8859-1").replace("Keep", "Größe");
+    let expected = read(&SHOP.replace("Keep", "Größe"));
+    assert_eq!(shop::records_from_str(&xml).map(Result::unwrap).collect::<Vec<_>>(), expected.shelf[0].item);
+    assert_eq!(shop::read_str(&xml).unwrap(), Document::Shop(expected.into()));
+}
+
+#[test]
+fn facets_are_checked_on_request_in_each_direction() {
+    let (mut reading, mut writing) = (ReadOptions::default(), WriteOptions::default());
+    (reading.validate, writing.validate) = (true, true);
+    let valid = shop::SCHEMA.read_str(SHOP, &reading).unwrap();
+    shop::SCHEMA.write(&valid, Vec::new(), &writing).unwrap();
+
+    let xml = SHOP.replace("<free/>", "<price>-1</price>");
+    let is_about_it = |error: String, path: &str| assert!(error.starts_with(path) && error.contains("-1"), "{error}");
+    is_about_it(
+        shop::SCHEMA.read_str(&xml, &reading).unwrap_err().to_string(),
+        "line 16, column 7: shop/shelf/item/price",
+    );
+    let records: Vec<_> = shop::records_from_str(&xml).with_options(reading).collect();
+    assert!(matches!(records[..], [Ok(_), Err(_)]), "{records:?}");
+
+    let mut output = Vec::new();
+    let error = shop::SCHEMA.write(&shop::read_str(&xml).unwrap(), &mut output, &writing).unwrap_err();
+    is_about_it(error.to_string(), "shop/shelf/item/price");
+    assert_eq!(output, b"");
+    let mut writer = shop::writer(output).with_options(writing);
+    is_about_it(writer.write(&priced("-1")).unwrap_err().to_string(), "item/price");
+    writer.write(&priced("1")).unwrap();
+}
+
+#[test]
+fn options_that_would_change_a_document_are_refused() {
+    let mut options = ReadOptions::default();
+    options.lenient = true;
+    assert!(shop::SCHEMA.read_str(SHOP, &options).unwrap_err().to_string().contains("are for tables"));
+}
+
+#[test]
+fn a_small_schema_of_huge_types_is_refused() {
+    let group = |n: usize| {
+        let next = format!("<group ref='t:g{}'/>", n + 1);
+        format!(
+            "<group name='g{n}'><sequence>{}</sequence></group>",
+            if n < 40 { next.repeat(2) } else { String::new() }
+        )
+    };
+    let root = "<element name='a'><complexType><group ref='t:g0'/></complexType></element>";
+    let groups = (0..=40).map(group).collect::<String>();
+    let head = "<schema xmlns='http://www.w3.org/2001/XMLSchema' xmlns:t='urn:t' targetNamespace='urn:t'>";
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, format!("{head}{root}{groups}</schema>")).unwrap();
+    let error = Builder::new(file.path()).model(Model::Exact).source().unwrap_err();
+    assert!(error.to_string().contains("past its limit of 2000000 fields"), "{error}");
 }

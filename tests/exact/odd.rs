@@ -8,6 +8,12 @@ pub fn read(input: impl std::io::Read) -> Result<Document, xml::ReadError> {
     SCHEMA.read(input, &xml::ReadOptions::default())
 }
 
+/// Reads a whole document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn read_str(text: &str) -> Result<Document, xml::ReadError> {
+    SCHEMA.read_str(text, &xml::ReadOptions::default())
+}
+
 /// Writes a whole document, indented and in UTF-8.
 #[allow(dead_code)]
 pub fn write(
@@ -21,6 +27,12 @@ pub fn write(
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> xml::Records<R, Record> {
     xml::Records::new(&SCHEMA, &RECORDS, input)
+}
+
+/// Streams the records of a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> xml::Records<&[u8], Record> {
+    xml::Records::from_text(&SCHEMA, &RECORDS, text)
 }
 
 /// Starts a document that is written a record at a time.
@@ -42,7 +54,7 @@ static RECORDS: xml::Selection = xml::Selection {
 };
 
 /// Reads and writes whole documents with other options.
-pub static SCHEMA: xml::Schema<Document> = xml::Schema::new(&[("o", O)])
+pub static SCHEMA: xml::Schema<Document> = xml::Schema::new(&[("o", O)], RULES)
     .with_entities(&[("owl", "Owl")]);
 
 /// A namespace of the schema.
@@ -281,6 +293,8 @@ pub enum VecChoice {
     Base64(xml::Base64),
     /// The element `any`.
     Any(xml::AnyContent),
+    /// The element `shape`.
+    Shape(AnyShape),
     /// The element `either`.
     Either(VecEither),
 }
@@ -293,6 +307,7 @@ impl xml::FromXml for VecChoice {
                 |r| r.one("hex").map(Self::Hex),
                 |r| r.one("base64").map(Self::Base64),
                 |r| r.one("any").map(Self::Any),
+                |r| r.one("shape").map(Self::Shape),
                 |r| r.one("either").map(Self::Either),
             ],
         )
@@ -306,8 +321,174 @@ impl xml::ToXml for VecChoice {
             Self::Hex(it) => w.one("hex", it),
             Self::Base64(it) => w.one("base64", it),
             Self::Any(it) => w.one("any", it),
+            Self::Shape(it) => w.one("shape", it),
             Self::Either(it) => w.one("either", it),
         }
+    }
+}
+
+/// The types that `shape` may have.
+#[derive(Debug, Clone, PartialEq)]
+#[allow(clippy::enum_variant_names)]
+pub enum AnyShape {
+    /// Where `@sides = 0`.
+    Circle(Circle),
+    /// Where `@sides > 2`.
+    Shape2(Shape2),
+    /// The declared type.
+    Shape(Shape),
+}
+
+impl xml::FromXml for AnyShape {
+    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+        r.choose(
+            &[
+                |r| {
+                    r
+                        .one(
+                            xml::Chosen(
+                                O,
+                                "Circle",
+                                "compare @ ` `sides n y n cast text `0 number",
+                            ),
+                        )
+                        .map(Self::Circle)
+                },
+                |r| {
+                    r
+                        .one(
+                            xml::Chosen(
+                                O,
+                                "shape.2",
+                                "compare @ ` `sides n n y cast text `2 number",
+                            ),
+                        )
+                        .map(Self::Shape2)
+                },
+                |r| r.one(xml::Declared(O, "Shape")).map(Self::Shape),
+            ],
+        )
+    }
+}
+
+impl xml::ToXml for AnyShape {
+    fn write(&self, w: &mut xml::Writer) -> xml::Written {
+        match self {
+            Self::Circle(it) => w.one(xml::Group, it),
+            Self::Shape2(it) => w.one(xml::Group, it),
+            Self::Shape(it) => w.one(xml::Declared(O, "Shape"), it),
+        }
+    }
+}
+
+/// The type `Circle`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Circle {
+    /// The attribute `sides`.
+    pub sides: Option<i32>,
+    /// The element `radius`.
+    pub radius: i32,
+}
+
+#[allow(dead_code)]
+impl Circle {
+    /// A value that has just what is required.
+    pub fn new(radius: i32) -> Self {
+        Self { sides: None, radius }
+    }
+}
+
+impl xml::FromXml for Circle {
+    const TYPES: &[&str] = &["Circle"];
+    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+        Ok(Self {
+            sides: r.optional_attribute("sides")?,
+            radius: r.one("radius")?,
+        })
+    }
+}
+
+impl xml::ToXml for Circle {
+    fn write(&self, w: &mut xml::Writer) -> xml::Written {
+        w.optional_attribute("sides", &self.sides)?;
+        w.one("radius", &self.radius)
+    }
+}
+
+/// The type `shape.2`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Shape2 {
+    /// The attribute `sides`.
+    pub sides: Option<i32>,
+    /// A choice in `shape.2`.
+    pub any_or_side: Vec<AnyOrSide>,
+}
+
+impl xml::FromXml for Shape2 {
+    const TYPES: &[&str] = &["shape.2"];
+    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+        Ok(Self {
+            sides: r.optional_attribute("sides")?,
+            any_or_side: r.many(xml::Group, 0..)?,
+        })
+    }
+}
+
+impl xml::ToXml for Shape2 {
+    fn write(&self, w: &mut xml::Writer) -> xml::Written {
+        w.optional_attribute("sides", &self.sides)?;
+        w.many(xml::Group, 0.., &self.any_or_side)
+    }
+}
+
+/// A choice in `shape.2`.
+#[derive(Debug, Clone, PartialEq)]
+pub enum AnyOrSide {
+    /// The element `side`.
+    Side(i32),
+    /// An element that the schema leaves open.
+    Any(xml::AnyElement),
+}
+
+impl xml::FromXml for AnyOrSide {
+    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+        r.choose(
+            &[
+                |r| r.one("side").map(Self::Side),
+                |r| r.one(xml::AnyIn(&[""])).map(Self::Any),
+            ],
+        )
+    }
+}
+
+impl xml::ToXml for AnyOrSide {
+    fn write(&self, w: &mut xml::Writer) -> xml::Written {
+        match self {
+            Self::Side(it) => w.one("side", it),
+            Self::Any(it) => w.one(xml::AnyIn(&[""]), it),
+        }
+    }
+}
+
+/// The type `Shape`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Shape {
+    /// The attribute `sides`.
+    pub sides: Option<i32>,
+}
+
+impl xml::FromXml for Shape {
+    const TYPES: &[&str] = &["Shape"];
+    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+        Ok(Self {
+            sides: r.optional_attribute("sides")?,
+        })
+    }
+}
+
+impl xml::ToXml for Shape {
+    fn write(&self, w: &mut xml::Writer) -> xml::Written {
+        w.optional_attribute("sides", &self.sides)
     }
 }
 
@@ -425,3 +606,20 @@ impl xml::ToXml for Record {
         }
     }
 }
+
+/// What validation checks. It is read only then.
+const RULES: &str = "\
+rules/1 4 ` `http://www.w3.org/2001/XMLSchema `urn:odd `http://www.w3.org/XML/1998/namespace n 3 0 1 2 19 0 `R 51 n
+n n n n - 0 0 0 `type 52 n n n n n - 0 0 0 `values 53 n n n n n - 0 0 0 `r 54 n n n n n - 0 0 0 `order 55 n n n n n
+- 0 0 0 `None 7 n n n n n - 0 0 0 `Some 52 n n n n n - 0 0 0 `double 11 n n n n n - 0 0 0 `hex 12 n n n n n - 0 0 0
+`base64 13 n n n n n - 0 0 0 `any 0 n n n n n - 0 0 0 `shape 58 n n n n n - 2 compare @ ` `sides n y n cast text `0
+number 56 compare @ ` `sides n n y cast text `2 number 57 0 0 `either 59 n n n n n - 0 0 0 `radius 42 n n n n n - 0
+0 0 `side 42 n n n n n - 0 0 2 `Document 60 y n n n n - 0 0 2 `self 61 y n n n n - 0 0 0 `a 7 n n n n n - 0 0 0 `b 7
+n n n n n - 0 0 4 3 `base 14 n - 3 `id 32 n - 3 `lang 62 n - 3 `space 31 n - 12 2 `R 0 n complex n n n 2 0 `r 44 n
+`-128 0 n 0 `new 8 n `1 0 n - - n g 0 1 1 - 2 `Option 0 n complex n n n 0 - - n g 1 1 1 - 2 `Vec 0 n complex n n n 0
+- - n g 2 1 - - 2 `String 7 n restriction 0 2 `Result 7 n restriction 1 enumeration 4 `Ok 0 `Err 0 ` 0 `%22;*/ 0 2
+`Circle 58 y complex n n n 1 0 `sides 42 n - - - n e 13 1 1 - 2 `shape.2 58 y complex n n n 1 0 `sides 42 n - - - n
+e 14 1 1 1 y 2 `Shape 0 n complex n n n 1 0 `sides 42 n - - - n - - - 1 n union 2 42 7 2 `Document 0 n complex n n n
+0 - - n g 3 1 1 - 2 `Self 0 n complex n n n 0 - - n g 4 2 2 - - 1 n union 2 7 28 5 all 2 e 3 1 1 e 4 0 1 choice 2 e
+5 2 2 e 6 1 1 choice 6 e 7 1 - e 8 1 1 e 9 1 1 e 10 1 1 e 11 1 1 e 12 1 1 seq 3 e 0 0 - e 1 0 1 e 2 0 1 seq 2 e 17 2
+3 e 18 0 1 2 n 0 lax 0 n n y 1 0 skip 0 n n 0 0";

@@ -8,6 +8,12 @@ pub fn read(input: impl std::io::Read) -> Result<Document, xml::ReadError> {
     SCHEMA.read(input, &xml::ReadOptions::default())
 }
 
+/// Reads a whole document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn read_str(text: &str) -> Result<Document, xml::ReadError> {
+    SCHEMA.read_str(text, &xml::ReadOptions::default())
+}
+
 /// Writes a whole document, indented and in UTF-8.
 #[allow(dead_code)]
 pub fn write(
@@ -21,6 +27,12 @@ pub fn write(
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> xml::Records<R, AnyItem> {
     xml::Records::new(&SCHEMA, &RECORDS, input)
+}
+
+/// Streams the records of a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> xml::Records<&[u8], AnyItem> {
+    xml::Records::from_text(&SCHEMA, &RECORDS, text)
 }
 
 /// Starts a document that is written a record at a time.
@@ -43,7 +55,7 @@ static RECORDS: xml::Selection = xml::Selection {
 };
 
 /// Reads and writes whole documents with other options.
-pub static SCHEMA: xml::Schema<Document> = xml::Schema::new(&[]);
+pub static SCHEMA: xml::Schema<Document> = xml::Schema::new(&[], RULES);
 
 /// A namespace of the schema.
 pub const NS: &str = "urn:shop";
@@ -633,3 +645,28 @@ impl xml::ToXml for Payment {
         }
     }
 }
+
+/// What validation checks. It is read only then.
+const RULES: &str = "\
+rules/1 4 ` `http://www.w3.org/2001/XMLSchema `urn:shop `http://www.w3.org/XML/1998/namespace n 1 0 19 2 `item 51 n
+n n n n - 0 0 2 `price 56 n n n n n - 0 0 2 `free 57 n n n n n - 0 0 2 `stock 42 n n n n n `1 0 n 0 0 2 `note 58 n n
+n n n - 0 0 2 `part 51 n n y n n - 0 0 2 `em 58 n n n n n - 0 0 2 `shop 62 y n n n n - 0 0 2 `payment 0 y y n n n -
+0 0 2 `cash 8 y n n n n - 0 0 2 `card 15 y n n n n - 0 0 2 `name 7 n n n n n - 0 0 2 `phone 7 n n y n n - 0 0 2
+`since 18 n n n n n - 0 0 2 `words 35 n n n n n - 0 0 2 `owner 59 n n n n n - 0 0 2 `shelf 63 n n n n n - 0 0 2
+`opens 19 n n n n n - 0 0 2 `for 17 n n n n n - 0 0 4 3 `base 14 n - 3 `id 32 n - 3 `lang 61 n - 3 `space 31 n - 13
+2 `Item 0 n complex n n n 5 0 `code 52 n - 0 `state 53 n `new 0 n 0 `tax 9 n `0.19 0 n 0 `listed 20 n `2000-01-01 0
+n 0 `sizes 54 n - - - n g 1 1 1 - 2 `Code 42 n restriction 1 pattern `%5c;d{3} c 0 3 3 2 `State 27 n restriction 1
+enumeration 2 `new 0 `well%20;used 0 2 `Sizes 1 n list 55 2 `Size 1 n union 2 47 31 2 `Money 9 n restriction 1 >= `0
+- 0 n complex n n n 0 - - n - - 2 `Prose 0 n complex n n n 0 - - y e 6 0 - - 2 `Contact 0 n complex n n n 0 - - n g
+2 1 1 - 2 `Book 51 y complex n n n 5 0 `code 52 n - 0 `state 53 n `new 0 n 0 `tax 9 n `0.19 0 n 0 `listed 20 n
+`2000-01-01 0 n 0 `sizes 54 n - - - n g 3 1 1 - - 1 n union 2 7 28 - 0 n complex n n n 1 0 `version 7 y `2 0 y - - n
+g 6 1 1 - - 0 n complex n n n 1 0 `label 7 n - - - n e 0 0 - - 7 choice 2 e 1 1 1 e 2 1 1 seq 4 g 0 1 1 e 3 0 1 e 4
+0 1 e 5 0 1 all 3 e 11 1 1 e 12 0 1 e 13 0 1 seq 2 g 1 1 1 e 14 1 1 seq 2 e 17 1 1 e 18 0 1 choice 2 e 9 1 1 e 10 1
+1 seq 5 e 15 0 1 e 16 0 - g 4 0 - g 5 0 2 w 1 0 - 2 n 0 lax 0 n n n 2 0 2 skip 0 n n 1 142 48 58 1632 1642 1776 1786
+1984 1994 2406 2416 2534 2544 2662 2672 2790 2800 2918 2928 3046 3056 3174 3184 3302 3312 3430 3440 3558 3568 3664
+3674 3792 3802 3872 3882 4160 4170 4240 4250 6112 6122 6160 6170 6470 6480 6608 6618 6784 6794 6800 6810 6992 7002
+7088 7098 7232 7242 7248 7258 42528 42538 43216 43226 43264 43274 43472 43482 43504 43514 43600 43610 44016 44026
+65296 65306 66720 66730 68912 68922 68928 68938 69734 69744 69872 69882 69942 69952 70096 70106 70384 70394 70736
+70746 70864 70874 71248 71258 71360 71370 71376 71396 71472 71482 71904 71914 72016 72026 72688 72698 72784 72794
+73040 73050 73120 73130 73552 73562 90416 90426 92768 92778 92864 92874 93008 93018 93552 93562 118000 118010 120782
+120832 123200 123210 123632 123642 124144 124154 124401 124411 125264 125274 130032 130042 0";

@@ -56,7 +56,7 @@ pub use {
     reader::{Reader, Result, Slot, Stop},
     records::Selection,
     simple::{Context, Formatted, listed, or_default},
-    term::Term::{self, AnyExcept, AnyIn, Declared, Defaulted, Derived, Group},
+    term::Term::{self, AnyExcept, AnyIn, Chosen, Declared, Defaulted, Derived, Group},
     values::number,
     writer::{Writer, Written},
 };

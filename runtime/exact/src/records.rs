@@ -8,7 +8,7 @@ use std::{
 
 use xsdgen_plan::Name;
 use xsdgen_read::{
-    Counts, Error, FileError, ReadOptions,
+    Counts, Encoding, Error, FileError, ReadOptions,
     xml::{Chunk, Matcher, Place, QName, Scope, Splitter, XSI},
 };
 
@@ -47,10 +47,19 @@ pub struct Records<R, T> {
     matcher: Matcher,
     term: Term,
     options: ReadOptions,
+    /// Whether the source is a `str`.
+    is_decoded: bool,
     ready: VecDeque<Result<(T, Arc<Scope>), Error>>,
     /// The element around the last record.
     scope: Option<Arc<Scope>>,
     counts: Counts,
+}
+
+impl<'t, T: FromXml> Records<&'t [u8], T> {
+    #[doc(hidden)]
+    pub fn from_text<D>(schema: &Schema<D>, selection: &Selection, text: &'t str) -> Self {
+        Self { is_decoded: true, ..Self::new(schema, selection, text.as_bytes()) }
+    }
 }
 
 impl<R: Read, T: FromXml> Records<R, T> {
@@ -64,13 +73,14 @@ impl<R: Read, T: FromXml> Records<R, T> {
             matcher: matcher.with_roots(selection.roots.to_vec()),
             term: selection.term,
             options: ReadOptions::default(),
+            is_decoded: false,
             ready: VecDeque::new(),
             scope: None,
             counts: Counts::default(),
         }
     }
 
-    /// Sets the limits, and whether namespaces count. Call it before the first record.
+    /// Sets how the document is read. Call it before the first record.
     #[must_use]
     pub fn with_options(self, options: ReadOptions) -> Self {
         Self { options, ..self }
@@ -108,6 +118,9 @@ impl<R: Read, T: FromXml> Records<R, T> {
         if let Some(source) = self.source.take() {
             self.options.chunk_bytes = self.options.chunk_bytes.min(CHUNK_BYTES);
             self.options.strict = true;
+            if self.is_decoded {
+                self.options.encoding = Some(Encoding::UTF_8);
+            }
             match Splitter::new(source, &self.matcher, &self.options) {
                 Ok(splitter) => self.splitter = Some(splitter),
                 Err(error) => return Some(Err(error)),

@@ -3,12 +3,13 @@
 use std::{
     io::{Read, Write},
     marker::PhantomData,
+    sync::OnceLock,
 };
 
-use xsdgen_plan::Name;
+use xsdgen_plan::{Name, Plan, Target};
 use xsdgen_read::{
-    FileError, ReadOptions,
-    xml::{Matcher, Place, Splitter},
+    Encoding, Fault, FileError, ReadOptions,
+    xml::{Cursor, Matcher, Place, Splitter},
 };
 
 use crate::{
@@ -26,11 +27,13 @@ pub(crate) const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#
 pub struct WriteOptions {
     /// Whether each element is on a line of its own, where white space means nothing. By default it is.
     pub indent: bool,
+    /// Refuses a value that breaks any rule of the schema, such as a facet. Without it, only the types are checked.
+    pub validate: bool,
 }
 
 impl Default for WriteOptions {
     fn default() -> Self {
-        Self { indent: true }
+        Self { indent: true, validate: false }
     }
 }
 
@@ -38,24 +41,34 @@ impl Default for WriteOptions {
 pub struct Schema<D> {
     prefixes: &'static [(&'static str, &'static str)],
     entities: &'static [(&'static str, &'static str)],
+    rules: &'static str,
+    /// It is made once, so that a small document costs no more than its bytes.
+    roots: OnceLock<Matcher>,
     document: PhantomData<fn() -> D>,
 }
 
 impl<D> Schema<D> {
-    /// Takes each prefix with its namespace.
+    /// Takes each prefix with its namespace, and the text of the rules for validation.
     #[doc(hidden)]
-    pub const fn new(prefixes: &'static [(&'static str, &'static str)]) -> Self {
-        Self { prefixes, entities: &[], document: PhantomData }
+    pub const fn new(prefixes: &'static [(&'static str, &'static str)], rules: &'static str) -> Self {
+        Self { prefixes, entities: &[], rules, roots: OnceLock::new(), document: PhantomData }
     }
 
     /// Takes each general entity with its replacement text.
     #[doc(hidden)]
-    pub const fn with_entities(self, entities: &'static [(&'static str, &'static str)]) -> Self {
-        Self { entities, ..self }
+    pub const fn with_entities(mut self, entities: &'static [(&'static str, &'static str)]) -> Self {
+        self.entities = entities;
+        self
     }
 
     pub(crate) fn matcher(&self, place: Place, kinds: Vec<(Name, String)>) -> Matcher {
-        Matcher::new(place, kinds).with_entities(self.entities.iter().copied())
+        let plan = Plan::new(Target::Tag, &[], &[]).rules(self.rules);
+        Matcher::new(place, kinds).with_entities(self.entities.iter().copied()).with_rules(&plan)
+    }
+
+    /// Matches each root, whatever its name.
+    pub(crate) fn roots(&self) -> &Matcher {
+        self.roots.get_or_init(|| self.matcher(Place::Depth(0), vec![Default::default()]))
     }
 
     pub(crate) fn surroundings(&self, options: &WriteOptions) -> Surroundings {
@@ -66,32 +79,57 @@ impl<D> Schema<D> {
 impl<D: FromXml + ToXml> Schema<D> {
     /// Reads one document, plain or gzipped. `input` needs no buffering.
     pub fn read(&self, input: impl Read, options: &ReadOptions) -> Result<D, ReadError> {
-        let matcher = self.matcher(Place::Depth(0), vec![Default::default()]);
-        let mut document = None;
-        for chunk in Splitter::new(input, &matcher, options)? {
-            let chunk = chunk?;
-            for span in chunk.spans() {
-                if document.is_some() {
-                    let detail = "a second root element, where one document was expected".to_owned();
-                    return Err(FileError::IllFormed { line: span.line, detail }.into());
-                }
-                let read = chunk.read_record(span, options, |cursor| {
-                    Reader::root(cursor, Term::Group).map(|root| document = Some(root))
-                });
-                read.map_err(|fault| ReadError::Content {
-                    line: fault.line().unwrap_or(span.line),
-                    column: fault.column().unwrap_or(1),
-                    fault,
-                })?;
-            }
-        }
-        document.ok_or(FileError::Empty.into())
+        read_root(input, self.roots(), options, |cursor| Reader::root(cursor, Term::Group))
+    }
+
+    /// Reads one document that is already text, whatever encoding it declares.
+    pub fn read_str(&self, text: &str, options: &ReadOptions) -> Result<D, ReadError> {
+        let mut options = options.clone();
+        options.encoding = Some(Encoding::UTF_8);
+        self.read(text.as_bytes(), &options)
     }
 
     /// Writes a document in UTF-8. `output` needs no buffering, and gets nothing if the value cannot be written.
     pub fn write(&self, document: &D, mut output: impl Write, options: &WriteOptions) -> Result<(), WriteError> {
         let root = self.surroundings(options).element(Term::Group, document)?;
+        if options.validate {
+            validate(root.as_bytes(), self.roots())?;
+        }
         [DECLARATION, &root, "\n"].iter().try_for_each(|part| output.write_all(part.as_bytes()))?;
         Ok(output.flush()?)
     }
+}
+
+/// Checks the one element of `xml` that `matcher` takes.
+pub(crate) fn validate(xml: impl Read, matcher: &Matcher) -> Result<(), WriteError> {
+    let mut options = ReadOptions::default();
+    options.validate = true;
+    read_root(xml, matcher, &options, |_| Ok(())).map_err(|error| match error {
+        ReadError::Content { fault, .. } => {
+            WriteError::Invalid { path: fault.path().to_owned(), reason: fault.reason().to_string() }
+        }
+        ReadError::File(error) => WriteError::invalid(error),
+    })
+}
+
+fn read_root<T>(
+    input: impl Read,
+    matcher: &Matcher,
+    options: &ReadOptions,
+    read: impl Fn(&mut Cursor<'_>) -> Result<T, Fault>,
+) -> Result<T, ReadError> {
+    let mut root = None;
+    for chunk in Splitter::new(input, matcher, options)? {
+        let chunk = chunk?;
+        if let Some(second) = chunk.spans().nth(usize::from(root.is_none())) {
+            let detail = "a second root element, where one document was expected".to_owned();
+            return Err(FileError::IllFormed { line: second.line, detail }.into());
+        }
+        let mut tally = chunk.read_records(matcher, options, |_, cursor| read(cursor).map(|value| root = Some(value)));
+        if let Some(rejected) = tally.rejected.pop() {
+            let (line, column) = (rejected.fault.line().unwrap_or(rejected.line), rejected.fault.column().unwrap_or(1));
+            return Err(ReadError::Content { line, column, fault: rejected.fault });
+        }
+    }
+    root.ok_or(FileError::Empty.into())
 }

@@ -6,12 +6,13 @@ use std::{
 };
 
 use xsdgen_plan::Name;
+use xsdgen_read::xml::Matcher;
 
 use crate::{
     any::AnyElement,
     error::WriteError,
     records::Selection,
-    schema::{DECLARATION, Schema, WriteOptions},
+    schema::{DECLARATION, Schema, WriteOptions, validate},
     term::Term,
     writer::{Surroundings, ToXml},
 };
@@ -30,6 +31,9 @@ pub struct RecordWriter<W: Write, T> {
     /// For each open element, its end tag and what it stands in.
     open: Vec<(String, Surroundings)>,
     has_root: bool,
+    /// What has the schema's rules, and whether records are checked by them.
+    matcher: Matcher,
+    validates: bool,
     record: PhantomData<fn(&T)>,
 }
 
@@ -43,6 +47,8 @@ impl<W: Write, T: ToXml> RecordWriter<W, T> {
             surroundings: schema.surroundings(&WriteOptions::default()),
             open: Vec::new(),
             has_root: false,
+            matcher: schema.roots().clone(),
+            validates: false,
             record: PhantomData,
         }
     }
@@ -50,6 +56,7 @@ impl<W: Write, T: ToXml> RecordWriter<W, T> {
     /// Sets how the document is written. Call it before anything is.
     pub fn with_options(mut self, options: WriteOptions) -> Self {
         self.surroundings.indent = options.indent.then_some(0);
+        self.validates = options.validate;
         self
     }
 
@@ -63,6 +70,10 @@ impl<W: Write, T: ToXml> RecordWriter<W, T> {
 
     /// Writes a record. If it is [invalid](WriteError::Invalid), none of it is written, and others may follow.
     pub fn write(&mut self, record: &T) -> Result<(), WriteError> {
+        if self.validates {
+            let alone = Surroundings { default: String::new(), indent: None, ..self.surroundings };
+            validate(alone.element(self.term, record)?.as_bytes(), &self.matcher)?;
+        }
         self.open_path()?;
         let text = self.surroundings.element(self.term, record)?;
         self.push(&text)

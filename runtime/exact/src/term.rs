@@ -23,6 +23,8 @@ pub enum Term {
     Declared(&'static str, &'static str),
     /// The content of an element whose `xsi:type` has this name.
     Derived(&'static str, &'static str),
+    /// The content of an element that has the type of this name by passing the test of an `xs:alternative`.
+    Chosen(&'static str, &'static str, &'static str),
 }
 
 impl Term {
@@ -41,7 +43,8 @@ impl Term {
             Self::Element(namespace, local)
             | Self::Defaulted(namespace, local, _)
             | Self::Declared(namespace, local)
-            | Self::Derived(namespace, local) => Some((namespace, local)),
+            | Self::Derived(namespace, local)
+            | Self::Chosen(namespace, local, _) => Some((namespace, local)),
             Self::Group | Self::AnyIn(_) | Self::AnyExcept(_) => None,
         }
     }
@@ -68,6 +71,7 @@ impl fmt::Display for Term {
             Self::AnyIn(listed) => write!(f, "an element of the namespaces {listed:?}"),
             Self::AnyExcept(listed) => write!(f, "an element outside the namespaces {listed:?}"),
             Self::Declared(_, local) | Self::Derived(_, local) => write!(f, "the xsi:type {local}"),
+            Self::Chosen(_, local, _) => write!(f, "the attributes that choose {local}"),
         }
     }
 }

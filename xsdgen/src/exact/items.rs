@@ -89,6 +89,11 @@ pub(super) enum Source {
     Declared(Name),
     /// The content of an element with this `xsi:type`.
     Derived(Name),
+    /// The content of an element that has this type by passing the test of an `xs:alternative`.
+    Chosen {
+        name: Name,
+        test: String,
+    },
 }
 
 /// Those that a wildcard admits, or else those that it does not.
@@ -163,6 +168,11 @@ impl Kind {
 impl Doc {
     pub fn new(given: &str, otherwise: impl Into<String>) -> Self {
         Self { given: given.to_owned(), otherwise: otherwise.into(), note: String::new() }
+    }
+
+    /// As how many fields a copy of it counts.
+    pub fn cost(&self) -> usize {
+        (self.given.len() + self.otherwise.len() + self.note.len()) / 256
     }
 }
 

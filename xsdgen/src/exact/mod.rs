@@ -11,8 +11,8 @@ mod records;
 
 use xsdgen_plan::Plan;
 
-use crate::Error;
 use crate::model::Model;
+use crate::{Error, rules};
 
 /// The module for `model`, with a first line that names the file `origin`. It streams the records of `plan`, if any.
 pub(crate) fn source(
@@ -24,5 +24,6 @@ pub(crate) fn source(
     let mut items = lower::items(model)?;
     let records = plan.map(|plan| records::find(&mut items, plan)).transpose()?;
     boxing::add_boxes(&mut items);
-    Ok(print::source(&items, records.as_ref(), &model.prefixes, entities, origin))
+    let rules = plan.map_or_else(|| rules::text(model, &[]), |plan| plan.rules.to_string());
+    Ok(print::source(&items, records.as_ref(), &model.prefixes, entities, &rules, origin))
 }

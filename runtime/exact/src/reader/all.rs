@@ -2,6 +2,8 @@
 
 use std::ops::RangeBounds;
 
+use xsdgen_plan::Name;
+
 use super::{FromXml, Next, Reader, Result, Stop};
 use crate::{
     order::Order,
@@ -39,19 +41,25 @@ impl<T> Slot<T> {
 
 /// A [`Slot`] of any type.
 pub trait Fill {
-    /// Takes the next child if it belongs here and there is room for it.
-    fn fill(&mut self, reader: &mut Reader<'_>) -> Result<bool>;
+    /// Takes the next child if it belongs here and there is room for it, and then gives its term.
+    fn fill(&mut self, reader: &mut Reader<'_>) -> Result<Option<Term>>;
+    /// What it gathers.
+    fn term(&self) -> Term;
     /// Whether it has as many as it must.
     fn is_satisfied(&self) -> bool;
 }
 
 impl<T: FromXml> Fill for Slot<T> {
-    fn fill(&mut self, reader: &mut Reader<'_>) -> Result<bool> {
+    fn fill(&mut self, reader: &mut Reader<'_>) -> Result<Option<Term>> {
         let before = self.items.len();
         if (before as u64) < self.limits.1 {
             self.items.extend(reader.optional(self.term)?);
         }
-        Ok(self.items.len() > before)
+        Ok((self.items.len() > before).then_some(self.term))
+    }
+
+    fn term(&self) -> Term {
+        self.term
     }
 
     fn is_satisfied(&self) -> bool {
@@ -62,13 +70,12 @@ impl<T: FromXml> Fill for Slot<T> {
 impl Reader<'_> {
     /// Fills `slots` from the children, for as long as one of them takes the next.
     pub fn all(&mut self, slots: &mut [&mut dyn Fill]) -> Result<Order> {
-        let mut order = Vec::new();
+        let (mut order, has_unnamed) = (Vec::new(), slots.iter().any(|slot| slot.term().name().is_none()));
         while let Next::Start(name) = self.peek()? {
-            let name = self.expand(name);
-            if !self.fill_one(slots)? {
-                break;
-            }
-            order.push(name);
+            // Once the child is read, its prefix may stand for nothing.
+            let found = has_unnamed.then(|| self.expand(name));
+            let Some(term) = slots.iter_mut().find_map(|slot| slot.fill(self).transpose()).transpose()? else { break };
+            order.extend(term.name().map(|(namespace, local)| Name::new(namespace, local)).or(found));
         }
         let Some(lacking) = slots.iter_mut().find(|slot| !slot.is_satisfied()) else { return Ok(Order(order)) };
         if matches!(self.next, Next::End) {
@@ -77,14 +84,5 @@ impl Reader<'_> {
             lacking.fill(self)?;
         }
         Err(Stop((!order.is_empty()).then(|| self.unexpected(false))))
-    }
-
-    fn fill_one(&mut self, slots: &mut [&mut dyn Fill]) -> Result<bool> {
-        for slot in slots {
-            if slot.fill(self)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }

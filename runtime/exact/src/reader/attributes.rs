@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, mem};
 
-use xsdgen_plan::Name;
+use xsdgen_plan::{Name, rules::Test};
 use xsdgen_read::{
     Fault,
     xml::{Attribute, QName},
@@ -47,6 +47,20 @@ impl<'a> Reader<'a> {
         let exact = namesakes().find(|(_, found)| found_in(found) == namespace);
         let (place, _) = exact.or_else(|| namesakes().find(|(_, found)| is_near(found_in(found))))?;
         Some(self.attributes.remove(place))
+    }
+
+    /// Whether the start tag gives its element the type of `term`.
+    pub(super) fn has_type(&self, term: Term) -> bool {
+        let (namespace, local) = term.name().unwrap_or_default();
+        let is_it = |found: &Name| found.local == local && self.same_namespace(&found.namespace, namespace);
+        match term {
+            Term::Derived(..) => self.xsi_type.as_ref().is_some_and(is_it),
+            Term::Chosen(.., test) => {
+                self.xsi_type.as_ref().is_none_or(is_it)
+                    && Test::from_text(test).is_some_and(|test| self.cursor.passes(&test))
+            }
+            _ => self.xsi_type.as_ref().is_none_or(is_it),
+        }
     }
 
     pub(crate) fn take_nil(&mut self) -> bool {

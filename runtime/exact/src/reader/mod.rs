@@ -92,6 +92,10 @@ impl<'a> Reader<'a> {
     /// Reads the element that `cursor` has just entered, as `term`.
     pub(crate) fn root<T: FromXml>(cursor: &mut Cursor<'a>, term: Term) -> std::result::Result<T, Fault> {
         let name = cursor.name();
+        if cursor.options().lenient || cursor.options().fill_defaults {
+            let message = "lenient and fill_defaults are for tables: the exact model keeps a document as it is";
+            return Err(cursor.fault("", faults::refusal(message)));
+        }
         let more_stack = cursor.options().stack_bytes().saturating_sub(ReadOptions::default().stack_bytes());
         let mut reader = Self {
             cursor: cursor.fork(),
@@ -164,12 +168,12 @@ impl<'a> Reader<'a> {
         let group = Outer::Group { taken: self.taken };
         match term {
             Term::Group => return Ok(group),
-            Term::Declared(..) | Term::Derived(..) if self.has_type(term) => {
+            Term::Declared(..) | Term::Derived(..) | Term::Chosen(..) if self.has_type(term) => {
                 self.xsi_type = None;
                 self.advance();
                 return Ok(group);
             }
-            Term::Declared(..) | Term::Derived(..) => {}
+            Term::Declared(..) | Term::Derived(..) | Term::Chosen(..) => {}
             _ => {
                 if let Next::Start(name) = self.peek()?
                     && self.text.is_empty()
@@ -188,15 +192,6 @@ impl<'a> Reader<'a> {
         match term.name() {
             Some((wanted, local)) => name.local == local && self.same_namespace(namespace(), wanted),
             None => term.admits(namespace()),
-        }
-    }
-
-    fn has_type(&self, term: Term) -> bool {
-        match (&self.xsi_type, term.name()) {
-            (Some(found), Some((wanted, local))) => {
-                found.local == local && self.same_namespace(&found.namespace, wanted)
-            }
-            _ => matches!(term, Term::Declared(..)),
         }
     }
 

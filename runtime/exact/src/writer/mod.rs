@@ -129,7 +129,7 @@ impl Writer {
             }
             Term::Derived(namespace, local) => self.attribute((XSI, "type"), &Name::new(namespace, local))?,
             Term::AnyIn(_) | Term::AnyExcept(_) => self.wildcard = Some(term),
-            Term::Group | Term::Declared(..) => {}
+            Term::Group | Term::Declared(..) | Term::Chosen(..) => {}
         }
         value.write(self)
     }

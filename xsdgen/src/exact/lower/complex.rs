@@ -100,6 +100,7 @@ impl<'m> Lowering<'m> {
             if let Some(default) = &default {
                 doc.note = format!("{} {}.", if is_fixed { "It must be" } else { "Its default is" }, code(default));
             }
+            self.spend(id, doc.cost())?;
             let owner = if model.attributes.is_global(used.attribute) { "" } else { owner };
             let ty = self.simple(declared.declared_type, owner)?;
             let field = Field::new(&name.local, doc, Source::Attribute { name: name.clone(), default, is_fixed }, ty);

@@ -7,6 +7,9 @@ use crate::emit::docs::code;
 use crate::exact::items::{Doc, Field, Kind, Source, Ty};
 use crate::model::{Block, Element, Id, Type};
 
+/// Only its `xsi:type` and its prefixes say what an element of an open type means. This keeps them, and `xsi:nil`.
+const ANY_CONTENT: Ty = Ty::Runtime("AnyContent");
+
 impl<'m> Lowering<'m> {
     /// What a document may have where `head` is referred to; `None` if it is abstract and nothing stands for it.
     pub(super) fn element_shape(&mut self, head: Id<Element>, doc: &'m str) -> Result<Option<Shape<'m>>, Error> {
@@ -24,56 +27,50 @@ impl<'m> Lowering<'m> {
     /// The field of an element in the type called `owner`. `doc` is that of a reference to it.
     pub(super) fn element(&mut self, id: Id<Element>, doc: &str, owner: &str) -> Result<Field, Error> {
         let (name, element, declared) = (self.model.name(id), self.model.get(id)?, self.model.type_of(id)?);
-        if !element.alternatives.is_empty() {
-            return Err(self.model.invalid(id, "has an xs:alternative, which --model exact does not support"));
-        }
         let mut doc = Doc::new(first_doc([doc, &element.doc]), format!("The element {}.", code(&name.local)));
         let mut default = element.value.as_ref().map(|it| it.value.text.clone()).filter(|text| !text.is_empty());
         if let Some(default) = &default {
             doc.note = format!("When it is empty, it means {}.", code(default));
         }
+        self.spend(id, doc.cost())?;
         let owner = if self.model.elements.is_global(id) { "" } else { owner };
-        let mut ty = if [Id::ANY_TYPE, Id::ANY_SIMPLE_TYPE].contains(&declared) {
-            // Only its `xsi:type` and its prefixes say what such an element means. It keeps `xsi:nil` too.
-            return Ok(Field::new(
-                &name.local,
-                doc,
-                Source::Element { name: name.clone(), default: None },
-                Ty::Runtime("AnyContent"),
-            ));
-        } else if self.model.complex(declared)?.is_some() {
-            self.with_subtypes(declared, element.block, owner)?
-        } else {
-            let plain = self.simple(declared, owner)?;
-            default.take_if(|_| self.takes_empty_text(&plain));
-            if default.is_some() { self.spelled(plain) } else { plain }
-        };
-        if element.nillable {
+        let mut ty = self.element_type(id, declared, owner)?;
+        let is_simple = self.model.complex(declared)?.is_none() && element.alternatives.is_empty();
+        default.take_if(|_| ty == ANY_CONTENT || self.takes_empty_text(&ty));
+        if is_simple && default.is_some() {
+            ty = self.spelled(ty);
+        }
+        if element.nillable && ty != ANY_CONTENT {
             ty = Ty::Nillable(ty.into());
         }
         Ok(Field::new(&name.local, doc, Source::Element { name: name.clone(), default }, ty))
     }
 
-    /// The type of an element that is declared with a complex type: an enum, if `xsi:type` can name another.
-    fn with_subtypes(&mut self, declared: Id<Type>, block: Block, owner: &str) -> Result<Ty, Error> {
-        let model = self.model;
-        let complex = |id| model.complex(id).ok().flatten();
-        let blocks = [block, complex(declared).map(|it| it.block).unwrap_or_default()];
-        let is_open = |extends: bool| !blocks.iter().any(|it| if extends { it.extension } else { it.restriction });
-        let mut types =
-            with_those_below([declared], &self.subtypes, |id| complex(id).is_some_and(|it| is_open(it.extends)));
-        self.spend(declared, types.len())?;
-        types.retain(|&id| {
-            (id == declared || model.types.is_global(id)) && complex(id).is_some_and(|it| !it.is_abstract)
-        });
-        if types.iter().all(|&id| id == declared) {
-            return Ok(Ty::Item(self.complex(declared, owner)?));
+    /// An enum, if `xsi:type` or an `xs:alternative` can give the element another type than the declared one.
+    fn element_type(&mut self, id: Id<Element>, declared: Id<Type>, owner: &str) -> Result<Ty, Error> {
+        let (model, element) = (self.model, self.model.get(id)?);
+        let mut types = self.concrete_types(declared, element.block)?;
+        let has_alternatives = !element.alternatives.is_empty();
+        if !has_alternatives && types.iter().all(|&it| it == declared) {
+            return self.content_type(declared, owner);
         }
-        let key = [&[declared], &types[..]].concat();
+        types.retain(|&it| it == declared || element.alternatives.iter().all(|each| each.chosen_type != it));
+        let key = (has_alternatives.then_some(id), declared, types.clone());
         if let Some(&known) = self.hierarchies.get(&key) {
             return Ok(Ty::Item(known));
         }
         let mut variants = Vec::new();
+        for each in &element.alternatives {
+            let name = model.name(each.chosen_type);
+            let doc = each.test.as_ref().map_or("Otherwise.".into(), |test| format!("Where {}.", code(&test.text)));
+            let source = Source::Chosen { name: name.clone(), test: model.test(each)?.to_text() };
+            variants.push(Field::new(
+                &name.local,
+                Doc::new("", doc),
+                source,
+                self.content_type(each.chosen_type, owner)?,
+            ));
+        }
         for id in types {
             let name = model.name(id);
             let (doc, source) = if id == declared {
@@ -81,12 +78,41 @@ impl<'m> Lowering<'m> {
             } else {
                 (format!("With the `xsi:type` {}.", code(&name.local)), Source::Derived(name.clone()))
             };
-            variants.push(Field::new(&name.local, Doc::new("", doc), source, Ty::Item(self.complex(id, owner)?)));
+            variants.push(Field::new(&name.local, Doc::new("", doc), source, self.content_type(id, owner)?));
         }
-        let name = &model.name(declared).local;
-        let doc = Doc::new("", format!("The type {}, or one that is derived from it.", code(name)));
-        let id = self.items.add(&format!("any {name}"), Some(""), doc, Kind::Enum(variants));
-        self.hierarchies.insert(key, id);
-        Ok(Ty::Item(id))
+        let (name, doc) = match (&model.name(id).local, &model.name(declared).local) {
+            (name, _) if has_alternatives => (name, format!("The types that {} may have.", code(name))),
+            (_, name) => (name, format!("The type {}, or one that is derived from it.", code(name))),
+        };
+        let item = self.items.add(&format!("any {name}"), Some(""), Doc::new("", doc), Kind::Enum(variants));
+        self.hierarchies.insert(key, item);
+        Ok(Ty::Item(item))
+    }
+
+    /// `declared` and the complex types that an `xsi:type` may name in its place, but for abstract ones.
+    fn concrete_types(&mut self, declared: Id<Type>, block: Block) -> Result<Vec<Id<Type>>, Error> {
+        let model = self.model;
+        let Some(own) = model.complex(declared)?.filter(|_| declared != Id::ANY_TYPE) else {
+            return Ok(vec![declared]);
+        };
+        let complex = |id| model.complex(id).ok().flatten();
+        let is_open =
+            |extends| ![block, own.block].iter().any(|it| if extends { it.extension } else { it.restriction });
+        let mut types =
+            with_those_below([declared], &self.subtypes, |id| complex(id).is_some_and(|it| is_open(it.extends)));
+        self.spend(declared, types.len())?;
+        types.retain(|&id| {
+            (id == declared || model.types.is_global(id)) && complex(id).is_some_and(|it| !it.is_abstract)
+        });
+        Ok(types)
+    }
+
+    /// What is in an element of just this type.
+    fn content_type(&mut self, id: Id<Type>, owner: &str) -> Result<Ty, Error> {
+        match self.model.complex(id)? {
+            _ if id == Id::ANY_TYPE || id == Id::ANY_SIMPLE_TYPE => Ok(ANY_CONTENT),
+            Some(_) => self.complex(id, owner).map(Ty::Item),
+            None => self.simple(id, owner),
+        }
     }
 }

@@ -84,6 +84,7 @@ impl<'m> Lowering<'m> {
             _ => {
                 let name = self.field_name(&particle);
                 let id = self.group(particle, false, owner)?;
+                self.budget = self.budget.saturating_sub(self.items[id].doc.cost());
                 Field::new(&name, self.items[id].doc.clone(), Source::Group, Ty::Item(id))
             }
         };

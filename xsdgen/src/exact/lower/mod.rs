@@ -41,6 +41,9 @@ pub(super) fn items(model: &Model) -> Result<Items, Error> {
     Ok(lowering.items)
 }
 
+/// What an enum of types is made from: an element that has alternatives, a declared type, and what may stand for it.
+type Hierarchy = (Option<Id<Element>>, Id<Type>, Vec<Id<Type>>);
+
 struct Lowering<'m> {
     model: &'m Model,
     items: Items,
@@ -56,8 +59,7 @@ struct Lowering<'m> {
     /// The complex types that have an item, and those whose item has its fields.
     waiting: Vec<Id<Type>>,
     defined: HashSet<Id<Type>>,
-    /// The enum of a type with those of its subtypes that an element allows.
-    hierarchies: HashMap<Vec<Id<Type>>, ItemId>,
+    hierarchies: HashMap<Hierarchy, ItemId>,
     /// The item of each group, and whether text is among its parts. A subtype shares the groups of its base.
     groups: HashMap<(Shape<'m>, bool), ItemId>,
     budget: usize,

@@ -65,9 +65,14 @@ impl Printer<'_> {
 
     /// The reader and the writer have the same methods. Those of the writer take the `value` too.
     fn call(&self, field: &Field, value: Option<TokenStream>) -> TokenStream {
-        let arguments = match (&field.source, self.term(field)) {
+        // Only a reader needs a default or a test.
+        let term = match &field.source {
+            Source::Element { name, .. } if value.is_some() => Some(self.name(name)),
+            Source::Chosen { .. } if value.is_some() => Some(quote!(xml::Group)),
+            _ => self.term(field),
+        };
+        let arguments = match (&field.source, term) {
             (Source::Attribute { name, .. }, _) => vec![self.name(name)],
-            (Source::Element { name, .. }, _) if value.is_some() && !field.is_repeated() => vec![self.name(name)],
             (_, Some(term)) if field.is_repeated() => vec![term, occurs(field.bounds)],
             (_, term) => Vec::from_iter(term),
         };
@@ -96,6 +101,10 @@ impl Printer<'_> {
                 let kind = if matches!(field.source, Source::Declared(_)) { quote!(Declared) } else { quote!(Derived) };
                 let name = parts(name);
                 quote!(xml::#kind(#name))
+            }
+            Source::Chosen { name, test } => {
+                let name = parts(name);
+                quote!(xml::Chosen(#name, #test))
             }
             Source::Group => quote!(xml::Group),
             _ => return None,

@@ -18,6 +18,13 @@ impl Printer<'_> {
                 SCHEMA.read(input, &xml::ReadOptions::default())
             }
         };
+        let read_str = quote! {
+            #[doc = " Reads a whole document that is already text, whatever encoding it declares."]
+            #[allow(dead_code)]
+            pub fn read_str(text: &str) -> Result<Document, xml::ReadError> {
+                SCHEMA.read_str(text, &xml::ReadOptions::default())
+            }
+        };
         let write = quote! {
             #[doc = " Writes a whole document, indented and in UTF-8."]
             #[allow(dead_code)]
@@ -26,7 +33,7 @@ impl Printer<'_> {
             }
         };
         let streams = records.into_iter().flat_map(|records| self.streams(records));
-        let first = [quote! { use xsdgen_runtime::exact as xml; }, read, write];
+        let first = [quote! { use xsdgen_runtime::exact as xml; }, read, read_str, write];
         first.into_iter().chain(streams).chain([self.schema(entities), self.namespaces()]).collect()
     }
 
@@ -37,7 +44,7 @@ impl Printer<'_> {
         let entities = (!entities.is_empty()).then(|| quote!(.with_entities(&[#(#pairs),*])));
         quote! {
             #[doc = " Reads and writes whole documents with other options."]
-            pub static SCHEMA: xml::Schema<Document> = xml::Schema::new(&[#(#prefixes),*]) #entities;
+            pub static SCHEMA: xml::Schema<Document> = xml::Schema::new(&[#(#prefixes),*], RULES) #entities;
         }
     }
 
@@ -46,7 +53,7 @@ impl Printer<'_> {
         quote!(#(#[doc = " A namespace of the schema."] pub const #constants: &str = #namespaces;)*)
     }
 
-    fn streams(&self, records: &Records) -> [TokenStream; 3] {
+    fn streams(&self, records: &Records) -> [TokenStream; 4] {
         let record = self.ty(&records.record.ty);
         // A parameter named like the record's type would hide it.
         let is_hidden =
@@ -68,6 +75,13 @@ impl Printer<'_> {
                 xml::Records::new(&SCHEMA, &RECORDS, input)
             }
         };
+        let read_str = quote! {
+            #[doc = " Streams the records of a document that is already text, whatever encoding it declares."]
+            #[allow(dead_code)]
+            pub fn records_from_str(text: &str) -> xml::Records<&[u8], #record> {
+                xml::Records::from_text(&SCHEMA, &RECORDS, text)
+            }
+        };
         let write = quote! {
             #[doc = " Starts a document that is written a record at a time."]
             #[allow(dead_code)]
@@ -78,7 +92,7 @@ impl Printer<'_> {
         let selection = quote! {
             static RECORDS: xml::Selection = xml::Selection { term: #term, level: #level, names: #names, roots: #roots, path: #path };
         };
-        [read, write, selection]
+        [read, read_str, write, selection]
     }
 
     fn name_list(&self, names: &[Name]) -> TokenStream {

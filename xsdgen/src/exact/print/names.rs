@@ -39,7 +39,7 @@ impl<'i> Names<'i> {
 
         let fields = used.iter().flat_map(|&id| items[id].kind.fields());
         let around = records.into_iter().flat_map(|it| it.names.iter().chain(&it.roots).chain(&it.path));
-        let mut constants = Scope::new(Case::Upper, "ns", &["SCHEMA", "RECORDS"]);
+        let mut constants = Scope::new(Case::Upper, "ns", &["SCHEMA", "RECORDS", "RULES"]);
         let mut namespaces = BTreeMap::new();
         for namespace in fields.flat_map(namespaces_of).chain(around.map(|name| &*name.namespace)) {
             if !namespace.is_empty() && !namespaces.contains_key(namespace) {
@@ -66,6 +66,7 @@ fn namespaces_of(field: &Field) -> Vec<&str> {
         Source::Attribute { name, .. }
         | Source::Element { name, .. }
         | Source::Declared(name)
+        | Source::Chosen { name, .. }
         | Source::Derived(name) => {
             vec![&name.namespace]
         }
