@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crate::plan::{Layout, LayoutOptions, Plan, TooWide};
+use crate::sql::Relations;
 use crate::{Builder, Error, Model, Selection};
 use clap::builder::RangedU64ValueParser;
 use clap::{CommandFactory, Parser, ValueEnum};
@@ -60,13 +61,25 @@ struct Flags {
     entities: Vec<PathBuf>,
 
     /// How often one type is expanded along a path; deeper, it is JSON
-    #[arg(long, value_name = "N", value_parser = positive(), help_heading = "With --emit schema")]
+    #[arg(long, value_name = "N", value_parser = positive(), help_heading = "With --emit schema or sql")]
     #[arg(default_value_t = LayoutOptions::default().max_recursion_depth)]
     max_recursion_depth: usize,
     /// The most leaves in a table; the deepest structs become JSON to fit
-    #[arg(long, value_name = "N", value_parser = positive(), help_heading = "With --emit schema")]
+    #[arg(long, value_name = "N", value_parser = positive(), help_heading = "With --emit schema or sql")]
     #[arg(default_value_t = LayoutOptions::default().max_columns)]
     max_columns: usize,
+    /// Whether lists and structs are nested columns, or each list is a table; SQL is always relational
+    #[arg(long, value_enum, help_heading = "With --emit schema or sql")]
+    layout: Option<LayoutFlag>,
+    /// Copy this value of the record into every relational table
+    #[arg(long, value_name = "PATH,...", value_delimiter = ',', help_heading = "With --emit schema or sql")]
+    key: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum LayoutFlag {
+    Nested,
+    Relational,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -83,6 +96,8 @@ enum Emit {
     Rust,
     /// The Arrow schema of each table, as a tree
     Schema,
+    /// The DDL of the relational tables, with their keys
+    Sql,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -133,27 +148,40 @@ fn output(flags: Flags) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     let mut options = LayoutOptions::default();
     options.max_recursion_depth = flags.max_recursion_depth;
     options.max_columns = flags.max_columns;
-    let text = match flags.emit {
-        Emit::Rust => builder.source()?,
-        Emit::Schema if flags.model == ModelFlag::Exact => {
-            return Err(
-                Error::InvalidOptions { reason: "--emit schema prints tables, and --model exact has none" }.into()
-            );
+    let refuse = |reason| Err(Error::InvalidOptions { reason }.into());
+    let text = match (flags.emit, flags.layout) {
+        (Emit::Rust, None) if flags.key.is_empty() => builder.source()?,
+        (Emit::Rust, _) => return refuse("--layout and --key need --emit schema or --emit sql"),
+        _ if flags.model == ModelFlag::Exact => {
+            return refuse("--emit schema prints tables, and --model exact has none; the same goes for --emit sql");
         }
-        Emit::Schema => trees(&builder.plan()?, &options)?,
+        (Emit::Sql, Some(LayoutFlag::Nested)) => return refuse("--emit sql prints relational tables, not nested ones"),
+        (Emit::Sql, _) => Relations::new(&layouts(&builder.plan()?, &options)?, &flags.key)?.ddl(),
+        (Emit::Schema, Some(LayoutFlag::Relational)) => {
+            Relations::new(&layouts(&builder.plan()?, &options)?, &flags.key)?.schemas()
+        }
+        (Emit::Schema, _) if flags.key.is_empty() => trees(&layouts(&builder.plan()?, &options)?),
+        (Emit::Schema, _) => return refuse("--key needs --layout relational"),
     };
     Ok(text.into_bytes())
 }
 
-fn trees(plan: &Plan, options: &LayoutOptions) -> Result<String, TooWide> {
-    plan.tables.iter().try_for_each(|table| options.check(plan, table))?;
-    let tree = |table| {
+fn layouts<'p>(plan: &'p Plan, options: &LayoutOptions) -> Result<Vec<(&'p str, Layout<'p>)>, TooWide> {
+    let layout = |table| {
+        options.check(plan, table)?;
         let layout = Layout::new(plan, table, options);
         let name = table.name();
         if let Some(levels) = layout.cut_below {
             eprintln!("warning: to keep {name} small enough, structs below level {levels} are JSON strings");
         }
+        Ok((name, layout))
+    };
+    plan.tables.iter().map(layout).collect()
+}
+
+fn trees(tables: &[(&str, Layout<'_>)]) -> String {
+    let tree = |(name, layout): &(_, Layout<'_>)| {
         layout.to_string().lines().fold(format!("{name}\n"), |tree, line| tree + "  " + line + "\n")
     };
-    Ok(plan.tables.iter().map(tree).collect::<Vec<_>>().join("\n"))
+    tables.iter().map(tree).collect::<Vec<_>>().join("\n")
 }

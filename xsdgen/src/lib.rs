@@ -38,6 +38,8 @@ mod rules;
 mod schema;
 mod selection;
 mod source;
+#[cfg(feature = "cli")]
+mod sql;
 mod xsd;
 
 #[cfg(feature = "emit")]
