@@ -14,7 +14,7 @@ pub(super) fn counts(dataset: &Dataset<'_>) -> Result<impl Fn(&str) -> bool + us
 }
 
 /// A text that is another whenever the current articles may be.
-pub(super) fn state(dataset: &Dataset<'_>) -> Result<String, HookError> {
+pub(crate) fn state(dataset: &Dataset<'_>) -> Result<String, HookError> {
     Ok(format!("{} from {}", dataset.fingerprint(), first_year(dataset)?.unwrap_or(0)))
 }
 

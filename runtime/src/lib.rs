@@ -52,7 +52,7 @@ pub use xsdgen_read::{
 #[cfg(feature = "pipeline")]
 pub use xsdgen_tables::hooks;
 #[cfg(feature = "flat")]
-pub use xsdgen_tables::{Nodes, PathError, flatten, infer};
+pub use xsdgen_tables::{Nodes, PathError, flatten, infer, relational};
 #[cfg(feature = "arrow")]
 pub use {arrow_array, arrow_buffer, arrow_schema};
 pub use {chrono, serde};

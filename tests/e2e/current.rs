@@ -113,6 +113,29 @@ fn however_the_files_come_and_go_over_runs_the_table_is_the_models() {
 }
 
 #[test]
+fn relational_tables_have_the_children_of_the_live_articles_only() {
+    for (seed, format) in [(1, "parquet"), (2, "jsonl"), (3, "arrow")] {
+        let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(seed));
+        let mut mirror = Mirror::new();
+        for numbers in [1..4, 3..6] {
+            mirror.extend(random_mirror(&sandbox, &mut rng, numbers));
+            let select = format!("{NARROW},MedlineCitation.Article.Language,MedlineCitation.GeneralNote");
+            sandbox
+                .run(&format!("{LOAD} {select} --current --layout relational --key MedlineCitation._Owner -f {format}"))
+                .exits(0);
+            for table in [CURRENT.to_owned(), format!("{CURRENT}__language")] {
+                let marks: Vec<String> =
+                    serde_json::from_value(sandbox.column(&table, "/medline_citation_owner")).unwrap();
+                assert_eq!(sorted(marks.into_iter()), model(&mirror), "{table} as {format}");
+            }
+            assert_eq!(sandbox.report()["tables"]["pubmed_article_current__general_note"], 0);
+        }
+        let without_pmid = format!("{LOAD} --current --layout relational --select MedlineCitation._Owner");
+        sandbox.run(&without_pmid).exits(2).says("--current needs MedlineCitation.PMID");
+    }
+}
+
+#[test]
 fn an_update_rewrites_only_the_parts_that_lose_a_row() {
     let sandbox = Sandbox::new();
     let update = |pmids: &[u32], mark: &str| Update {

@@ -48,15 +48,7 @@ impl<'p> Namer<'p> {
     pub fn values<V>(&mut self, relation: &str, part: &Part<V>) -> Vec<String> {
         let mut scope = Scope::new(self.pins.entry(columns_of(relation)).or_default());
         scope.claim(RECORD_KEY, RECORD_KEY, identifier::column);
-        let wish = |(way, _): &(Way<'_>, _)| {
-            let mut names = ends(self.naming, way, part.list);
-            // A value that is named like a key or a position is told from that by the name of its list.
-            if part.parent.is_some() && scope.is_taken(&identifier::column(&names[names.len() - 1])) {
-                names.push(words(self.naming, &[part.list, &names[names.len() - 1]]));
-            }
-            Wish { place: format!("{VALUE}{}", way.place), names }
-        };
-        let wishes: Vec<_> = part.values.iter().map(wish).collect();
+        let wishes: Vec<_> = part.values.iter().map(|(way, _)| wish(self.naming, VALUE, way, part, &scope)).collect();
         scope.grant(&wishes, identifier::column)
     }
 
@@ -108,11 +100,9 @@ impl<'p> Namer<'p> {
         let mut scope = Scope::new(self.pins.entry(columns_of(root)).or_default());
         let copy = |&Found { part, value: at, .. }: &Found| {
             let (way, value) = &parts[part].values[at];
-            let place = format!("copy {}", way.place);
-            let name = match part {
-                0 => names[at].clone(),
-                _ => scope.claim(&place, &ends(self.naming, way, parts[part].list)[0], identifier::column),
-            };
+            let wish = wish(self.naming, "copy ", way, &parts[part], &scope);
+            let place = wish.place.clone();
+            let name = if part == 0 { names[at].clone() } else { scope.grant(&[wish], identifier::column).remove(0) };
             (place, Attribute { name, role: Role::Copy(part, way.leaf(*value)) })
         };
         keys.iter().filter(|key| seen.insert((key.part, key.value))).map(copy).collect()
@@ -146,6 +136,15 @@ pub fn has_table(pins: &Pins, table: &str) -> bool {
 
 fn columns_of(relation: &str) -> String {
     format!("relational columns of {relation}")
+}
+
+/// The wish of a column of this `kind`, for the value that `way` leads to in `part`.
+fn wish<V>(naming: Naming, kind: &str, way: &Way<'_>, part: &Part<V>, scope: &Scope<'_>) -> Wish {
+    let mut names = ends(naming, way, part.list);
+    // The name of its list tells it from a key or a position of the same name.
+    let longest = names.last().filter(|name| part.parent.is_some() && scope.is_taken(&identifier::column(name)));
+    names.extend(longest.map(|name| words(naming, &[part.list, name])));
+    Wish { place: format!("{kind}{}", way.place), names }
 }
 
 /// The ends of `way` as names, from the shortest. What has no name of its own has that of its `list`.

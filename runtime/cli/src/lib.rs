@@ -7,6 +7,7 @@ mod error;
 mod flags;
 mod invocation;
 mod layers;
+mod layout;
 mod modes;
 
 use std::env;
@@ -21,7 +22,7 @@ use clap::{Arg, ArgMatches, Args};
 use clap_complete::Shell;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use xsdgen_columns::hook::HookError;
-use xsdgen_columns::{Conversion, Converter};
+use xsdgen_columns::Converter;
 use xsdgen_load::{Input, Pipeline, Preview, Settings, Status, Verify};
 use xsdgen_plan::Plan;
 use xsdgen_tables::hooks::Transforms;
@@ -30,6 +31,7 @@ use self::console::{Console, printable, say};
 pub use self::error::Error;
 use self::flags::{ColumnFlags, ProcessFlags, ReadFlags, TargetFlags};
 pub use self::invocation::Invocation;
+use self::layout::LayoutFlags;
 
 const COMPLETIONS: &str = "completions";
 
@@ -64,7 +66,8 @@ impl Command {
         let command = clap::Command::new(name.to_owned()).version(env!("CARGO_PKG_VERSION")).max_term_width(120);
         let command = Settings::augment_args(command);
         let command = if plan.is_none() { TargetFlags::augment_args(command) } else { command };
-        let command = ProcessFlags::augment_args(ReadFlags::augment_args(ColumnFlags::augment_args(command)));
+        let command = LayoutFlags::augment_args(ColumnFlags::augment_args(command));
+        let command = ProcessFlags::augment_args(ReadFlags::augment_args(command));
         let completions = Arg::new(COMPLETIONS).long(COMPLETIONS).value_name("SHELL").exclusive(true);
         let completions = completions.value_parser(clap::value_parser!(Shell)).help("Print a completion script");
         Self {
@@ -191,8 +194,10 @@ impl Command {
     /// The pipeline that `invocation` asks for, ready to [run](Pipeline::run).
     pub fn pipeline(self, invocation: &Invocation) -> Result<Pipeline, Error> {
         invocation.settings().check()?;
-        let conversion = Conversion::new((self.converter)(invocation)?.into());
-        let conversion = conversion.with_source_columns(invocation.table_options().source_columns);
+        let conversion = layout::conversion((self.converter)(invocation)?.into(), invocation)?;
+        let converter = conversion.converter();
+        let unable = |error| Error::refused(format!("--validate: the input {error}"));
+        converter.matcher().check_options(converter.options()).map_err(unable)?;
         let pipeline = Pipeline::running(invocation.settings().clone(), conversion);
         let pipeline = pipeline.noting(invocation.flags_as_json(&self.definition));
         self.configure.into_iter().try_fold(pipeline, |pipeline, change| change(invocation, pipeline))

@@ -271,7 +271,8 @@ impl Pipeline {
         self.check_names()?;
         self.check_hooks(self.tables())?;
         Ok(Target::new(self.tables().iter().map(|table| (&*table.name, &*table.schema)), converter.is_inferred())
-            .remembering(converter.memory()))
+            .remembering(converter.memory())
+            .pinning(converter.pins()))
     }
 
     pub(crate) fn check_names(&self) -> Result<(), Error> {
