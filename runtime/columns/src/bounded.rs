@@ -8,8 +8,13 @@ use xsdgen_read::{Fault, Reason};
 
 use crate::converter::{Converted, Converter};
 
+/// What a chunk may become. An ordinary one stays far below it, and so is read only once.
+const CHUNK_BYTES: usize = 64 << 20;
+/// What a piece may become. Several wait to be written together.
+const PIECE_BYTES: usize = 8 << 20;
 /// What the arrays of one record may take beside its texts.
 const RECORD_BYTES: usize = 1 << 30;
+const PIECES: usize = 8;
 
 /// How much one attempt at some records may make of them.
 #[derive(Debug, Clone, Copy)]
@@ -55,7 +60,25 @@ impl Room {
     }
 }
 
-/// What `attempt` makes of `chunk`, with all the room that it needs.
+/// What `attempt` makes of `chunk`. It gives `None` if that does not fit the room, and is then given pieces.
+///
+/// Each piece is converted twice: for the tally, which is needed first, and when its batches are asked for.
 pub fn bounded(chunk: &Chunk, attempt: impl Fn(&Chunk, Room) -> Option<Converted> + Send + 'static) -> Converted {
-    attempt(chunk, Room::new(chunk, usize::MAX)).expect("the room has no end")
+    if let Some(whole) = attempt(chunk, Room::new(chunk, CHUNK_BYTES)) {
+        return whole;
+    }
+    let (mut tally, mut pieces) = (Tally::default(), Vec::new());
+    let split = |chunk: &Chunk| Vec::from_iter(chunk.split(PIECES)).into_iter().rev();
+    let mut open = Vec::from_iter(split(chunk));
+    while let Some(piece) = open.pop() {
+        match attempt(&piece, Room::new(&piece, PIECE_BYTES)) {
+            Some(converted) => {
+                tally.merge(converted.tally);
+                pieces.push(piece);
+            }
+            None => open.extend(split(&piece)),
+        }
+    }
+    let again = move |piece| attempt(&piece, Room::new(&piece, PIECE_BYTES)).expect("it has fitted before").batches;
+    Converted::new(pieces.into_iter().flat_map(again), tally)
 }
