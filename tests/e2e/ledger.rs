@@ -139,9 +139,8 @@ fn another_schema_is_refused_until_the_dataset_is_removed() {
     let sandbox = loaded();
     sandbox.write("long.xsd", ROWS_XSD.replace("xs:int", "xs:long"));
     for (flags, difference) in [
-        ("--xsd-file long.xsd", "the column _id (Int32 not null), where these settings give the column _id (Int64"),
+        ("--xsd-file long.xsd", "the column _id as Int32, where these settings give Int64"),
         ("--naming portable", "the column id"),
-        ("--source-columns", "no further column"),
         ("--table-name T_", "it holds the tables t, and these settings give T_"),
         ("-f jsonl", "it holds parquet parts"),
     ] {

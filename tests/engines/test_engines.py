@@ -47,12 +47,12 @@ def run(command, *flags):
     subprocess.run([Path(os.environ["BIN"], command), "--quiet", *map(str, flags)], check=True)
 
 
-def load(folder, tag, records):
+def load(folder, tag, records, name="in.xml", xsd=XSD):
     """The folder of a table of `records`."""
-    source = folder / "in.xml"
+    source = folder / name
     source.write_text(f"<rows>{records}</rows>")
     table = ["--dataset-name", "d", "--table-name", "t", "--types", "rich"]
-    run("xmltoarrow", "--xsd-file", XSD, "--xml-tag", tag, *table, "-i", source, "-o", folder)
+    run("xmltoarrow", "--xsd-file", xsd, "--xml-tag", tag, *table, "-i", source, "-o", folder)
     return folder / "d" / "t"
 
 
@@ -136,6 +136,61 @@ def test_parts_of_an_earlier_release_beside_new_ones(read_mixed, tmp_path, name)
     folder = load(tmp_path, "nested", NESTED)
     shutil.copy(HERE / "arrow-names.parquet", folder / name)
     assert plain(read_mixed(folder)) == [EARLIER_ROW, *NESTED_ROWS]
+
+
+def optional(field):
+    kind = field.type
+    if pyarrow.types.is_struct(kind):
+        kind = pyarrow.struct(map(optional, kind))
+    elif pyarrow.types.is_list(kind):
+        kind = pyarrow.list_(optional(kind.value_field))
+    return field.with_type(kind).with_nullable(True)
+
+
+def union_schema(folder):
+    union = pyarrow.unify_schemas(map(pq.read_schema, folder.glob("*.parquet")), promote_options="permissive")
+    return pyarrow.schema(map(optional, union))
+
+
+def union_by_pyarrow(folder, _):
+    return pyarrow.dataset.dataset(folder, schema=union_schema(folder)).to_table()
+
+
+def union_by_duckdb(folder, _):
+    return pyarrow.table(duckdb.read_parquet(f"{folder}/*.parquet", union_by_name=True).arrow())
+
+
+def union_by_polars(folder, _):
+    parts = [polars.scan_parquet(part) for part in folder.glob("*.parquet")]
+    return polars.concat(parts, how="diagonal_relaxed").collect().to_arrow()
+
+
+def union_by_datafusion(folder, _):
+    return datafusion.SessionContext().read_parquet(f"{folder}/", schema=union_schema(folder)).to_arrow_table()
+
+
+def union_by_spark(folder, request):
+    return request.getfixturevalue("spark").read.option("mergeSchema", True).parquet(str(folder)).toArrow()
+
+
+read_union = reading(union_by_pyarrow, union_by_duckdb, union_by_polars, union_by_datafusion, union_by_spark)
+
+
+@pytest.mark.parametrize("place", ["top", "list"])
+def test_parts_of_a_schema_that_grew(read_union, request, tmp_path, place):
+    is_oldest = Path(sys.prefix).name == "oldest"
+    if place == "list" and is_oldest and request.node.callspec.params["read_union"] not in (union_by_polars, union_by_spark):
+        request.applymarker(pytest.mark.xfail(reason="it cannot add a field within a struct", strict=True))
+    after = '<xs:element name="{}" type="xs:{}"'.format(*(("tag", "string") if place == "top" else ("n", "int")))
+    grown = tmp_path / "grown.xsd"
+    grown.write_text(XSD.read_text().replace(after, f'<xs:element name="new" type="xs:int"/>{after}'))
+    record = "<nested><id>{}</id>{top}<part>{list}<n>1</n></part></nested>"
+    empty = {"top": "", "list": ""}
+    load(tmp_path, "nested", record.format(1, **empty))
+    folder = load(tmp_path, "nested", record.format(2, **empty | {place: "<new>7</new>"}), "later.xml", grown)
+    rows = plain(read_union(folder))
+    assert [(row if place == "top" else row["part"][0])["new"] for row in rows] == [None, 7]
+    assert [row["part"][0]["n"] for row in rows] == [[1], [1]]
 
 
 def test_the_articles_of_pubmed(read, tmp_path):

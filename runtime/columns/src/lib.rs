@@ -26,6 +26,6 @@ pub use memory::{Held, HeldColumns, Memory};
 pub use names::{rename_batch, retype};
 pub use output::OutputTable;
 pub use reader::BatchReader;
-pub use schema::scalar_type;
+pub use schema::{scalar_type, xml_step};
 pub use source::{Document, Origins, Source, SourceColumn};
 pub use tables::{TableError, TableOptions, Tables, nearest, position};

@@ -19,6 +19,9 @@ pub struct OutputTable {
     pub keeps_columns: bool,
     /// The one kind of record that fills it. Who reads only this table then passes over the other kinds.
     pub kind: Option<usize>,
+    /// What each named field of its columns is read from, each before those within it; empty where that is not known.
+    #[doc(hidden)]
+    pub steps: Arc<[String]>,
     columns: SchemaRef,
     schema: SchemaRef,
     /// What each field of `schema` holds that `columns` lacks.
@@ -30,7 +33,16 @@ impl OutputTable {
     pub fn new(name: impl Into<String>, columns: impl Into<SchemaRef>) -> Self {
         let (name, columns) = (name.into(), columns.into());
         let schema = Arc::clone(&columns);
-        Self { name, keeps_name: false, keeps_columns: false, kind: None, columns, schema, added: Vec::new() }
+        Self {
+            name,
+            keeps_name: false,
+            keeps_columns: false,
+            kind: None,
+            steps: Arc::default(),
+            columns,
+            schema,
+            added: Vec::new(),
+        }
     }
 
     /// The columns that the converter fills.

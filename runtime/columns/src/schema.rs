@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, FieldRef, TimeUnit};
-use xsdgen_plan::{Column, Content, Kind};
+use xsdgen_plan::{Column, Content, Field as PlanField, Kind, Source};
 
 pub(crate) fn fields(columns: &[Column<'_>]) -> Vec<FieldRef> {
     columns.iter().map(field).map(Arc::new).collect()
@@ -21,6 +21,31 @@ fn field(column: &Column<'_>) -> Field {
     };
     let whole = if column.field.repeated { list_of(one) } else { one };
     annotate(whole, "comment", &column.field.doc).with_name(&*column.field.name).with_nullable(column.nullable)
+}
+
+/// Adds the [`steps`](crate::OutputTable::steps) of `columns`, which are the fields of `owner`.
+pub(crate) fn add_steps(columns: &[Column<'_>], owner: &PlanField, steps: &mut Vec<String>) {
+    for Column { field, content, .. } in columns {
+        // Publishers change their own namespace with each version.
+        let namespace = if field.xml.namespace == owner.xml.namespace { "" } else { &field.xml.namespace };
+        steps.push(match field.source {
+            Source::Attribute | Source::Child => {
+                xml_step(field.source == Source::Attribute, &field.xml.local, namespace)
+            }
+            _ => String::new(),
+        });
+        match content {
+            Content::Struct(inner) => add_steps(inner, field, steps),
+            Content::Map => steps.extend([String::new(), String::new()]),
+            _ => {}
+        }
+    }
+}
+
+/// How a catalog spells an attribute or a child.
+pub fn xml_step(is_attribute: bool, local: &str, namespace: &str) -> String {
+    let marker = if is_attribute { "@" } else { "" };
+    if namespace.is_empty() { format!("{marker}{local}") } else { format!("{marker}{{{namespace}}}{local}") }
 }
 
 /// The Arrow type of one value.

@@ -115,6 +115,11 @@ impl Tables {
             }));
             let mut table = OutputTable::new(name, Schema::new(schema::fields(&layout.columns)));
             (table.keeps_name, table.kind) = (plan.target == Target::Tag, Some(index));
+            if !options.inferred {
+                let mut steps = Vec::new();
+                schema::add_steps(&layout.columns, &plan.tables[index].record, &mut steps);
+                table.steps = steps.into();
+            }
             tables.push(table.with_source_columns(options.source_columns));
         }
         let (walker, matcher) = (Walker::new(plan), Matcher::of(plan));

@@ -60,7 +60,7 @@ fn open(part: impl Stored, format: Format, fields: &Fields) -> io::Result<Box<dy
         }
         Format::Arrow => Box::new(FileReader::try_new_buffered(part, None).map_err(io::Error::other)?),
         Format::Jsonl => {
-            let builder = arrow_json::ReaderBuilder::new(Schema::new(fields.clone()).into());
+            let builder = arrow_json::ReaderBuilder::new(Schema::new(narrow::optional(fields)).into());
             Box::new(builder.build(BufReader::new(part)).map_err(io::Error::other)?)
         }
     })

@@ -60,6 +60,16 @@ impl<W: Write + Send> PartWriter<W> {
         }
     }
 
+    /// The bytes that it holds in memory, and that [`release`](Self::release) would write.
+    pub fn held(&self) -> usize {
+        if let Encoder::Parquet(writer) = &self.0 { writer.held() } else { 0 }
+    }
+
+    /// Frees its memory, at the price of a shorter row group.
+    pub fn release(&mut self) -> io::Result<()> {
+        if let Encoder::Parquet(writer) = &mut self.0 { writer.release() } else { Ok(()) }
+    }
+
     /// Hands every byte to the sink, and gives that back.
     pub fn finish(self) -> io::Result<W> {
         let counted = match self.0 {

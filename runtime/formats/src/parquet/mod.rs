@@ -86,6 +86,22 @@ impl<W: Write + Send> Writer<W> {
         }
     }
 
+    pub(super) fn held(&self) -> usize {
+        match &self.0 {
+            Encoder::Direct(writer) => writer.held,
+            Encoder::General(writer) => writer.memory_size(),
+        }
+    }
+
+    /// Writes the open row group.
+    pub(super) fn release(&mut self) -> io::Result<()> {
+        let sink = match &mut self.0 {
+            Encoder::Direct(writer) => writer.flush().map(|()| writer.file.inner_mut()),
+            Encoder::General(writer) => writer.flush().map(|()| writer.inner_mut()),
+        };
+        sink.map_err(unwrap_io)?.flush()
+    }
+
     /// Hands every byte to the sink, and gives that back.
     pub fn finish(self) -> io::Result<W> {
         let sink = match self.0 {

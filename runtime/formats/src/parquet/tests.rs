@@ -89,10 +89,11 @@ fn random_array(rng: &mut Rng, field: &Field, len: usize) -> ArrayRef {
 fn round_trip(batches: &[RecordBatch], codec: Codec) -> Bytes {
     let mut writer = Writer::new(Vec::new(), batches[0].schema(), codec).unwrap();
     for (at, batch) in batches.iter().enumerate() {
-        let Encoder::Direct(direct) = &mut writer.0 else { panic!("{:?} is a plan's schema", batch.schema()) };
-        direct.write(batch).unwrap();
+        assert!(matches!(writer.0, Encoder::Direct(_)), "{:?} is a plan's schema", batch.schema());
+        writer.write(std::slice::from_ref(batch)).unwrap();
         if at == 0 {
-            direct.flush().unwrap();
+            writer.release().unwrap();
+            assert_eq!(writer.held(), 0);
         }
     }
     let file = Bytes::from(writer.finish().unwrap());

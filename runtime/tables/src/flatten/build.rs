@@ -97,7 +97,11 @@ impl Shared {
         if tree.columns.is_empty() {
             return Err(Error::NoColumns);
         }
-        let output = output(&config, &tree, table).with_source_columns(options.source_columns);
+        let mut output = output(&config, &tree, table).with_source_columns(options.source_columns);
+        if !structure.is_inferred {
+            let step = |draft: &Draft| if draft.is_mapped { String::new() } else { draft.wanted.xml.clone() };
+            output.steps = tree.order.iter().map(|&column| step(&drafts[column])).collect();
+        }
         let is_unused = |(path, name): &&(Path, String)| {
             structure.find(path).is_ok() && !output.schema().fields().iter().any(|field| field.name().starts_with(name))
         };

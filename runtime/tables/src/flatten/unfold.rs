@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field};
-use xsdgen_columns::{nearest, scalar_type};
+use xsdgen_columns::{nearest, scalar_type, xml_step};
 use xsdgen_plan::{Kind, LayoutOptions, Scalar};
 
 use super::{
@@ -16,7 +16,7 @@ use super::{
     tree::{Column, Group, Node, Take, Tree},
 };
 use crate::{
-    infer::{Candidate, xml_step},
+    infer::Candidate,
     path::{MAX_STEPS, absence},
 };
 

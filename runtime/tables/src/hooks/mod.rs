@@ -1,6 +1,5 @@
 //! Transforms: a record in, and rows of any declared tables out.
 
-mod compound;
 mod converter;
 mod leaf;
 mod rows;

@@ -1,5 +1,7 @@
 //! A serializer that puts a row into columns, and refuses whatever their schema does not hold.
 
+mod compound;
+
 use std::{cell::Cell, fmt};
 
 use arrow_schema::{DataType, Field};
@@ -7,10 +9,8 @@ use serde::ser::{self, Impossible, Serialize, Serializer};
 use xsdgen_columns::Column;
 use xsdgen_read::{Value, error::excerpt, typed::Tagged, walk::text::MAX_VALUE_BYTES};
 
-use super::{
-    compound::{Compound, Entries},
-    leaf,
-};
+use self::compound::{Compound, Entries};
+use super::leaf;
 
 /// Why a row does not fit its table, and where.
 #[derive(Debug, thiserror::Error)]

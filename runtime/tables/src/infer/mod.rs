@@ -37,7 +37,7 @@ pub use self::{error::Error, survey::Options};
 pub(crate) use self::{
     error::suggestion,
     outline::{DOCUMENT, Outline, Sharing},
-    pins::{Candidate, Namer, Pins, xml_step},
+    pins::{Candidate, Namer, Pins},
     remembered::Recollection,
     survey::{Around, Survey},
     types::grouped,

@@ -19,12 +19,6 @@ impl Pins {
     }
 }
 
-/// How an attribute or a child is spelt in a pin.
-pub(crate) fn xml_step(is_attribute: bool, local: &str, namespace: &str) -> String {
-    let marker = if is_attribute { "@" } else { "" };
-    if namespace.is_empty() { format!("{marker}{local}") } else { format!("{marker}{{{namespace}}}{local}") }
-}
-
 /// Something that needs a name.
 #[derive(Debug, Clone)]
 pub(crate) struct Candidate {

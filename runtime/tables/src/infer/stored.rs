@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use xsdgen_columns::{Held, HeldColumns, SourceColumn};
+use xsdgen_columns::{Held, HeldColumns, SourceColumn, xml_step};
 use xsdgen_plan::{Field, Kind, Naming, Plan, Scalar, Shape, Source, Struct, Target};
 
 use super::{
     outline::{DOCUMENT, Outline},
-    pins::{Candidate, Namer, Pins, xml_step},
+    pins::{Candidate, Namer, Pins},
     text::Form,
 };
 

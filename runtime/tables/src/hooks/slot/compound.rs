@@ -7,10 +7,10 @@ use serde::ser::{self, Serialize, Serializer};
 use xsdgen_columns::Column;
 use xsdgen_read::error::excerpt;
 
-use super::slot::{Done, Misfit, Slot};
+use super::{Done, Misfit, Slot};
 
 /// A value that is given piece by piece.
-pub(super) enum Compound<'c> {
+pub(in crate::hooks) enum Compound<'c> {
     Struct(Members<'c>),
     /// A list, or a map: a list of structs of a key and a value.
     List {
@@ -21,7 +21,7 @@ pub(super) enum Compound<'c> {
 }
 
 /// One row of a struct's columns.
-pub(super) struct Members<'c> {
+pub(in crate::hooks) struct Members<'c> {
     fields: &'c Fields,
     columns: &'c mut [Column],
     row: u32,
@@ -130,7 +130,7 @@ impl ser::SerializeStruct for Compound<'_> {
 }
 
 /// A struct or a map that is given as keys and values.
-pub(super) struct Entries<'c> {
+pub(in crate::hooks) struct Entries<'c> {
     compound: Compound<'c>,
     /// Serde may give a key in one call and its value in the next.
     key: serde_json::Value,
