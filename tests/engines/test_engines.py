@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,7 @@ import pyarrow.parquet as pq
 import pytest
 from pyiceberg.catalog.sql import SqlCatalog
 from pyspark.sql import SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
 
 HERE = Path(__file__).parent
 SAMPLES = HERE.parents[1] / "samples"
@@ -203,7 +205,20 @@ def test_the_articles_of_pubmed(read, tmp_path):
     assert pmids(read(folder)) == pmids(pq.read_table(folder)) != []
 
 
-@pytest.mark.parametrize(("tag", "records"), [("nested", NESTED), ("typed", TYPED)], ids=["nested", "typed"])
+BOTH_TABLES = pytest.mark.parametrize(("tag", "records"), [("nested", NESTED), ("typed", TYPED)], ids=["nested", "typed"])
+
+
+@BOTH_TABLES
+def test_the_spark_source_has_the_types_that_spark_expects(tmp_path, tag, records):
+    types = runpy.run_path(HERE.parents[1] / "python/package/xmltoarrow/spark/_types.py")
+    table = pq.read_table(load(tmp_path, tag, records))
+    declared = types["struct_type"](table.schema)
+    given = table.cast(pyarrow.schema(types["arrow_fields"](declared)))
+    assert from_arrow_schema(given.schema).simpleString() == declared.simpleString()
+    assert given.to_pylist() == table.to_pylist()
+
+
+@BOTH_TABLES
 def test_the_spark_source_gives_the_rows_of_the_parts(request, tmp_path, tag, records):
     source = pytest.importorskip("xmltoarrow.spark", reason="no wheel: .ci/python builds one")
     spark, folder = request.getfixturevalue("spark"), load(tmp_path, tag, records)
