@@ -317,6 +317,7 @@ fn records_that_cannot_be_read_are_not_said_to_be_absent() {
     sandbox.write("in/b.xml", "<r><i><a>long enough to be past the limit</a></i></r>");
     let done = sandbox.run(&format!("{ROWS} --max-record-bytes 20")).exits(2).says("b.xml").says("--max-record-bytes");
     assert!(!done.stderr.contains("E3"), "{}", done.stderr);
+    sandbox.run(&format!("{ROWS} --timeout 0.000000001")).exits(2).says("no record could be read").says("--timeout");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::holdings::{self, Holdings};
 use crate::ledger::{Entry, Part, to_json};
 use crate::names::{Mark, STATE_FOLDER, VERSION_FILE, part_name};
-use crate::watch::Watch;
+use crate::watch::{Event, Watch};
 
 /// The right to write to one dataset.
 pub(crate) struct Output {
@@ -39,6 +39,8 @@ impl Output {
             session.settle(&[STATE_FOLDER.to_owned()])?;
         }
         if let Some(catalog) = catalog {
+            let changes = to.catalog()?.map(|before| catalog.changes_since(&before));
+            changes.iter().flatten().for_each(|change| watch.tell(Event::Note(change)));
             session.keep_folder(&to.keys.ledger())?;
             session.put(&to.keys.catalog(), &to_json(&catalog))?;
             session.settle(std::slice::from_ref(&to.keys.state))?;

@@ -271,6 +271,7 @@ impl Pipeline {
         self.check_names()?;
         self.check_hooks(self.tables())?;
         Ok(Target::new(self.tables().iter().map(|table| (&*table.name, &*table.schema)), converter.is_inferred())
+            .tracing(self.conversion.tables())
             .remembering(converter.memory())
             .pinning(converter.pins()))
     }
