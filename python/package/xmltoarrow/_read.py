@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Literal
 
 from . import _native
-from ._errors import Error, Rejected, RejectedRecordError, SettingsError, warn, warn_of_skipped
+from ._errors import DamagedFileError, Error, Rejected, RejectedRecordError, SettingsError, warn, warn_of_skipped
 from ._files import File, Places, Source
 from ._settings import COMMANDS_ONLY, LOADING_ONLY, Setting, StrPath, refuse, to_flags
 
@@ -39,7 +39,7 @@ def read(
     """Opens one table of XML files, for DuckDB, Polars, pyarrow or a `for` loop to pull.
 
     Args:
-        source: A path, a folder, a URL, a list of those, or a binary file object. Any may be gzipped.
+        source: A path, a folder, a URL, a list of those, or a binary file object. Any may be packed, or an archive.
         preset: "pubmed", "uniprot", "uniref50", "uniref90", "uniref100" or "marcxml".
         xsd_file: An XSD or a DTD. `xml_tag` or `xml_level` chooses its records.
         table: Which table, if there are several: `PubmedArticle` or `pubmed_article`.
@@ -161,6 +161,11 @@ class Pass:
         if not self._reader._collects:
             raise RejectedRecordError(Rejected(*rows[0]))
         self._rejected.extend(map(Rejected._make, rows))
+
+    def reject_member(self, name: str, line: int | None, detail: str) -> None:
+        if not self._reader._collects:
+            raise DamagedFileError(f"{name}: {detail} (rejects='collect' reads on)")
+        self._rejected.append(Rejected(None, name, line, None, detail))
 
     def skip(self, counts: dict[str, int]) -> None:
         new = [path for path in counts if path not in self._skipped]

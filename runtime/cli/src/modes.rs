@@ -2,14 +2,13 @@
 
 mod samples;
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{ArgMatches, Args, FromArgMatches};
 use xsdgen::Schema;
 use xsdgen_columns::{Converter, Tables};
-use xsdgen_load::{Input, Settings};
+use xsdgen_load::{FirstPass, Settings};
 use xsdgen_plan::{LayoutOptions, Naming};
 use xsdgen_read::{FileError, MixedContent, ReadOptions, Reason, TextMode};
 use xsdgen_tables::Nodes;
@@ -35,9 +34,12 @@ struct ModeFlags {
 /// Print an XSD for sample documents.
 #[derive(Debug, Args)]
 struct InferFlags {
-    /// The samples, plain or gzipped: files, folders, or - for standard input.
+    /// The samples, plain, packed or in archives: files, folders, or - for standard input.
     #[arg(value_name = "FILE", required = true)]
     samples: Vec<PathBuf>,
+    /// The members to take from an archive.
+    #[arg(long, value_name = "GLOB")]
+    member_glob: Option<String>,
     /// A DTD whose general entities the samples use.
     #[arg(long, value_name = "FILE")]
     entities: Vec<PathBuf>,
@@ -184,16 +186,18 @@ fn entities(matches: &ArgMatches) -> Result<Vec<(String, String)>, Error> {
 }
 
 fn print_xsd(matches: &ArgMatches) -> Result<(), Error> {
-    let InferFlags { samples, max_depth, .. } = InferFlags::from_arg_matches(matches)?;
+    let InferFlags { samples, max_depth, member_glob, .. } = InferFlags::from_arg_matches(matches)?;
     let (mut options, mut settings) = (infer::Options::default(), Settings::default());
     (options.read.max_depth, options.entities, settings.input_dir) = (max_depth, entities(matches)?, samples);
-    let (mut inference, inputs) = (Inference::new(&options), settings.inputs());
-    let mut faulty = 0;
-    for input in inputs.map_err(|error| Error::refused(error.to_string().replace("--input-dir: ", "")))? {
-        let refused = |error: &dyn std::fmt::Display| Error::refused(format!("{}: {error}", input.name()));
-        match inference.read(open(&input).map_err(|error| refused(&error))?) {
+    settings.member_glob = member_glob;
+    let pass = FirstPass::new(&settings, Arc::default());
+    let pass = pass.map_err(|error| Error::refused(error.to_string().replace("--input-dir: ", "")))?;
+    let (mut inference, mut faulty) = (Inference::new(&options), 0);
+    for (name, bytes) in pass.inputs().iter().flat_map(|input| pass.documents(input, None)) {
+        let refused = |error: &dyn std::fmt::Display| Error::refused(format!("{name}: {error}"));
+        match inference.read(bytes) {
             Err(ref fault @ infer::Error::Faulty { ref first, .. }) if !is_past_limit(first) => {
-                say(format_args!("warning: {}: {fault}", input.name()));
+                say(format_args!("warning: {name}: {fault}"));
                 faulty += 1;
             }
             read => read.map_err(|error| refused(&error))?,
@@ -211,8 +215,4 @@ fn is_past_limit(fault: &xsdgen_read::Error) -> bool {
         xsdgen_read::Error::File(damage) => matches!(damage, FileError::Limit { .. }),
         _ => false,
     }
-}
-
-fn open(input: &Input) -> io::Result<Box<dyn Read>> {
-    Ok(if input.path() == "-" { Box::new(io::stdin()) } else { Box::new(File::open(input.path())?) })
 }

@@ -14,8 +14,9 @@ pub(crate) const LOAD_INFO: &str = "_load_info";
 /// The most of a record that `raw_record` holds. A string of Arrow or Parquet ends at 2 GiB.
 const RAW_BYTES: usize = 1 << 30;
 
-/// A row of `_rejected`, without its file.
+/// A row of `_rejected`.
 pub(crate) struct Rejection<'a> {
+    pub file: &'a str,
     pub table: Option<&'a str>,
     pub line: Option<u64>,
     pub raw: Option<&'a str>,
@@ -23,14 +24,14 @@ pub(crate) struct Rejection<'a> {
 }
 
 pub(crate) fn rejected_table() -> NamedTable {
-    NamedTable { name: REJECTED.to_owned(), schema: rejected("", &[]).schema() }
+    NamedTable { name: REJECTED.to_owned(), schema: rejected(&[]).schema() }
 }
 
-pub(crate) fn rejected(file: &str, rows: &[Rejection<'_>]) -> RecordBatch {
+pub(crate) fn rejected(rows: &[Rejection<'_>]) -> RecordBatch {
     let raw = rows.iter().map(|row| row.raw.map(|raw| &raw[..raw.floor_char_boundary(RAW_BYTES)]));
     batch([
         ("table_name", texts(rows.iter().map(|row| row.table))),
-        ("source_file", texts(rows.iter().map(|_| Some(file)))),
+        ("source_file", texts(rows.iter().map(|row| Some(row.file)))),
         ("line_no", Arc::new(Int64Array::from_iter(rows.iter().map(|row| row.line.map(u64::cast_signed))))),
         ("raw_record", texts(raw)),
         ("error_detail", texts(rows.iter().map(|row| Some(&*row.detail)))),

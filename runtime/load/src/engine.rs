@@ -6,7 +6,7 @@
 
 use std::{
     collections::BTreeMap,
-    io::Read,
+    io::{Read, Seek},
     iter,
     sync::{Mutex, PoisonError},
 };
@@ -17,6 +17,11 @@ use xsdgen_read::{
     FileError,
     xml::{Chunk, Splitter},
 };
+use xsdgen_unpack::Bytes;
+
+use crate::gather::{Gatherer, Lot};
+use crate::input::Input;
+use crate::members::{Unpacked, Unpacker, as_told};
 
 /// Reading is serial, and keeps up with no more chunks under way than this.
 const MOST_CHUNKS: usize = 16;
@@ -25,6 +30,8 @@ const MOST_CHUNKS: usize = 16;
 #[derive(Clone, Copy)]
 pub(crate) struct Task<'j> {
     pub conversion: &'j Conversion,
+    pub unpacker: &'j Unpacker,
+    pub input: &'j Input,
     pub source: &'j Source,
     /// Stops after this many records.
     pub limit: Option<u64>,
@@ -39,16 +46,15 @@ pub(crate) enum Stop<E> {
     Consumer(E),
 }
 
-/// Hands what `input` converts to, in order, to `consume`. Gives the number of records.
+/// Hands what the bytes in `stored` convert to, in order, to `consume`. Gives the number of records.
 pub(crate) fn run<E: Send>(
-    input: impl Read + Send,
+    stored: impl Read + Seek + Send,
     task: Task<'_>,
-    consume: impl FnMut(Vec<Converted>) -> Result<(), E> + Send,
+    consume: impl FnMut(Vec<Lot<Converted>>) -> Result<(), E> + Send,
 ) -> Result<u64, Stop<E>> {
-    let splitter = Splitter::new(input, task.conversion.converter().matcher(), task.conversion.converter().options())
-        .map_err(Stop::Damaged)?;
+    let damaged = |damage| Stop::Damaged(as_told(damage));
     let state = State {
-        splitter: Some(splitter.limit(task.limit.unwrap_or(u64::MAX))),
+        feed: Some(Feed::open(stored, task).map_err(damaged)?),
         consumer: Some(consume),
         spent: Vec::new(),
         converted: BTreeMap::new(),
@@ -62,22 +68,60 @@ pub(crate) fn run<E: Send>(
     let State { refusal, end, .. } = flow.state.into_inner().unwrap_or_else(PoisonError::into_inner);
     // All that came before the damage was consumed, so which fault is met first never depends on the threads.
     refusal.map_or(Ok(()), Err).map_err(Stop::Consumer)?;
-    end.expect("reading ends unless the consumer refuses").map_err(Stop::Damaged)
+    end.expect("reading ends unless the consumer refuses").map_err(damaged)
 }
 
-struct Flow<'j, R, C, E> {
+/// What cuts a file into lots.
+enum Feed<'a> {
+    Document(Box<Splitter<Bytes<'a>>>),
+    Archive(Box<Gatherer<'a>>),
+}
+
+impl<'a> Feed<'a> {
+    fn open(stored: impl Read + Seek + Send + 'a, task: Task<'a>) -> Result<Self, FileError> {
+        let (converter, limit) = (task.conversion.converter(), task.limit.unwrap_or(u64::MAX));
+        let unpacked = task.unpacker.open(task.input, stored, converter.options().max_source_bytes, task.threads);
+        Ok(match unpacked.map_err(|source| FileError::Io { source })? {
+            Unpacked::Document(bytes) => {
+                Self::Document(Box::new(Splitter::new(bytes, converter.matcher(), converter.options())?.limit(limit)))
+            }
+            Unpacked::Archive(members) => Self::Archive(Box::new(Gatherer::new(members, converter, limit))),
+        })
+    }
+
+    /// The next lot, or else how the file ends: with its number of records, or with damage.
+    fn next(&mut self) -> Result<Lot<Chunk>, Result<u64, FileError>> {
+        let (next, records) = match self {
+            Self::Document(splitter) => {
+                let lot = |chunk| Lot { records: Some(chunk), ..Lot::default() };
+                (splitter.next().map(|chunk| chunk.map(lot)), splitter.records())
+            }
+            Self::Archive(gatherer) => (gatherer.next(), gatherer.records),
+        };
+        next.ok_or(Ok(records))?.map_err(Err)
+    }
+
+    fn recycle(&mut self, chunk: Chunk) {
+        match self {
+            Self::Document(splitter) => splitter.recycle(chunk),
+            Self::Archive(gatherer) => gatherer.spares.push(chunk),
+        }
+    }
+}
+
+struct Flow<'j, C, E> {
     task: Task<'j>,
-    state: Mutex<State<R, C, E>>,
+    state: Mutex<State<'j, C, E>>,
 }
 
-struct State<R, C, E> {
+struct State<'j, C, E> {
     /// Each is away while a step uses it, and stays away once it has ended or failed.
-    splitter: Option<Splitter<R>>,
+    feed: Option<Feed<'j>>,
     consumer: Option<C>,
     /// Chunks whose memory can be used again.
     spent: Vec<Chunk>,
     /// By the number of their chunk.
-    converted: BTreeMap<usize, Converted>,
+    converted: BTreeMap<usize, Lot<Converted>>,
     /// The numbers of chunks so far.
     read: usize,
     consumed: usize,
@@ -85,9 +129,9 @@ struct State<R, C, E> {
     refusal: Option<E>,
 }
 
-impl<R: Read + Send, C: FnMut(Vec<Converted>) -> Result<(), E> + Send, E: Send> Flow<'_, R, C, E> {
+impl<'j, C: FnMut(Vec<Lot<Converted>>) -> Result<(), E> + Send, E: Send> Flow<'j, C, E> {
     /// Changes the state, and starts each step that has become possible.
-    fn update<'s>(&'s self, scope: &Scope<'s>, change: impl FnOnce(&mut State<R, C, E>)) {
+    fn update<'s>(&'s self, scope: &Scope<'s>, change: impl FnOnce(&mut State<'j, C, E>)) {
         let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
         change(state);
         // A thread of its own takes each chunk through all stages, while that is in the cache.
@@ -101,29 +145,30 @@ impl<R: Read + Send, C: FnMut(Vec<Converted>) -> Result<(), E> + Send, E: Send> 
         }
         if state.refusal.is_none()
             && state.read - state.consumed < room
-            && let Some(mut splitter) = state.splitter.take()
+            && let Some(mut feed) = state.feed.take()
         {
-            state.spent.drain(..).for_each(|chunk| splitter.recycle(chunk));
+            state.spent.drain(..).for_each(|chunk| feed.recycle(chunk));
             let number = state.read;
-            scope.spawn(move |scope| self.read(scope, splitter, number));
+            scope.spawn(move |scope| self.read(scope, feed, number));
         }
     }
 
-    fn read<'s>(&'s self, scope: &Scope<'s>, mut splitter: Splitter<R>, number: usize) {
-        let mut chunk = match splitter.next() {
-            Some(Ok(chunk)) => chunk,
-            Some(Err(damage)) => return self.update(scope, |state| state.end = Some(Err(damage))),
-            None => return self.update(scope, |state| state.end = Some(Ok(splitter.records()))),
+    fn read<'s>(&'s self, scope: &Scope<'s>, mut feed: Feed<'j>, number: usize) {
+        let Lot { edge, records: mut chunk, documents, bad } = match feed.next() {
+            Ok(lot) => lot,
+            Err(end) => return self.update(scope, |state| state.end = Some(end)),
         };
-        self.update(scope, |state| (state.splitter, state.read) = (Some(splitter), number + 1));
-        let converted = self.task.conversion.convert(&mut chunk, self.task.source);
+        self.update(scope, |state| (state.feed, state.read) = (Some(feed), number + 1));
+        let mut source = self.task.source.clone();
+        source.documents = documents[..].into();
+        let records = chunk.as_mut().map(|chunk| self.task.conversion.convert(chunk, &source));
         self.update(scope, |state| {
-            state.spent.push(chunk);
-            state.converted.insert(number, converted);
+            state.spent.extend(chunk);
+            state.converted.insert(number, Lot { edge, records, documents, bad });
         });
     }
 
-    fn consume<'s>(&'s self, scope: &Scope<'s>, mut consumer: C, ready: Vec<Converted>) {
+    fn consume<'s>(&'s self, scope: &Scope<'s>, mut consumer: C, ready: Vec<Lot<Converted>>) {
         let count = ready.len();
         match consumer(ready) {
             Ok(()) => {

@@ -1,13 +1,16 @@
 //! A look at the inputs before the load, as inference needs.
 
 use std::io::{self, Read};
+use std::iter;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use xsdgen_storage::Inputs;
+use xsdgen_unpack::Bytes;
 
 use crate::error::Error;
 use crate::input::Input;
+use crate::members::{Members, Named, Unpacked, Unpacker};
 use crate::reader::{Deadline, Reader};
 use crate::settings::Settings;
 use crate::watch::Watch;
@@ -16,6 +19,8 @@ use crate::watch::Watch;
 pub struct FirstPass {
     inputs: Vec<Input>,
     storage: Arc<dyn Inputs>,
+    unpacker: Unpacker,
+    threads: Box<dyn Fn() -> usize + Send + Sync>,
     watch: Watch,
     timeout: Option<f64>,
 }
@@ -25,7 +30,15 @@ impl FirstPass {
     pub fn new(settings: &Settings, cancelled: Arc<AtomicBool>) -> Result<Self, Error> {
         let places = settings.places();
         let (inputs, watch) = (settings.find(&places)?.inputs, Watch { cancelled, ..Watch::default() });
-        Ok(Self { inputs, storage: places.inputs, watch, timeout: settings.timeout })
+        let (unpacker, threads) = (settings.unpacker()?, settings.thread_count());
+        Ok(Self {
+            inputs,
+            storage: places.inputs,
+            unpacker,
+            threads: Box::new(move || threads),
+            watch,
+            timeout: settings.timeout,
+        })
     }
 
     /// The files, in path order.
@@ -33,13 +46,39 @@ impl FirstPass {
         &self.inputs
     }
 
-    /// The bytes of `input` as stored. Reading fails once `--timeout` has passed from now, or the run is cancelled.
-    pub fn open(&self, input: &Input) -> io::Result<impl Read + Send + use<'_>> {
-        Reader::open(self.storage.clone(), input, Deadline::new(&self.watch, self.timeout))
+    /// The name and the bytes of each document in `input`: itself, unpacked, or the wanted members of an archive.
+    ///
+    /// What goes wrong with an archive comes last, as a document that cannot be read. `max_bytes` is
+    /// `--max-source-bytes`. Reading fails once `--timeout` has passed from now, or the run is cancelled.
+    pub fn documents<'p>(
+        &'p self,
+        input: &'p Input,
+        max_bytes: Option<u64>,
+    ) -> impl Iterator<Item = (String, Bytes<'p>)> {
+        let whole = |bytes| Named { name: input.name.clone(), modified: None, bytes };
+        let stored = Reader::open(self.storage.clone(), input, Deadline::new(&self.watch, self.timeout));
+        let members: Members<'p> = match stored.and_then(|it| self.unpacker.open(input, it, max_bytes, &self.threads)) {
+            Ok(Unpacked::Archive(members)) => members,
+            Ok(Unpacked::Document(bytes)) => Box::new(iter::once(Ok(whole(Ok(bytes))))),
+            Err(error) => Box::new(iter::once(Err(error))),
+        };
+        members.map(move |member| {
+            let Named { name, bytes, .. } = member.unwrap_or_else(|error| whole(Err(error)));
+            (name, bytes.unwrap_or_else(|error| Box::new(Failing(Some(error)))))
+        })
     }
 
     /// Fails once the run is cancelled.
     pub fn check(&self) -> Result<(), Error> {
         self.watch.check()
+    }
+}
+
+/// A document whose first read fails.
+struct Failing(Option<io::Error>);
+
+impl Read for Failing {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
     }
 }

@@ -55,6 +55,9 @@ pub(crate) struct Filed {
     pub first_id: Option<u64>,
     pub records: u64,
     pub rejected_records: u64,
+    /// In an archive: the members that gave no rows.
+    #[serde(default)]
+    pub rejected_members: u64,
     /// In a bundle: its rows in each table.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub rows: BTreeMap<String, u64>,

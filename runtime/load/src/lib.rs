@@ -4,7 +4,8 @@
 //! |---|---|
 //! | A run | `pipeline`, `run`, `schedule`, `doubts` |
 //! | Which files | `search`, `leftovers`, `checksum`, `take` |
-//! | One file | `file`, `reader`, `engine`, `sink`, `parts` |
+//! | One file | `file`, `intake`, `reader`, `engine`, `sink`, `parts` |
+//! | An archive | `members`, `gather` |
 //! | The output folder | `destination`, `output`, `commit`, `ledger`, `holdings`, `catalog` |
 //!
 //! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
@@ -22,10 +23,13 @@ mod error;
 mod failure;
 mod file;
 mod first_pass;
+mod gather;
 mod holdings;
 mod input;
+mod intake;
 mod ledger;
 mod leftovers;
+mod members;
 mod names;
 mod output;
 mod parts;

@@ -84,12 +84,14 @@ pub(crate) struct Parts<'a> {
     id: &'a str,
     open: Option<Staged<'a>>,
     finished: Vec<Part>,
+    /// How many were finished at the last mark.
+    marked: usize,
     part_bytes: u64,
 }
 
 impl<'a> Parts<'a> {
     pub(crate) fn new(output: &'a Output, table: &'a NamedTable, id: &'a str) -> Self {
-        Self { output, table, id, open: None, finished: Vec::new(), part_bytes: PART_BYTES }
+        Self { output, table, id, open: None, finished: Vec::new(), marked: 0, part_bytes: PART_BYTES }
     }
 
     pub(crate) fn write(&mut self, batches: &[RecordBatch]) -> Result<(), Error> {
@@ -109,14 +111,24 @@ impl<'a> Parts<'a> {
         Ok(())
     }
 
+    pub(crate) fn mark(&mut self) -> Result<(), Error> {
+        self.close().map(|()| self.marked = self.finished.len())
+    }
+
+    /// Discards the parts since the last mark.
+    pub(crate) fn withdraw(&mut self) -> Result<(), Error> {
+        self.finished.extend(self.open.take().map(|staged| staged.part));
+        self.output.discard(&self.finished.split_off(self.marked))
+    }
+
     pub(crate) fn finish(mut self) -> Result<Vec<Part>, Error> {
         self.close()?;
         Ok(self.finished)
     }
 
     pub(crate) fn discard(mut self) -> Result<(), Error> {
-        self.finished.extend(self.open.map(|staged| staged.part));
-        self.output.discard(&self.finished)
+        self.marked = 0;
+        self.withdraw()
     }
 }
 

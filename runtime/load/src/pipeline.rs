@@ -1,9 +1,8 @@
 //! Settings, a converter and hooks, put together into a run.
 
-use std::num::NonZeroUsize;
+use std::process;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::{process, thread};
 
 use arrow_schema::SchemaRef;
 use chrono::Utc;
@@ -18,8 +17,9 @@ use crate::catalog::Target;
 use crate::commit::Ledger;
 use crate::dataset::Dataset;
 use crate::error::Error;
-use crate::file::{Check, Limits, Loader};
+use crate::file::Loader;
 use crate::input::Input;
+use crate::intake::{Check, Intake, Limits};
 use crate::ledger::Entry;
 use crate::names::{METADATA_FOLDER, STATE_FOLDER, is_one_name, is_report_name};
 use crate::output::Output;
@@ -187,18 +187,23 @@ impl Pipeline {
             job.as_deref().unwrap_or("")
         );
         let flags = Some(value_flags(conversion.converter().options()));
-        let loader = Loader {
+        let intake = Intake {
             conversion,
-            tables: [conversion.named(), &[bookkeeping::rejected_table()]].concat(),
             storage: &places.inputs,
             checksums: settings.checksums(places.inputs.clone()),
             checks: self.checks.iter().map(|(_, check)| check).collect(),
+            unpacker: settings.unpacker()?,
             limits: Limits { max_rejects: settings.max_rejects, timeout: settings.timeout },
+            watch,
+            open_files: Default::default(),
+        };
+        let loader = Loader {
+            intake,
+            tables: [conversion.named(), &[bookkeeping::rejected_table()]].concat(),
             output,
             ledger: &ledger,
             template: Entry { target: output.target, run, flags, ..Entry::default() },
             watch,
-            open_files: Default::default(),
             counts: Default::default(),
         };
         let target_folder = settings.target_folder.clone().unwrap_or_default().into();
@@ -300,10 +305,8 @@ impl Pipeline {
     }
 
     pub(crate) fn pool(&self) -> Result<rayon::ThreadPool, Error> {
-        let threads =
-            self.settings.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let builder = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
+            .num_threads(self.settings.thread_count())
             .stack_size(self.conversion.converter().options().stack_bytes());
         builder.build().map_err(|error| Error::setting("--threads", error))
     }

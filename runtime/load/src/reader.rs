@@ -1,12 +1,12 @@
 //! An input's bytes as stored: hashed and counted on their way, and cut off when time is up.
 
-use std::io::{self, BufReader, Cursor, Read, Write};
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use xsdgen_storage::{Digest, Location, Opened, Source};
+use xsdgen_storage::{Bytes, Digest, Location, Opened, Source};
 
 use crate::checksum::Verifier;
 use crate::failure::Failure;
@@ -43,8 +43,12 @@ impl<'a> Deadline<'a> {
 }
 
 /// Reads an input once for all who need its bytes.
+///
+/// They are hashed in order. Those that are read after a jump ahead are read again by [`drain`](Self::drain).
 pub(crate) struct Reader<'a> {
-    source: Box<dyn Read + Send + 'a>,
+    source: Box<dyn Bytes + 'a>,
+    at: u64,
+    hashed: u64,
     watch: &'a Watch,
     digest: Digest,
     pub verifier: Verifier,
@@ -53,15 +57,25 @@ pub(crate) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub(crate) fn open(storage: Arc<dyn Source>, input: &Input, deadline: Deadline<'a>) -> io::Result<Self> {
         let place = &input.found.location;
-        let source: Box<dyn Read + Send> = match input.is_stream() {
+        let source: Box<dyn Bytes> = match input.is_stream() {
             true => Box::new(Pipe::open(storage, place.clone(), deadline)?),
             false => Box::new(TimedFile { file: storage.open(place)?, deadline }),
         };
-        Ok(Self { source, watch: deadline.watch, digest: Digest::default(), verifier: Verifier::default() })
+        Ok(Self {
+            source,
+            at: 0,
+            hashed: 0,
+            watch: deadline.watch,
+            digest: Digest::default(),
+            verifier: Verifier::default(),
+        })
     }
 
     /// Reads what is left, and returns the digest that the ledger knows the whole by.
     pub(crate) fn drain(&mut self) -> io::Result<String> {
+        if self.at != self.hashed {
+            self.seek(SeekFrom::Start(self.hashed))?;
+        }
         io::copy(&mut BufReader::with_capacity(BLOCK_BYTES, &mut *self), &mut io::sink())?;
         Ok(self.digest.to_string())
     }
@@ -70,10 +84,21 @@ impl<'a> Reader<'a> {
 impl Read for Reader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.source.read(buffer)?;
-        self.digest.update(&buffer[..count]);
-        self.verifier.write_all(&buffer[..count])?;
-        self.watch.tell(Event::Bytes(count as u64));
+        let known = self.hashed.checked_sub(self.at).and_then(|known| usize::try_from(known).ok());
+        self.at += count as u64;
+        if let Some(new) = known.and_then(|known| buffer[..count].get(known..)) {
+            self.hashed = self.at;
+            self.digest.update(new);
+            self.verifier.write_all(new)?;
+            self.watch.tell(Event::Bytes(new.len() as u64));
+        }
         Ok(count)
+    }
+}
+
+impl Seek for Reader<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.source.seek(to).inspect(|&at| self.at = at)
     }
 }
 
@@ -91,6 +116,15 @@ impl Read for TimedFile<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.deadline.check()?;
         self.file.read(buffer)
+    }
+}
+
+impl Seek for TimedFile<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        match &mut self.file {
+            Opened::File(file) => file.seek(to),
+            Opened::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
+        }
     }
 }
 
@@ -133,5 +167,11 @@ impl Read for Pipe<'_> {
             }
         }
         self.block.read(buffer)
+    }
+}
+
+impl Seek for Pipe<'_> {
+    fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
+        Err(io::ErrorKind::NotSeekable.into())
     }
 }

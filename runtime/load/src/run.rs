@@ -64,7 +64,7 @@ impl Run<'_> {
     }
 
     fn tables(&self) -> &[NamedTable] {
-        self.loader.conversion.named()
+        self.loader.intake.conversion.named()
     }
 
     fn work(&self, found: &Findings, report: &mut Report) -> Result<(), Error> {
@@ -88,15 +88,11 @@ impl Run<'_> {
                 .into_iter()
                 .for_each(|it| report.warn(watch, it));
             report.table_totals = self.totals(&holdings);
-            let (conversion, run, first_stem) = (self.loader.conversion, &*template.run, &*first_stem);
+            let (conversion, run, first_stem) = (self.loader.intake.conversion, &*template.run, &*first_stem);
             let mut dataset = Dataset { output, conversion, holdings, watch, run, first_stem, report };
             self.steps.iter().try_for_each(|step| step(&mut dataset).map_err(Error::of_step))?;
         }
-        let skipped = schedule.skips.iter().map(|&Skip { input, held, .. }| Loaded {
-            input,
-            file: held.reference(),
-            state: held.file.state,
-        });
+        let skipped = schedule.skips.iter().map(|&Skip { input, held, .. }| Loaded::new(input, held));
         self.take(skipped.collect(), report)?;
         held_back.into_iter().try_for_each(|loaded| self.take(vec![loaded], report))
     }
@@ -109,8 +105,8 @@ impl Run<'_> {
         schedule: &Schedule<'_>,
         report: &mut Report,
     ) -> Result<(), Error> {
-        let Loader { output, watch, conversion, .. } = &self.loader;
-        let mut warnings = [conversion.converter().notices(), doubts::of_inputs(found)].concat();
+        let Loader { output, watch, intake, .. } = &self.loader;
+        let mut warnings = [intake.conversion.converter().notices(), doubts::of_inputs(found)].concat();
         warnings.extend(doubts::of_schedule(schedule, self.prunes, !self.rules.bundles));
         // Another shard's newest parts would look like strangers.
         if output.to.shard.is_none() {
@@ -143,8 +139,7 @@ impl Run<'_> {
         })?;
         for Skip { input, held, .. } in skips {
             if self.job.is_some_and(|job| held.entry.run.ends_with(job)) {
-                let first_reject = (held.file.rejected_records > 0).then(|| format!("the line that {REJECTED} gives"));
-                self.loader.report(*held, first_reject.as_deref(), report);
+                self.loader.report(*held, None, report);
             } else {
                 report.skipped_files.push(input.name.clone());
             }
@@ -155,7 +150,7 @@ impl Run<'_> {
     fn first_position(&self, holdings: &Holdings) -> Position {
         let ours = holdings.files(self.rules.target);
         let next_id = ours.filter_map(|Held { file, .. }| Some(file.first_id?.saturating_add(file.records))).max();
-        let is_numbered = self.loader.conversion.converter().numbers_records();
+        let is_numbered = self.loader.intake.conversion.converter().numbers_records();
         Position { first_id: is_numbered.then_some(next_id.unwrap_or(1)), limit: self.limit }
     }
 

@@ -1,9 +1,9 @@
 //! The pipeline without an output folder: the rows of one table go to the caller.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::{io, mem};
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
@@ -17,7 +17,9 @@ use xsdgen_storage::Source;
 use crate::checksum::ChecksumError;
 use crate::engine::{self, Stop, Task};
 use crate::error::Error;
+use crate::gather::{Bad, Edge, Lot};
 use crate::input::Input;
+use crate::members::Unpacker;
 use crate::pipeline::Pipeline;
 use crate::reader::{Deadline, Reader};
 use crate::settings::Settings;
@@ -29,6 +31,7 @@ pub struct Scan {
     pipeline: Pipeline,
     /// Each table's name and schema, as `--naming` has them.
     tables: Vec<(String, SchemaRef)>,
+    unpacker: Unpacker,
 }
 
 /// What a scan hands over, in the order of the input.
@@ -38,6 +41,8 @@ pub enum Found {
     Rows(RecordBatch),
     /// Records that were set aside. They come before the rows that were around them.
     Rejected(Vec<Rejected>),
+    /// A member of an archive that gives no rows. It comes with an input that has its name.
+    BadMember(FileError),
     /// How often content was skipped, by path.
     Skipped(BTreeMap<String, u64>),
 }
@@ -69,7 +74,7 @@ impl Scan {
     pub fn new(pipeline: Pipeline) -> Result<Self, Error> {
         pipeline.check_names()?;
         let tables = pipeline.tables().iter().map(|table| (table.name.clone(), table.schema.clone())).collect();
-        Ok(Self { tables, pipeline })
+        Ok(Self { tables, unpacker: pipeline.settings().unpacker()?, pipeline })
     }
 
     /// The pipeline's settings.
@@ -156,7 +161,7 @@ impl Pass<'_> {
         let records = match self.convert(input, number, position, &mut reader) {
             Ok(records) => Ok(records),
             Err(Stop::Damaged(damage)) => Err(damaged(damage)),
-            Err(Stop::Consumer(error)) => return Err(error.into()),
+            Err(Stop::Consumer(error)) => return Err(error),
         };
         verify(reader).and(records)
     }
@@ -167,24 +172,36 @@ impl Pass<'_> {
         number: u64,
         position: Position,
         reader: &mut Reader<'_>,
-    ) -> Result<u64, Stop<Error>> {
+    ) -> Result<u64, Stop<ScanError>> {
         let task = Task {
             conversion: &self.scan.pipeline.conversion.clone().only(self.table),
+            unpacker: &self.scan.unpacker,
+            input,
             source: &position.source(input, &self.scan.settings().dataset_name, number),
             limit: position.limit,
             threads: &rayon::current_num_threads,
         };
-        engine::run(reader, task, |round| round.into_iter().try_for_each(|converted| self.hand_over(input, converted)))
+        engine::run(reader, task, |round| round.into_iter().try_for_each(|lot| self.hand_over(input, lot)))
     }
 
-    fn hand_over(&self, input: &Input, Converted { mut batches, tally, .. }: Converted) -> Result<(), Error> {
-        let consume = |found| self.deadline.watch.check().map(|()| (self.consume)(input, found));
+    fn hand_over(&self, input: &Input, mut lot: Lot<Converted>) -> Result<(), ScanError> {
+        let consume = |input: &Input, found| self.deadline.watch.check().map(|()| (self.consume)(input, found));
+        let member = |name: &str| Input { name: name.to_owned(), ..input.clone() };
+        for Bad { name, damage, .. } in mem::take(&mut lot.bad) {
+            // Rows that were handed over cannot be taken back.
+            if lot.edge == Some(Edge::Withdraw) {
+                return Err(ScanError::Damaged { file: name, damage });
+            }
+            consume(&member(&name), Found::BadMember(damage))?;
+        }
+        let Some(Converted { mut batches, tally, .. }) = lot.records.take() else { return Ok(()) };
         if !tally.counts.skipped.is_empty() {
-            consume(Found::Skipped(tally.counts.skipped))?;
+            consume(input, Found::Skipped(tally.counts.skipped))?;
         }
-        if !tally.rejected.is_empty() {
-            consume(Found::Rejected(tally.rejected))?;
+        let name_of = |record: &Rejected| lot.name_of(record.ordinal).unwrap_or(&input.name);
+        for records in tally.rejected.chunk_by(|a, b| name_of(a) == name_of(b)) {
+            consume(&member(name_of(&records[0])), Found::Rejected(records.to_vec()))?;
         }
-        batches.try_for_each(|batch| consume(Found::Rows(batch.rows)))
+        Ok(batches.try_for_each(|batch| consume(input, Found::Rows(batch.rows)))?)
     }
 }

@@ -1,6 +1,7 @@
 //! Finds the files to load.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 
 use globset::{GlobBuilder, GlobMatcher};
 use regex::bytes::Regex;
@@ -23,9 +24,27 @@ const SPELT_OUT: [(&str, &str); 6] = [
     ("__BANG__", "!"),
 ];
 
+/// A glob over files or members, which ignores case.
+pub(crate) struct Glob(GlobMatcher);
+
+impl Glob {
+    /// The one that `flag` gives.
+    pub(crate) fn new(flag: &'static str, glob: &str) -> Result<Self, Error> {
+        let glob = SPELT_OUT.iter().fold(glob.to_owned(), |glob, (word, sign)| glob.replace(word, sign));
+        let built =
+            GlobBuilder::new(glob.trim_start_matches("./")).case_insensitive(true).literal_separator(true).build();
+        built.map(|glob| Self(glob.compile_matcher())).map_err(|error| Error::setting(flag, error))
+    }
+
+    /// With a `/` it is tried on the `whole` path, and else on its `base` name.
+    pub(crate) fn matches(&self, base: &OsStr, whole: &OsStr) -> bool {
+        self.0.is_match(if self.0.glob().glob().contains('/') { whole } else { base })
+    }
+}
+
 /// Which files of a folder are inputs.
 pub(crate) struct Pattern {
-    glob: Option<GlobMatcher>,
+    glob: Option<Glob>,
     regex: Option<Regex>,
     /// Whether the user has not said, so that leftovers are passed over.
     is_default: bool,
@@ -56,13 +75,9 @@ pub(crate) struct Findings {
 impl Pattern {
     pub(crate) fn new(glob: Option<&str>, regex: Option<&str>, default_glob: &str) -> Result<Self, Error> {
         let is_default = glob.is_none() && regex.is_none();
-        let glob = glob.or(is_default.then_some(default_glob)).map(|glob| {
-            let glob = SPELT_OUT.iter().fold(glob.to_owned(), |glob, (word, sign)| glob.replace(word, sign));
-            let mut builder = GlobBuilder::new(glob.trim_start_matches("./"));
-            builder.case_insensitive(true).literal_separator(true).build().map(|glob| glob.compile_matcher())
-        });
+        let glob = glob.or(is_default.then_some(default_glob));
         Ok(Self {
-            glob: glob.transpose().map_err(|error| Error::setting("--file-glob", error))?,
+            glob: glob.map(|glob| Glob::new("--file-glob", glob)).transpose()?,
             regex: regex.map(Regex::new).transpose().map_err(|error| Error::setting("--file-regex", error))?,
             is_default,
         })
@@ -71,11 +86,10 @@ impl Pattern {
     /// Whether the file at these steps from its folder is an input. If it is a leftover, its name is noted.
     fn takes(&self, relative: &Location, leftovers: &mut Vec<String>) -> bool {
         let (base, whole) = (relative.name(), relative.as_os_str());
-        let by_glob = |glob: &GlobMatcher| glob.is_match(if glob.glob().glob().contains('/') { whole } else { base });
         let by_regex = |regex: &Regex| [base, whole].iter().any(|name| regex.is_match(name.as_encoded_bytes()));
         // Parts are named after their inputs, so globs match them.
         let is_part = Format::ALL.iter().any(|format| relative.extension() == format.extension());
-        let matches = self.glob.as_ref().is_none_or(by_glob)
+        let matches = self.glob.as_ref().is_none_or(|glob| glob.matches(base, whole))
             && self.regex.as_ref().is_none_or(by_regex)
             && !is_part
             && !is_checksum_file(relative);
@@ -93,14 +107,16 @@ impl Search {
         let Findings { inputs, folders, leftovers } = &mut findings;
         for given in &self.given {
             Error::refuse_url("--input-dir", given)?;
-            let folder =
-                match storage.given(given).map_err(|source| Error::Input { path: given.as_path().into(), source })? {
-                    Given::File(file) => {
-                        inputs.extend((!is_checksum_file(given)).then(|| file.into()));
-                        continue;
-                    }
-                    Given::Folder(folder) => folder,
-                };
+            let folder = match storage
+                .given(given)
+                .map_err(|source| Error::Input { path: given.without_secrets().as_path().into(), source })?
+            {
+                Given::File(file) => {
+                    inputs.extend((!is_checksum_file(given)).then(|| file.into()));
+                    continue;
+                }
+                Given::Folder(folder) => folder,
+            };
             let mut admit = |place: &Location, is_folder| {
                 let (name, is_beside_output) = (place.name(), output.as_ref().is_some_and(|it| place.is_in(it)));
                 if is_folder {
@@ -139,7 +155,7 @@ impl Search {
         if count > 0 {
             return Ok(());
         }
-        let glob = self.pattern.glob.iter().map(|glob| format!("--file-glob '{}'", glob.glob()));
+        let glob = self.pattern.glob.iter().map(|glob| format!("--file-glob '{}'", glob.0.glob()));
         let regex = self.pattern.regex.iter().map(|regex| format!("--file-regex '{regex}'"));
         let mut folders = self.given.iter().map(Location::to_string).collect::<Vec<_>>().join(", ");
         folders

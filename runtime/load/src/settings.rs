@@ -5,17 +5,19 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
 
 use serde::{Deserialize, Serialize};
 use xsdgen_formats::{Codec, Encoding, Format};
 use xsdgen_plan::Naming;
-use xsdgen_storage::{Disk, Folder, Inputs, Location, Source, Store};
+use xsdgen_storage::{Anywhere, Disk, Inputs, Location, Source, Store};
 
 use crate::catalog::Catalog;
 use crate::checksum::{ChecksumError, Checksums, Policy, Verify};
 use crate::destination::Destination;
 use crate::error::Error;
 use crate::input::Input;
+use crate::members::Unpacker;
 use crate::names::Keys;
 use crate::search::{Findings, Pattern, Search};
 use crate::shard::Shard;
@@ -36,6 +38,9 @@ pub struct Settings {
     /// Take the files whose base name or relative path matches this regular expression.
     #[cfg_attr(feature = "clap", arg(long, value_name = "REGEX", help_heading = "Input"))]
     pub file_regex: Option<String>,
+    /// The members to take from a zip, tar or 7z archive; by default `*.xml*` and `*.nxml*`.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Input"))]
+    pub member_glob: Option<String>,
     /// The glob that applies when neither a glob nor a regular expression is given.
     #[cfg_attr(feature = "clap", arg(skip = DEFAULT_GLOB))]
     pub default_glob: String,
@@ -123,6 +128,7 @@ impl Default for Settings {
             input_dir: Vec::new(),
             file_glob: None,
             file_regex: None,
+            member_glob: None,
             default_glob: DEFAULT_GLOB.to_owned(),
             verify: None,
             default_verify: Verify::default(),
@@ -183,7 +189,7 @@ impl Settings {
         ];
         match rules.into_iter().find(|(broken, ..)| *broken) {
             Some((_, flag, problem)) => Err(Error::setting(flag, problem)),
-            None => Ok(()),
+            None => self.unpacker().map(drop),
         }
     }
 
@@ -232,6 +238,14 @@ impl Settings {
         })
     }
 
+    pub(crate) fn thread_count(&self) -> usize {
+        self.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    pub(crate) fn unpacker(&self) -> Result<Unpacker, Error> {
+        Unpacker::new(self.member_glob.as_deref())
+    }
+
     pub(crate) fn checksums(&self, source: Arc<dyn Source>) -> Checksums {
         let verify = self.limit.map(|_| Verify::Off).or(self.verify);
         let [of_files, of_streams] = [self.default_verify, Verify::Off].map(|default| verify.unwrap_or(default));
@@ -266,7 +280,8 @@ pub(crate) struct Places {
 
 impl Places {
     pub(crate) fn on(disk: Disk, settings: &Settings) -> Self {
-        Self { store: Arc::new(Folder::new(disk.clone(), &(&settings.output_dir).into())), inputs: Arc::new(disk) }
+        let anywhere = Anywhere::new(disk);
+        Self { store: anywhere.store(&(&settings.output_dir).into()), inputs: Arc::new(anywhere) }
     }
 }
 

@@ -39,6 +39,21 @@ impl<'a> Sink<'a> {
         busy.into_par_iter().try_for_each(|(parts, batches)| parts.write(&mem::take(batches)))
     }
 
+    /// Closes the open parts, so that the rows from here on can be taken back.
+    pub(crate) fn mark(&mut self) -> Result<(), Error> {
+        self.flush()?;
+        self.tables.par_iter_mut().try_for_each(|(parts, _)| parts.mark())
+    }
+
+    /// Takes back the rows since the last mark.
+    pub(crate) fn withdraw(&mut self) -> Result<(), Error> {
+        self.waiting = 0;
+        self.tables.iter_mut().try_for_each(|(parts, batches)| {
+            batches.clear();
+            parts.withdraw()
+        })
+    }
+
     pub(crate) fn finish(mut self) -> Result<Vec<Part>, Error> {
         self.flush()?;
         let parts: Result<Vec<_>, _> = self.tables.into_par_iter().map(|(parts, _)| parts.finish()).collect();

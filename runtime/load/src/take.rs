@@ -8,6 +8,7 @@ use xsdgen_storage::{Departure, Fate, Inputs, Location};
 use crate::checksum::sidecars;
 use crate::commit::Ledger;
 use crate::error::Error;
+use crate::holdings::Held;
 use crate::input::Input;
 use crate::ledger::{FileRef, State};
 
@@ -32,7 +33,15 @@ pub enum AfterLoad {
 pub(crate) struct Loaded<'i> {
     pub input: &'i Input,
     pub file: FileRef,
-    pub state: State,
+    state: State,
+    /// Whether it is an archive with members that are in no table, not even as raw text.
+    has_bad_members: bool,
+}
+
+impl<'i> Loaded<'i> {
+    pub(crate) fn new(input: &'i Input, held: Held<'_>) -> Self {
+        Self { input, file: held.reference(), state: held.file.state, has_bad_members: held.file.rejected_members > 0 }
+    }
 }
 
 pub(crate) struct Taker<'a> {
@@ -51,6 +60,10 @@ impl Taker<'_> {
         };
         for loaded in files.iter().filter(|loaded| !loaded.input.is_stream()) {
             let Some(departure) = self.departure(loaded.input) else { continue };
+            if loaded.has_bad_members && self.action == AfterLoad::Delete {
+                stays(loaded.input, io::Error::other("its rejected members would be lost"));
+                continue;
+            }
             match self.check_unchanged(loaded.input).and_then(|()| self.storage.check_way(&departure)) {
                 Ok(()) => leaving.push((loaded, departure)),
                 Err(error) => stays(loaded.input, error),

@@ -38,7 +38,7 @@ const WINDOW_BYTES: u64 = 256 << 20;
 /// Bytes to read. An error may hold an [`Error`].
 pub type Bytes<'a> = Box<dyn Read + Send + 'a>;
 
-/// The number of threads of the current pool that a decoder can expect to have just now.
+/// The number of threads that a decoder can expect to have just now: of the current pool, if there is one.
 pub type Threads<'a> = &'a (dyn Fn() -> usize + Sync);
 
 /// How a file is opened.

@@ -198,6 +198,7 @@ fn bzip2_gives_its_blocks_in_order_on_any_number_of_threads() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let options = Options { threads: &rayon::current_num_threads, ..OPTIONS };
         assert!(pool.install(|| read_with(Cursor::new(&packed), options)) == only(data.clone()));
+        assert!(read_with(Cursor::new(&packed), Options { threads: &|| threads, ..OPTIONS }) == only(data.clone()));
     }
     let padded = [file("a.xml.bz2"), vec![0; 5 << 20], file("a.xml.bz2")].concat();
     assert_eq!(read(&padded), only(rows(&[1, 2]).repeat(2)));

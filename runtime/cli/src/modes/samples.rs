@@ -11,8 +11,9 @@ use crate::{Error, Invocation};
 
 pub(super) struct Samples {
     pass: FirstPass,
-    /// The names of those that have been opened.
-    opened: RefCell<Vec<String>>,
+    max_bytes: Option<u64>,
+    /// For each input that has been opened, the number of documents up to its end.
+    ends: RefCell<Vec<usize>>,
 }
 
 /// What `learn` makes of the input and of what the dataset holds.
@@ -26,7 +27,7 @@ pub(super) fn first_pass<T>(
     let held = || Ok::<_, Error>(invocation.settings().catalog()?.map(|catalog| catalog.held()).unwrap_or_default());
     loop {
         let pass = FirstPass::new(invocation.settings(), invocation.cancelled.clone())?;
-        let samples = Samples { pass, opened: RefCell::default() };
+        let samples = Samples { pass, max_bytes: invocation.read_options().max_source_bytes, ends: RefCell::default() };
         let learnt = learn(&samples, held()?);
         samples.pass.check()?;
         let (learnt, held) = (learnt?, held()?);
@@ -47,25 +48,30 @@ impl Samples {
         )))
     }
 
-    /// None at all if one is a stream. A file that cannot be opened is left for the load to reject.
+    /// None at all if one is a stream. An archive gives its members.
     pub fn files(&self) -> impl Iterator<Item = impl Read> {
         let are_files = self.require_files().is_ok();
         let inputs = self.pass.inputs().iter().take_while(move |_| are_files && self.pass.check().is_ok());
-        inputs.filter_map(|input| {
-            self.pass.open(input).ok().inspect(|_| self.opened.borrow_mut().push(input.name().to_owned()))
+        inputs.enumerate().flat_map(move |(place, input)| {
+            let before = self.ends.borrow().last().copied().unwrap_or(0);
+            self.ends.borrow_mut().push(before);
+            self.pass.documents(input, self.max_bytes).map(move |(_, bytes)| {
+                self.ends.borrow_mut()[place] += 1;
+                bytes
+            })
         })
     }
 
     /// Names the file that `error` is about.
     pub fn blame(&self, error: infer::Error) -> Error {
-        let opened = self.opened.borrow();
-        let file = match error {
-            infer::Error::Limit { .. } => opened.last(),
-            infer::Error::Unreadable { sample, .. } => opened.get(sample),
+        let ends = self.ends.borrow();
+        let place = match error {
+            infer::Error::Limit { .. } => ends.len().checked_sub(1),
+            infer::Error::Unreadable { sample, .. } => Some(ends.partition_point(|&end| end <= sample)),
             _ => None,
         };
-        match file {
-            Some(file) => Error::refused(format!("{file}: {error}")),
+        match place.and_then(|place| self.pass.inputs().get(place)) {
+            Some(input) => Error::refused(format!("{}: {error}", input.name())),
             None => Error::refused(error),
         }
     }

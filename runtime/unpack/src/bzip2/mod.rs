@@ -3,9 +3,12 @@
 mod cut;
 mod piece;
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::io::{self, Read};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::cut::{Segment, Segments};
 use self::piece::Piece;
@@ -14,6 +17,8 @@ use crate::{Bytes, Threads};
 
 /// The most segments that are unpacked ahead of the reader.
 const MOST_AHEAD: usize = 64;
+/// A shorter segment is not worth another thread's while.
+const SHARED_BITS: usize = 8 << 10;
 /// A mark may stand in a block's data by chance: once in some 16 TB. A block is mended past so many.
 const FALSE_MARKS: usize = 2;
 
@@ -41,6 +46,8 @@ impl Task {
 pub(crate) struct Bzip2<'a> {
     segments: Segments<Bytes<'a>>,
     threads: Threads<'a>,
+    /// The helpers of a reader that is not itself in a pool.
+    own_pool: OnceCell<Option<ThreadPool>>,
     /// A failure of the source waits its turn, so that which fault is met never depends on the threads.
     ahead: VecDeque<io::Result<Arc<Task>>>,
     block: Bytes<'static>,
@@ -51,7 +58,7 @@ pub(crate) struct Bzip2<'a> {
 impl<'a> Bzip2<'a> {
     pub fn new(source: Bytes<'a>, threads: Threads<'a>) -> Self {
         let (segments, block) = (Segments::new(source), Box::new(io::empty()));
-        Self { segments, threads, ahead: VecDeque::new(), block, checksum: None }
+        Self { segments, threads, own_pool: OnceCell::new(), ahead: VecDeque::new(), block, checksum: None }
     }
 
     fn next_task(&mut self) -> io::Result<Option<Arc<Task>>> {
@@ -61,12 +68,26 @@ impl<'a> Bzip2<'a> {
             && let Some(segment) = self.segments.next()
         {
             let task = segment.map(|segment| Arc::new(Task { segment, piece: Mutex::default() }));
-            if let Some(task) = task.as_ref().ok().filter(|_| !self.ahead.is_empty()).map(Arc::downgrade) {
-                rayon::spawn(move || _ = task.upgrade().map(|task| task.attempt()));
+            if let Ok(task) = &task
+                && task.segment.len >= SHARED_BITS
+                && !self.ahead.is_empty()
+            {
+                self.offer(Arc::downgrade(task));
             }
             self.ahead.push_back(task);
         }
         self.ahead.pop_front().transpose()
+    }
+
+    /// Lets another thread do `task`, if one is free before the reader gets to it.
+    fn offer(&self, task: Weak<Task>) {
+        let work = move || _ = task.upgrade().map(|task| task.attempt());
+        let helpers = || ThreadPoolBuilder::new().num_threads((self.threads)().clamp(2, MOST_AHEAD) - 1).build().ok();
+        if rayon::current_thread_index().is_some() {
+            rayon::spawn(work);
+        } else if let Some(pool) = self.own_pool.get_or_init(helpers) {
+            pool.spawn(work);
+        }
     }
 
     fn next_piece(&mut self) -> io::Result<Option<Piece>> {
