@@ -70,7 +70,7 @@ pub enum Document {
 }
 
 impl xml::FromXml for Document {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         r.choose(
             &[
                 |r| r.one((O, "Document")).map(Self::Document),
@@ -104,7 +104,7 @@ pub struct DocumentType {
 
 impl xml::FromXml for DocumentType {
     const TYPES: &[&str] = &["Document"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             other_attributes: r.other_attributes(),
             r: r.many("R", 0..)?,
@@ -166,7 +166,7 @@ impl R {
 
 impl xml::FromXml for R {
     const TYPES: &[&str] = &["R"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         let r_attr = r.optional_attribute("r")?;
         let new = r.optional_attribute("new")?;
         let mut r_ = xml::Slot::new("r", 1..=1);
@@ -232,7 +232,7 @@ pub enum OptionType {
 
 impl xml::FromXml for OptionType {
     const TYPES: &[&str] = &["Option"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         r.choose(
             &[
                 |r| r.many("None", 2..=2).map(Self::None),
@@ -268,7 +268,7 @@ impl VecType {
 
 impl xml::FromXml for VecType {
     const TYPES: &[&str] = &["Vec"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             choice: r.many(xml::Group, 1..)?,
         })
@@ -300,7 +300,7 @@ pub enum VecChoice {
 }
 
 impl xml::FromXml for VecChoice {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         r.choose(
             &[
                 |r| r.one("double").map(Self::Double),
@@ -340,7 +340,7 @@ pub enum AnyShape {
 }
 
 impl xml::FromXml for AnyShape {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         r.choose(
             &[
                 |r| {
@@ -400,7 +400,7 @@ impl Circle {
 
 impl xml::FromXml for Circle {
     const TYPES: &[&str] = &["Circle"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             sides: r.optional_attribute("sides")?,
             radius: r.one("radius")?,
@@ -426,7 +426,7 @@ pub struct Shape2 {
 
 impl xml::FromXml for Shape2 {
     const TYPES: &[&str] = &["shape.2"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             sides: r.optional_attribute("sides")?,
             any_or_side: r.many(xml::Group, 0..)?,
@@ -451,7 +451,7 @@ pub enum AnyOrSide {
 }
 
 impl xml::FromXml for AnyOrSide {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         r.choose(
             &[
                 |r| r.one("side").map(Self::Side),
@@ -479,7 +479,7 @@ pub struct Shape {
 
 impl xml::FromXml for Shape {
     const TYPES: &[&str] = &["Shape"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             sides: r.optional_attribute("sides")?,
         })
@@ -525,7 +525,7 @@ impl SelfType {
 
 impl xml::FromXml for SelfType {
     const TYPES: &[&str] = &["Self"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             other_attributes: r.other_attributes(),
             a_group: r.many(xml::Group, 1..=2)?,
@@ -558,7 +558,7 @@ impl AGroup {
 }
 
 impl xml::FromXml for AGroup {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             a: r.many("a", 1..=3)?,
             b: r.optional("b")?,
@@ -586,7 +586,7 @@ pub enum Record {
 }
 
 impl xml::FromXml for Record {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         r.choose(
             &[
                 |r| r.one("R").map(Self::R),

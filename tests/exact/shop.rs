@@ -73,7 +73,7 @@ pub enum Document {
 }
 
 impl xml::FromXml for Document {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         r.choose(
             &[
                 |r| r.one((NS, "shop")).map(Self::Shop),
@@ -133,7 +133,7 @@ impl Shop {
 }
 
 impl xml::FromXml for Shop {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             version: r.attribute("version")?,
             other_attributes: r.other_attributes(),
@@ -186,7 +186,7 @@ impl Contact {
 
 impl xml::FromXml for Contact {
     const TYPES: &[&str] = &["Contact"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         let mut name = xml::Slot::new((NS, "name"), 1..=1);
         let mut phone = xml::Slot::new((NS, "phone"), 0..=1);
         let mut since = xml::Slot::new((NS, "since"), 0..=1);
@@ -219,7 +219,7 @@ pub struct Shelf {
 }
 
 impl xml::FromXml for Shelf {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             label: r.optional_attribute("label")?,
             item: r.many((NS, "item"), 0..)?,
@@ -244,7 +244,7 @@ pub enum AnyItem {
 }
 
 impl xml::FromXml for AnyItem {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         r.choose(
             &[
                 |r| r.one(xml::Declared(NS, "Item")).map(Self::Item),
@@ -326,7 +326,7 @@ impl Item {
 
 impl xml::FromXml for Item {
     const TYPES: &[&str] = &["Item"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             code: r.optional_attribute("code")?,
             state: r.optional_attribute("state")?,
@@ -403,7 +403,7 @@ pub enum PriceOrFree {
 }
 
 impl xml::FromXml for PriceOrFree {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         r.choose(
             &[
                 |r| r.one((NS, "price")).map(Self::Price),
@@ -432,7 +432,7 @@ pub type Money = xml::BigDecimal;
 pub struct Free {}
 
 impl xml::FromXml for Free {
-    fn read(_: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(_: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {})
     }
 }
@@ -452,7 +452,7 @@ pub struct Prose {
 
 impl xml::FromXml for Prose {
     const TYPES: &[&str] = &["Prose"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self { content: r.mixed()? })
     }
 }
@@ -473,7 +473,7 @@ pub enum ProseContent {
 }
 
 impl xml::FromXml for ProseContent {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         r.choose(&[|r| r.text().map(Self::Text), |r| r.one((NS, "em")).map(Self::Em)])
     }
 }
@@ -553,7 +553,7 @@ impl Book {
 
 impl xml::FromXml for Book {
     const TYPES: &[&str] = &["Book"];
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             code: r.optional_attribute("code")?,
             state: r.optional_attribute("state")?,
@@ -602,7 +602,7 @@ impl OpensGroup {
 }
 
 impl xml::FromXml for OpensGroup {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         Ok(Self {
             opens: r.one((NS, "opens"))?,
             r#for: r.optional((NS, "for"))?,
@@ -627,7 +627,7 @@ pub enum Payment {
 }
 
 impl xml::FromXml for Payment {
-    fn read(r: &mut xml::Reader) -> xml::Result<Self> {
+    fn read(r: &mut xml::Reader) -> xml::Parsed<Self> {
         r.choose(
             &[
                 |r| r.one((NS, "cash")).map(Self::Cash),

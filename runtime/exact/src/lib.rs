@@ -53,7 +53,7 @@ pub use {xsdgen_plan::Name, xsdgen_read::ReadOptions};
 #[doc(hidden)]
 pub use {
     prefixes::Prefixes,
-    reader::{Reader, Result, Slot, Stop},
+    reader::{Reader, Result as Parsed, Slot, Stop},
     records::Selection,
     simple::{Context, Formatted, listed, or_default},
     term::Term::{self, AnyExcept, AnyIn, Chosen, Declared, Defaulted, Derived, Group},

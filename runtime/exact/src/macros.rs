@@ -6,7 +6,7 @@
 macro_rules! simple_element {
     ($simple:ty $(, $item:ident)?) => {
         impl$(<$item: $crate::Simple>)? $crate::FromXml for $simple {
-            fn read(reader: &mut $crate::Reader<'_>) -> $crate::Result<Self> {
+            fn read(reader: &mut $crate::Reader<'_>) -> $crate::Parsed<Self> {
                 reader.simple()
             }
         }

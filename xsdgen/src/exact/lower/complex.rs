@@ -10,10 +10,9 @@ use crate::emit::docs::code;
 use crate::exact::items::{Doc, Field, ItemId, Kind, Source, Ty};
 use crate::model::{Bounds, Id, OpenContent, Type};
 
-/// What a complex type has between its tags.
+/// The children of a complex type.
 #[derive(Default)]
 struct Content<'m> {
-    simple: Option<Id<Type>>,
     is_mixed: bool,
     /// That of each type in its line that has one.
     particles: Vec<Particle<'m>>,
@@ -65,7 +64,7 @@ impl<'m> Lowering<'m> {
         let name = &*self.model.name(id).local;
         let mut fields = self.attributes(id, name)?;
         let content = self.content(id)?;
-        let (simple, is_mixed) = (content.simple, content.is_mixed);
+        let (simple, is_mixed) = (self.model.simple_content(id)?, content.is_mixed);
         let particle = content.whole(Label::Within(name));
         if let Some(simple) = simple {
             let plain = self.simple(simple, name)?;
@@ -119,7 +118,6 @@ impl<'m> Lowering<'m> {
         let Some(complex) = model.complex(id)? else { return Ok(Content::default()) };
         let inherited = complex.base.filter(|_| complex.extends);
         let mut content = inherited.map_or_else(|| Ok(Content::default()), |base| self.content(base))?;
-        content.simple = complex.simple_content.or(content.simple);
         content.is_mixed |= complex.mixed;
         content.open = complex.open_content.as_ref().or(content.open);
         if let Some(particle) = &complex.particle {

@@ -6,7 +6,7 @@ use super::Lowering;
 use crate::Error;
 use crate::emit::docs::code;
 use crate::exact::items::{Doc, Kind, Ty};
-use crate::model::{Definition, Facet, FacetKind, Id, Type, XS};
+use crate::model::{Definition, Facet, FacetKind, Facets, Id, Type, XS};
 
 impl<'m> Lowering<'m> {
     /// A simple type, or the simple content of a complex one, as it is used in the type called `owner`.
@@ -17,13 +17,10 @@ impl<'m> Lowering<'m> {
         let (defined, name) = (self.model.get(id)?, self.model.name(id));
         let (kind, facets) = match &defined.definition {
             Definition::BuiltIn(name) => return Ok(built_in(name)),
-            Definition::Complex(complex) => {
-                let inherited = complex.base.filter(|_| complex.extends);
-                return complex.simple_content.or(inherited).map_or(Ok(Ty::String), |id| self.simple(id, owner));
+            Definition::Complex(_) => {
+                return self.model.simple_content(id)?.map_or(Ok(Ty::String), |id| self.simple(id, owner));
             }
-            Definition::Restriction { base, facets } => {
-                (self.restriction(id, *base, &facets.all, owner)?, &facets.all[..])
-            }
+            Definition::Restriction { base, facets } => (self.restriction(id, *base, facets, owner)?, &facets.all[..]),
             Definition::List { item } => (Kind::Alias(Ty::List(self.simple(*item, owner)?.into())), &[][..]),
             Definition::Union { members } => (self.union(id, members, owner)?, &[][..]),
         };
@@ -44,11 +41,10 @@ impl<'m> Lowering<'m> {
         Ok(ty)
     }
 
-    fn restriction(&mut self, id: Id<Type>, base: Id<Type>, facets: &[Facet], owner: &str) -> Result<Kind, Error> {
+    fn restriction(&mut self, id: Id<Type>, base: Id<Type>, facets: &Facets, owner: &str) -> Result<Kind, Error> {
         let mut ty = self.simple(base, owner)?;
-        let of_kind = |kind| facets.iter().filter(move |facet| facet.kind == kind);
         if self.is_text(&ty) {
-            let values = distinct(of_kind(FacetKind::Enumeration).map(|it| (it.value.text.clone(), it.doc.clone())));
+            let values = distinct(facets.of(FacetKind::Enumeration).map(|it| (it.value.text.clone(), it.doc.clone())));
             return Ok(if values.is_empty() { Kind::Alias(ty) } else { Kind::Enumeration(values) });
         }
         if let Ty::Runtime(big @ ("BigInt" | "BigUint")) = *self.items.resolve(&ty)
@@ -57,7 +53,7 @@ impl<'m> Lowering<'m> {
             ty = Ty::Primitive(if big == "BigUint" { "u64" } else { "i64" });
         }
         // A pattern is about the text, which the value's usual spelling may not match.
-        Ok(Kind::Alias(if of_kind(FacetKind::Pattern).next().is_some() { self.spelled(ty) } else { ty }))
+        Ok(Kind::Alias(if facets.of(FacetKind::Pattern).next().is_some() { self.spelled(ty) } else { ty }))
     }
 
     /// Whether the facets of an integer type, with those that it inherits, bound it on both sides.

@@ -87,7 +87,7 @@ impl Printer<'_> {
         let types = (!types.is_empty()).then(|| quote!(const TYPES: &[&str] = &[#(#types),*];));
         let (r, w) = if item.kind.fields().is_empty() { (quote!(_), quote!(_)) } else { (quote!(r), quote!(w)) };
         [
-            quote!(impl xml::FromXml for #name { #types fn read(#r: &mut xml::Reader) -> xml::Result<Self> { #read } }),
+            quote!(impl xml::FromXml for #name { #types fn read(#r: &mut xml::Reader) -> xml::Parsed<Self> { #read } }),
             quote!(impl xml::ToXml for #name { fn write(&self, #w: &mut xml::Writer) -> xml::Written { #write } }),
         ]
     }
