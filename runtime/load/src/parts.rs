@@ -111,6 +111,17 @@ impl<'a> Parts<'a> {
         Ok(())
     }
 
+    /// The bytes that its open part holds in memory.
+    pub(crate) fn held(&self) -> usize {
+        self.open.as_ref().map_or(0, |staged| staged.writer.held())
+    }
+
+    /// Writes those out, at the price of a shorter row group.
+    pub(crate) fn release(&mut self) -> Result<(), Error> {
+        let Some(Staged { writer, part, .. }) = &mut self.open else { return Ok(()) };
+        Ok(writer.release().at(self.output.locate(part))?)
+    }
+
     pub(crate) fn mark(&mut self) -> Result<(), Error> {
         self.close().map(|()| self.marked = self.finished.len())
     }

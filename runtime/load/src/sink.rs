@@ -11,8 +11,10 @@ use crate::ledger::Part;
 use crate::output::Output;
 use crate::parts::Parts;
 
-/// The most batches that wait to be written together. A converter may make any number on demand.
+/// The most batches that wait to be written together, unless there are more tables. A converter may make any number.
 const WAITING_BATCHES: usize = 16;
+/// The most bytes that the open row groups of all tables hold together. A layout may have thousands of tables.
+const HELD_BYTES: usize = 64 << 20;
 
 pub(crate) struct Sink<'a> {
     /// The parts and the waiting batches of each table.
@@ -30,13 +32,23 @@ impl<'a> Sink<'a> {
     pub(crate) fn push(&mut self, table: usize, batch: RecordBatch) -> Result<(), Error> {
         self.tables[table].1.push(batch);
         self.waiting += 1;
-        if self.waiting == WAITING_BATCHES { self.flush() } else { Ok(()) }
+        if self.waiting >= WAITING_BATCHES.max(self.tables.len()) { self.flush() } else { Ok(()) }
     }
 
     pub(crate) fn flush(&mut self) -> Result<(), Error> {
         self.waiting = 0;
         let busy: Vec<_> = self.tables.iter_mut().filter(|(_, batches)| !batches.is_empty()).collect();
-        busy.into_par_iter().try_for_each(|(parts, batches)| parts.write(&mem::take(batches)))
+        busy.into_par_iter().try_for_each(|(parts, batches)| parts.write(&mem::take(batches)))?;
+        let mut held: usize = self.tables.iter().map(|(parts, _)| parts.held()).sum();
+        if held > HELD_BYTES {
+            let mut all: Vec<_> = self.tables.iter_mut().map(|(parts, _)| parts).collect();
+            all.sort_by_cached_key(|parts| parts.held());
+            while let Some(largest) = all.pop().filter(|_| held > HELD_BYTES) {
+                held -= largest.held();
+                largest.release()?;
+            }
+        }
+        Ok(())
     }
 
     /// Closes the open parts, so that the rows from here on can be taken back.
