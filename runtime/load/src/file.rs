@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
+use arrow_array::RecordBatch;
+use rayon::prelude::*;
 use xsdgen_columns::{NamedTable, Source};
 use xsdgen_read::Counts;
 
@@ -25,6 +27,9 @@ use crate::workers::Position;
 
 /// The most bytes of batches that a file in a bundle may give. They are held until it is known to be whole.
 const HELD_BYTES: usize = 64 << 20;
+/// The files of a bundle are read at once up to so many, or until they have so many bytes as stored.
+const ROUND_FILES: usize = 32;
+const ROUND_BYTES: u64 = 1 << 20;
 
 /// What the threads of a run share, to load files.
 pub(crate) struct Loader<'a> {
@@ -87,43 +92,50 @@ impl Loader<'_> {
         done: &mut Done<'l>,
     ) -> Result<(), Error> {
         let (mut sink, mut files, mut members) = (Sink::new(self.output, &self.tables, id), Vec::new(), Vec::new());
-        for load in loads {
-            if position.limit == Some(0) {
-                break;
-            }
-            let (mut held, mut bytes) = (Vec::new(), 0);
-            let mut hold = |step| {
-                match step {
-                    Step::Rows(table, batch) => {
-                        bytes += batch.get_array_memory_size();
-                        held.push((table, batch));
+        let mut rest = loads;
+        while !rest.is_empty() && position.limit != Some(0) {
+            let round = rest.split_off(..round_len(rest, position)).unwrap_or_default();
+            let read: Vec<_> = round.par_iter().map(|load| self.hold(load, position)).collect();
+            for (load, read) in round.iter().zip(read) {
+                match read {
+                    Ok((totals, held)) => {
+                        let mut rows = BTreeMap::new();
+                        for (table, batch) in held {
+                            *rows.entry(self.tables[table].name.clone()).or_default() += batch.num_rows() as u64;
+                            sink.push(table, batch)?;
+                        }
+                        files.push(Filed { rows, ..self.accept(load, position, &totals) });
+                        members.push((load, totals.first));
+                        position.advance(totals.records);
                     }
-                    Step::Edge(_) => return Err(Failure::Large),
-                    Step::Pause => {}
-                }
-                if bytes > HELD_BYTES { Err(Failure::Large) } else { Ok(()) }
-            };
-            match self.intake.read(load.input, &self.source(load, position), position.limit, &mut hold) {
-                Ok(totals) => {
-                    let mut rows = BTreeMap::new();
-                    for (table, batch) in held {
-                        *rows.entry(self.tables[table].name.clone()).or_default() += batch.num_rows() as u64;
-                        sink.push(table, batch)?;
+                    Err(Failure::Large) => {
+                        let before = done.report.records();
+                        self.alone(load, position, done)?;
+                        position.advance(done.report.records() - before);
                     }
-                    files.push(Filed { rows, ..self.accept(load, position, &totals) });
-                    members.push((load, totals.first));
-                    position.advance(totals.records);
+                    Err(failure) => self.reject(load, failure, done)?,
                 }
-                Err(Failure::Large) => {
-                    let before = done.report.records();
-                    self.alone(load, position, done)?;
-                    position.advance(done.report.records() - before);
-                }
-                Err(failure) => self.reject(load, failure, done)?,
             }
         }
         let entry = Entry { id: id.to_owned(), files, is_bundle: true, parts: sink.finish()?, ..self.template.clone() };
         if members.is_empty() { Ok(()) } else { self.commit(&entry, &members, done) }
+    }
+
+    /// All the batches of a file in a bundle, each with the place of its table.
+    fn hold(&self, load: &Load<'_>, position: Position) -> Result<(Totals, Vec<(usize, RecordBatch)>), Failure> {
+        let (mut held, mut bytes) = (Vec::new(), 0);
+        let mut hold = |step| {
+            match step {
+                Step::Rows(table, batch) => {
+                    bytes += batch.get_array_memory_size();
+                    held.push((table, batch));
+                }
+                Step::Edge(_) => return Err(Failure::Large),
+                Step::Pause => {}
+            }
+            if bytes > HELD_BYTES { Err(Failure::Large) } else { Ok(()) }
+        };
+        Ok((self.intake.read(load.input, &self.source(load, position), position.limit, &mut hold)?, held))
     }
 
     fn source(&self, load: &Load<'_>, position: Position) -> Source {
@@ -214,6 +226,17 @@ impl Loader<'_> {
         });
         report.rejected_records += rejected_records;
     }
+}
+
+/// How many of `loads` are read at once: only one, if each depends on the records of those before it.
+fn round_len(loads: &[Load<'_>], position: Position) -> usize {
+    let (most, mut bytes) = (if position == Position::default() { ROUND_FILES } else { 1 }, 0);
+    let has_room = |load: &&Load<'_>| {
+        let before = bytes;
+        bytes += load.input.found.stamp.size;
+        before < ROUND_BYTES
+    };
+    loads.iter().take(most).take_while(has_room).count()
 }
 
 /// A file as the ledger has it before it is read.
