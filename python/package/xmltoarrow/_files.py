@@ -50,8 +50,8 @@ class Remote:
         return self._filesystem.get_file_info(path).is_file
 
     def open(self, path: str) -> Readable:
-        # The checksum is of the bytes as stored, so pyarrow may not unpack them.
-        return self._filesystem.open_input_stream(path, compression=None)
+        # The checksum is of the bytes as stored, and the index of a zip or a 7z is at its end.
+        return self._filesystem.open_input_file(path)
 
     def files(self, path: str, tables: Tables) -> Iterator[File]:
         from pyarrow.fs import FileSelector, FileType

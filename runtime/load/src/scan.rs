@@ -143,8 +143,11 @@ impl Pass<'_> {
     fn read(&self, (input, storage): &Stored, number: u64, position: Position) -> Result<u64, ScanError> {
         let damaged = |damage| ScanError::Damaged { file: input.name.clone(), damage };
         let unreadable = |source: io::Error| damaged(FileError::Io { source });
+        // A caller's own storage heeds a cancel by itself, and may be able to seek in what can be read only once.
+        let mut opened = input.clone();
+        opened.found.is_stream &= storage.is_none();
         let storage = storage.clone().unwrap_or_else(|| self.scan.pipeline.places.inputs.clone());
-        let open = || Reader::open(storage.clone(), input, self.deadline);
+        let open = || Reader::open(storage.clone(), &opened, self.deadline);
 
         let mut reader = open().map_err(unreadable)?;
         reader.verifier = self.scan.settings().checksums(storage.clone()).verifier(input)?;
