@@ -41,7 +41,6 @@ impl Schema {
 
     /// The components, for a generator that needs more than a plan.
     #[cfg(feature = "emit")]
-    #[allow(dead_code)]
     pub(crate) fn model(&self) -> &Model {
         &self.model
     }

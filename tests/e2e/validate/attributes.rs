@@ -22,7 +22,8 @@ fn attributes_are_required_allowed_and_fixed_as_declared() {
 
 #[test]
 fn attribute_wildcards_unite_by_extension_and_narrow_by_groups() {
-    let others = "<xs:complexType name='B'><xs:attribute name='gone'/><xs:anyAttribute namespace='urn:a' processContents='skip'/></xs:complexType>
+    let others = "<xs:complexType name='B'><xs:attribute name='gone'/>
+        <xs:anyAttribute namespace='urn:a' processContents='skip'/></xs:complexType>
         <xs:attributeGroup name='G'><xs:anyAttribute namespace='urn:b urn:c'/></xs:attributeGroup>";
     let judge = |how: &str, own: &str| {
         Judge::new(

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::{row, schema};
 use crate::support::Sandbox;
 
 const ROWS: &str = "<rows>\n<row id='1'/>\n<row id='2' extra='x'/>\n<row id='3'><Note>n</Note></row>\n</rows>";
@@ -43,7 +44,8 @@ fn a_dtd_gives_rules_too() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "a.dtd",
-        "<!ELEMENT rows (row*)> <!ELEMENT row (a, (b | c)+)> <!ELEMENT a EMPTY> <!ELEMENT b (#PCDATA | a)*> <!ELEMENT c ANY>
+        "<!ELEMENT rows (row*)> <!ELEMENT row (a, (b | c)+)> <!ELEMENT a EMPTY>
+        <!ELEMENT b (#PCDATA | a)*> <!ELEMENT c ANY>
         <!ATTLIST row id CDATA #REQUIRED kind (x | y) 'x' v CDATA #FIXED '1' tags NMTOKENS #IMPLIED>",
     );
     let rows = [
@@ -80,5 +82,7 @@ fn without_rules_the_flag_is_refused_before_anything_is_loaded() {
     let line = "xmltoarrow --table-name t --dataset-name d -i a.xml -o out --validate";
     sandbox.run(&format!("{line} --xml-tag row")).exits(2).says("--validate cannot be used with an inferred schema");
     sandbox.run(&format!("{line} --node-path /rows/row")).exits(2).says("--validate cannot be used with --node-path");
+    sandbox.write("rows.xsd", schema("", &row("<xs:attribute name='id'/><xs:assert test='@id'/>")));
+    sandbox.load("-i a.xml --validate").exits(2).says("xs:assert of XSD 1.1 is not supported (rows.xsd, line 2)");
     assert!(sandbox.names("out/d").is_empty());
 }

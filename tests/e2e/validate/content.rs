@@ -37,7 +37,8 @@ fn large_counts_are_exact() {
 
 #[test]
 fn all_takes_any_order_and_counts_each_member() {
-    let base = "<xs:complexType name='B'><xs:all><xs:element name='a'/><xs:element name='b' minOccurs='0'/></xs:all></xs:complexType>";
+    let base = "<xs:complexType name='B'>
+        <xs:all><xs:element name='a'/><xs:element name='b' minOccurs='0'/></xs:all></xs:complexType>";
     let own = extension("Row", "B", "<xs:all><xs:element name='c' minOccurs='2' maxOccurs='3'/></xs:all>");
     Judge::new(&format!("{base}{own}<xs:element name='row' type='Row'/>"))
         .takes(&children("c b c a c"))
@@ -108,7 +109,8 @@ fn members_stand_in_for_their_head_unless_it_blocks_them() {
     let judge = |head: &str| {
         Judge::new(&format!(
             "{}{}<xs:complexType name='B'/><xs:element name='head' type='B' {head}/>
-            <xs:element name='same' substitutionGroup='head'/><xs:element name='more' type='D' substitutionGroup='same'/>",
+            <xs:element name='same' substitutionGroup='head'/>
+            <xs:element name='more' type='D' substitutionGroup='same'/>",
             row("<xs:sequence><xs:element ref='head'/></xs:sequence><xs:attribute name='a'/>"),
             extension("D", "B", "<xs:attribute name='d'/>"),
         ))

@@ -11,7 +11,8 @@ fn judge(on_row: &str, on_box: &str) -> Judge {
           <xs:element name='box' type='Box'>{on_box}</xs:element></xs:choice></xs:complexType>
         <xs:complexType name='Item'>
           <xs:sequence><xs:element name='s' type='xs:string' nillable='true' minOccurs='0' maxOccurs='2'/></xs:sequence>
-          <xs:attribute name='n' type='xs:decimal'/><xs:attribute name='d' type='xs:string' default='1'/></xs:complexType>"
+          <xs:attribute name='n' type='xs:decimal'/><xs:attribute name='d' type='xs:string' default='1'/>
+        </xs:complexType>"
     ))
 }
 

@@ -11,7 +11,8 @@ const ITEM: &str = "<xs:complexType name='Item'><xs:attribute name='a'/><xs:attr
 fn subtype(name: &str, child: &str) -> String {
     format!(
         "<xs:complexType {name}><xs:complexContent><xs:extension base='Item'>
-        <xs:sequence><xs:element name='{child}' type='xs:int'/></xs:sequence></xs:extension></xs:complexContent></xs:complexType>"
+        <xs:sequence><xs:element name='{child}' type='xs:int'/></xs:sequence>
+        </xs:extension></xs:complexContent></xs:complexType>"
     )
 }
 
@@ -59,7 +60,8 @@ fn an_alternative_gives_the_columns_of_a_subtype() {
     let (named, unnamed) = (subtype("name='Book'", "pages"), subtype("", "minutes"));
     let item = format!(
         "<xs:sequence><xs:element name='item' type='Item' maxOccurs='9'><xs:alternative test='@a = 1' type='Book'/>
-        <xs:alternative test='@a = 3' type='xs:error'/><xs:alternative>{unnamed}</xs:alternative></xs:element></xs:sequence>"
+        <xs:alternative test='@a = 3' type='xs:error'/><xs:alternative>{unnamed}</xs:alternative>
+        </xs:element></xs:sequence>"
     );
     let sandbox = Sandbox::new();
     let items = "<item a='1'><pages>9</pages></item><item a='2'><minutes>40</minutes></item>";

@@ -98,6 +98,7 @@ pub(crate) struct Type {
 }
 
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "most of a schema's types are complex")]
 pub(crate) enum Definition {
     /// A simple type of XSD itself, by its local name.
     BuiltIn(&'static str),

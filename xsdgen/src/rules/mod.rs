@@ -111,7 +111,7 @@ impl<'m> Builder<'m> {
         while let Some(next) = self.waiting.pop_front() {
             self.fill(&next)?;
         }
-        // A wildcard or `xsi:type` can lead to any global component. A fault there stops only the records that get there.
+        // A wildcard or `xsi:type` can lead to any global component. A fault there stops only records that do.
         let model = self.model;
         for (id, _) in model.elements.iter().filter(|&(id, _)| model.elements.is_global(id)) {
             self.element(id);

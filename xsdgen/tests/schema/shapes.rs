@@ -60,13 +60,15 @@ fn counts_multiply_through_groups_add_along_a_sequence_and_peak_over_a_choice() 
             "maybe: Int32"
         ]
     );
-    assert!(!plan.structs[0].interleaved);
+    assert!(plan.structs[0].interleaved, "`twice` comes both before and after the others");
 }
 
 #[test]
 fn a_repeating_choice_of_several_names_interleaves() {
     let plan = plan_of("<xs:choice maxOccurs='2'><xs:element name='a' type='xs:int'/><xs:any/></xs:choice>", "");
     assert_eq!(columns(&plan.with_order()), ["a: List<Int32>", "#any: List<Utf8>", "#order: List<Utf8>"]);
+    let plan = plan_of("<xs:sequence><xs:element name='a' type='xs:int' maxOccurs='2'/><xs:any/></xs:sequence>", "");
+    assert!(!plan.structs[0].interleaved);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod alternative;
 mod atom;
 mod automaton;
+mod facets;
 mod keys;
 mod locate;
 mod message;

@@ -2,7 +2,6 @@
 
 use std::{
     borrow::Cow,
-    cmp::Ordering,
     sync::{Arc, OnceLock},
 };
 
@@ -10,8 +9,9 @@ use foldhash::HashSet;
 use xsdgen_plan::rules::{Body, Facet, Literal, Rules, WhiteSpace};
 
 use super::{
-    atom::{Atom, Prefixes, Value},
+    atom::{Atom, Prefixes},
     automaton::Stuck,
+    facets::{Reading, normalized},
     pattern::Pattern,
 };
 
@@ -75,15 +75,6 @@ impl Notes {
     fn with_key() -> Self {
         Self { key: Some(String::new()), ids: Vec::new() }
     }
-}
-
-/// What a text is before any facet is applied.
-struct Reading<'t> {
-    /// `None` for a list or a union.
-    value: Option<Value<'t>>,
-    items: Option<usize>,
-    /// That of the member that took it, in a union.
-    white_space: WhiteSpace,
 }
 
 impl Simples {
@@ -151,7 +142,7 @@ impl Simples {
                     check.spellings.contains(&*text)
                         || self.unchecked_key(simple, raw, prefixes).is_some_and(|key| check.keys.contains(&key))
                 }
-                (facet, _) => reading.satisfies(facet, simple.variety),
+                (facet, _) => reading.satisfies(facet),
             };
             if !holds {
                 return Err(Breach::Facet(&check.facet));
@@ -170,7 +161,8 @@ impl Simples {
         let mut reading = Reading { value: None, items: None, white_space: simple.white_space };
         match simple.variety {
             Variety::Atomic(atom, built_in) => {
-                let value = reading.value.insert(atom.parse(text, prefixes).ok_or(Breach::NotOf(built_in))?);
+                let (_, value) =
+                    reading.value.insert((atom, atom.parse(text, prefixes).ok_or(Breach::NotOf(built_in))?));
                 notes.key.iter_mut().for_each(|key| value.write_key(key));
                 notes.ids.extend(matches!(atom, Atom::Id | Atom::IdRef).then(|| (atom, text.to_owned())));
             }
@@ -277,43 +269,5 @@ impl Simples {
             _ => {}
         }
         check
-    }
-}
-
-impl Reading<'_> {
-    /// A facet that does not apply to the variety rules nothing out.
-    fn satisfies(&self, facet: &Facet, variety: Variety) -> bool {
-        let length = || self.items.or_else(|| self.value.as_ref()?.length()).map(|length| length as u64);
-        let number = if let Some(Value::Decimal(number)) = self.value { Some(number) } else { None };
-        let is = |holds: fn(Ordering) -> bool, bound: &str| {
-            let (Variety::Atomic(atom, _), Some(value)) = (variety, &self.value) else { return true };
-            atom.widest().parse(bound, &|_| None).and_then(|bound| value.compare(&bound)).is_some_and(holds)
-        };
-        match *facet {
-            Facet::Length(limit) => length().is_none_or(|length| length == limit),
-            Facet::MinLength(limit) => length().is_none_or(|length| length >= limit),
-            Facet::MaxLength(limit) => length().is_none_or(|length| length <= limit),
-            Facet::MinInclusive(ref bound) => is(Ordering::is_ge, bound),
-            Facet::MinExclusive(ref bound) => is(Ordering::is_gt, bound),
-            Facet::MaxInclusive(ref bound) => is(Ordering::is_le, bound),
-            Facet::MaxExclusive(ref bound) => is(Ordering::is_lt, bound),
-            Facet::TotalDigits(limit) => number.is_none_or(|it| (it.whole.len() + it.fraction.len()) as u64 <= limit),
-            Facet::FractionDigits(limit) => number.is_none_or(|it| it.fraction.len() as u64 <= limit),
-            Facet::ExplicitTimezone(required) => self.value.as_ref().and_then(Value::has_zone) != Some(!required),
-            Facet::Pattern(..) | Facet::Enumeration(_) | Facet::WhiteSpace(_) => true,
-        }
-    }
-}
-
-fn normalized(text: &str, mode: WhiteSpace) -> Cow<'_, str> {
-    // The only characters of XML below the space are white space.
-    let has_controls = |text: &str| text.bytes().any(|byte| byte < b' ');
-    match (mode, text.trim_ascii()) {
-        (WhiteSpace::Replace, _) if has_controls(text) => text.replace(['\t', '\n', '\r'], " ").into(),
-        (WhiteSpace::Preserve | WhiteSpace::Replace, _) => text.into(),
-        (WhiteSpace::Collapse, inner) if inner.as_bytes().windows(2).any(|two| two[0] < b' ' || two == b"  ") => {
-            inner.split_ascii_whitespace().collect::<Vec<_>>().join(" ").into()
-        }
-        (WhiteSpace::Collapse, inner) => inner.into(),
     }
 }
