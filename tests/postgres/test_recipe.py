@@ -86,6 +86,13 @@ def test_relational_tables_arrive_whole(database, with_ddl):
     assert database.query("SELECT * FROM pubmed_article JOIN pubmed_article__author USING (record_key, pmid)")
 
 
+def test_tidy_tables_arrive_whole(database):
+    run("pubmed", "-i", ROOT / "samples/pubmed", "-o", "out", "--tidy")
+    tables = [Path("out/pubmed", name) for name in ("article", "author", "mesh", "reference", "history")]
+    database.copy(tables)
+    database.assert_holds(tables)
+
+
 def test_nested_columns_arrive_as_json(database):
     run("pubmed", "-i", ROOT / "samples/pubmed", "-o", "out")
     database.copy(Path("out/pubmed").glob("[!_]*"))
