@@ -5,12 +5,20 @@ use xsdgen_runtime::prelude::*;
 /// Streams the records of a document, plain or gzipped.
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> Records<R, Record> {
-    Records::new(&PLAN, input)
+    READER.records(input)
 }
+
+/// The same for a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> Records<&[u8], Record> {
+    READER.records_from_str(text)
+}
+
+static READER: Reader = Reader::new(&PLAN);
 
 /// The table `record`, with a row for each `record`.
 #[allow(dead_code)]
-pub static RECORD: TypedTable<Record> = TypedTable::new(&PLAN, 0);
+pub static RECORD: TypedTable<Record> = TypedTable::of(&READER, 0);
 
 /// One MARC 21 record.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -55,13 +63,25 @@ impl Record {
 }
 
 impl FromFields for Record {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut id = None;
+        let mut leader = None;
+        let mut controlfield = Vec::new();
+        let mut datafield = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("id", &mut id);
+            next.child("leader", &mut leader);
+            next.children("controlfield", &mut controlfield);
+            next.children("datafield", &mut datafield);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            id: fields.take("_id")?,
-            leader: fields.take("leader")?,
-            controlfield: fields.take("controlfield")?,
-            datafield: fields.take("datafield")?,
+            r#type,
+            id,
+            leader,
+            controlfield,
+            datafield,
         })
     }
 }
@@ -88,11 +108,14 @@ impl Leader {
 }
 
 impl FromFields for Leader {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            id: fields.take("_id")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("id", &mut id);
+            next.text(&mut text);
+        })?;
+        Ok(Self { id, text })
     }
 }
 
@@ -124,11 +147,19 @@ impl ControlField {
 }
 
 impl FromFields for ControlField {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id = None;
+        let mut tag = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("id", &mut id);
+            next.attribute("tag", &mut tag);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            id: fields.take("_id")?,
-            tag: fields.take("_tag")?,
-            text: fields.take("#text")?,
+            id,
+            tag: tag.required("_tag")?,
+            text,
         })
     }
 }
@@ -176,13 +207,25 @@ impl DataField {
 }
 
 impl FromFields for DataField {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id = None;
+        let mut tag = None;
+        let mut ind1 = None;
+        let mut ind2 = None;
+        let mut subfield = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("id", &mut id);
+            next.attribute("tag", &mut tag);
+            next.attribute("ind1", &mut ind1);
+            next.attribute("ind2", &mut ind2);
+            next.children("subfield", &mut subfield);
+        })?;
         Ok(Self {
-            id: fields.take("_id")?,
-            tag: fields.take("_tag")?,
-            ind1: fields.take("_ind1")?,
-            ind2: fields.take("_ind2")?,
-            subfield: fields.take("subfield")?,
+            id,
+            tag: tag.required("_tag")?,
+            ind1: ind1.required("_ind1")?,
+            ind2: ind2.required("_ind2")?,
+            subfield,
         })
     }
 }
@@ -215,11 +258,19 @@ impl Subfield {
 }
 
 impl FromFields for Subfield {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id = None;
+        let mut code = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("id", &mut id);
+            next.attribute("code", &mut code);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            id: fields.take("_id")?,
-            code: fields.take("_code")?,
-            text: fields.take("#text")?,
+            id,
+            code: code.required("_code")?,
+            text,
         })
     }
 }
@@ -255,22 +306,19 @@ impl RecordKind {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for RecordKind {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Bibliographic" => Self::Bibliographic,
-            "Authority" => Self::Authority,
-            "Holdings" => Self::Holdings,
-            "Classification" => Self::Classification,
-            "Community" => Self::Community,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Bibliographic" => Some(Self::Bibliographic),
+            "Authority" => Some(Self::Authority),
+            "Holdings" => Some(Self::Holdings),
+            "Classification" => Some(Self::Classification),
+            "Community" => Some(Self::Community),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(RecordKind);
+xsdgen_runtime::impl_text_traits!(RecordKind, Self::listed);
 
 const NS: &str = "http://www.loc.gov/MARC21/slim";
 

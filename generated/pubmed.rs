@@ -5,23 +5,31 @@ use xsdgen_runtime::prelude::*;
 /// Streams the records of a document, plain or gzipped.
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> Records<R, Record> {
-    Records::new(&PLAN, input)
+    READER.records(input)
 }
+
+/// The same for a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> Records<&[u8], Record> {
+    READER.records_from_str(text)
+}
+
+static READER: Reader = Reader::new(&PLAN);
 
 /// The table `PubmedArticle`, with a row for each `PubmedArticle`.
 #[allow(dead_code)]
-pub static PUBMED_ARTICLE: TypedTable<PubmedArticle> = TypedTable::new(&PLAN, 0);
+pub static PUBMED_ARTICLE: TypedTable<PubmedArticle> = TypedTable::of(&READER, 0);
 
 /// The table `PubmedBookArticle`, with a row for each `PubmedBookArticle`.
 #[allow(dead_code)]
-pub static PUBMED_BOOK_ARTICLE: TypedTable<PubmedBookArticle> = TypedTable::new(
-    &PLAN,
+pub static PUBMED_BOOK_ARTICLE: TypedTable<PubmedBookArticle> = TypedTable::of(
+    &READER,
     1,
 );
 
 /// The table `DeleteCitation`, with a row for each `DeleteCitation`.
 #[allow(dead_code)]
-pub static DELETE_CITATION: TypedTable<DeleteCitation> = TypedTable::new(&PLAN, 2);
+pub static DELETE_CITATION: TypedTable<DeleteCitation> = TypedTable::of(&READER, 2);
 
 /// A record of any of the tables.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,6 +58,14 @@ impl FromRecord for Record {
             }
             2 => DeleteCitation::from_record(table, record).map(Self::DeleteCitation),
             _ => Err(Mismatch::unknown_table(table)),
+        }
+    }
+    fn read_record(table: usize, record: Started<'_, '_>) -> Result<Self, Unread> {
+        match table {
+            0 => record.read().map(Self::PubmedArticle),
+            1 => record.read().map(Self::PubmedBookArticle),
+            2 => record.read().map(Self::DeleteCitation),
+            _ => Err(Mismatch::unknown_table(table).into()),
         }
     }
 }
@@ -81,10 +97,16 @@ impl PubmedArticle {
 }
 
 impl FromFields for PubmedArticle {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut medline_citation = None;
+        let mut pubmed_data = None;
+        xml.read(|mut next| {
+            next.child("MedlineCitation", &mut medline_citation);
+            next.child("PubmedData", &mut pubmed_data);
+        })?;
         Ok(Self {
-            medline_citation: fields.take("MedlineCitation")?,
-            pubmed_data: fields.take("PubmedData")?,
+            medline_citation: medline_citation.required("MedlineCitation")?,
+            pubmed_data,
         })
     }
 }
@@ -116,10 +138,16 @@ impl PubmedBookArticle {
 }
 
 impl FromFields for PubmedBookArticle {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut book_document = None;
+        let mut pubmed_book_data = None;
+        xml.read(|mut next| {
+            next.child("BookDocument", &mut book_document);
+            next.child("PubmedBookData", &mut pubmed_book_data);
+        })?;
         Ok(Self {
-            book_document: fields.take("BookDocument")?,
-            pubmed_book_data: fields.take("PubmedBookData")?,
+            book_document: book_document.required("BookDocument")?,
+            pubmed_book_data,
         })
     }
 }
@@ -142,8 +170,12 @@ impl DeleteCitation {
 }
 
 impl FromFields for DeleteCitation {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self { pmid: fields.take("PMID")? })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut pmid = Vec::new();
+        xml.read(|mut next| {
+            next.children("PMID", &mut pmid);
+        })?;
+        Ok(Self { pmid })
     }
 }
 
@@ -321,33 +353,85 @@ impl MedlineCitation {
 }
 
 impl FromFields for MedlineCitation {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut owner = None;
+        let mut status = None;
+        let mut version_id = None;
+        let mut version_date = None;
+        let mut indexing_method = None;
+        let mut pmid = None;
+        let mut date_completed = None;
+        let mut date_revised = None;
+        let mut article = None;
+        let mut medline_journal_info = None;
+        let mut chemical_list = None;
+        let mut suppl_mesh_list = None;
+        let mut citation_subset = Vec::new();
+        let mut comments_corrections_list = None;
+        let mut gene_symbol_list = None;
+        let mut mesh_heading_list = None;
+        let mut number_of_references = None;
+        let mut personal_name_subject_list = None;
+        let mut other_id = Vec::new();
+        let mut other_abstract = Vec::new();
+        let mut keyword_list = Vec::new();
+        let mut coi_statement = None;
+        let mut space_flight_mission = Vec::new();
+        let mut investigator_list = Vec::new();
+        let mut general_note = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("Owner", &mut owner);
+            next.attribute("Status", &mut status);
+            next.attribute("VersionID", &mut version_id);
+            next.attribute("VersionDate", &mut version_date);
+            next.attribute("IndexingMethod", &mut indexing_method);
+            next.child("PMID", &mut pmid);
+            next.child("DateCompleted", &mut date_completed);
+            next.child("DateRevised", &mut date_revised);
+            next.child("Article", &mut article);
+            next.child("MedlineJournalInfo", &mut medline_journal_info);
+            next.child("ChemicalList", &mut chemical_list);
+            next.child("SupplMeshList", &mut suppl_mesh_list);
+            next.children("CitationSubset", &mut citation_subset);
+            next.child("CommentsCorrectionsList", &mut comments_corrections_list);
+            next.child("GeneSymbolList", &mut gene_symbol_list);
+            next.child("MeshHeadingList", &mut mesh_heading_list);
+            next.child("NumberOfReferences", &mut number_of_references);
+            next.child("PersonalNameSubjectList", &mut personal_name_subject_list);
+            next.children("OtherID", &mut other_id);
+            next.children("OtherAbstract", &mut other_abstract);
+            next.children("KeywordList", &mut keyword_list);
+            next.child("CoiStatement", &mut coi_statement);
+            next.children("SpaceFlightMission", &mut space_flight_mission);
+            next.children("InvestigatorList", &mut investigator_list);
+            next.children("GeneralNote", &mut general_note);
+        })?;
         Ok(Self {
-            owner: fields.take("_Owner")?,
-            status: fields.take("_Status")?,
-            version_id: fields.take("_VersionID")?,
-            version_date: fields.take("_VersionDate")?,
-            indexing_method: fields.take("_IndexingMethod")?,
-            pmid: fields.take("PMID")?,
-            date_completed: fields.take("DateCompleted")?,
-            date_revised: fields.take("DateRevised")?,
-            article: fields.take("Article")?,
-            medline_journal_info: fields.take("MedlineJournalInfo")?,
-            chemical_list: fields.take("ChemicalList")?,
-            suppl_mesh_list: fields.take("SupplMeshList")?,
-            citation_subset: fields.take("CitationSubset")?,
-            comments_corrections_list: fields.take("CommentsCorrectionsList")?,
-            gene_symbol_list: fields.take("GeneSymbolList")?,
-            mesh_heading_list: fields.take("MeshHeadingList")?,
-            number_of_references: fields.take("NumberOfReferences")?,
-            personal_name_subject_list: fields.take("PersonalNameSubjectList")?,
-            other_id: fields.take("OtherID")?,
-            other_abstract: fields.take("OtherAbstract")?,
-            keyword_list: fields.take("KeywordList")?,
-            coi_statement: fields.take("CoiStatement")?,
-            space_flight_mission: fields.take("SpaceFlightMission")?,
-            investigator_list: fields.take("InvestigatorList")?,
-            general_note: fields.take("GeneralNote")?,
+            owner,
+            status: status.required("_Status")?,
+            version_id,
+            version_date,
+            indexing_method,
+            pmid: pmid.required("PMID")?,
+            date_completed,
+            date_revised,
+            article: article.required("Article")?,
+            medline_journal_info: medline_journal_info.required("MedlineJournalInfo")?,
+            chemical_list,
+            suppl_mesh_list,
+            citation_subset,
+            comments_corrections_list,
+            gene_symbol_list,
+            mesh_heading_list,
+            number_of_references,
+            personal_name_subject_list,
+            other_id,
+            other_abstract,
+            keyword_list,
+            coi_statement,
+            space_flight_mission,
+            investigator_list,
+            general_note,
         })
     }
 }
@@ -393,13 +477,25 @@ impl PubmedData {
 }
 
 impl FromFields for PubmedData {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut history = None;
+        let mut publication_status = None;
+        let mut article_id_list = None;
+        let mut object_list = None;
+        let mut reference_list = Vec::new();
+        xml.read(|mut next| {
+            next.child("History", &mut history);
+            next.child("PublicationStatus", &mut publication_status);
+            next.child("ArticleIdList", &mut article_id_list);
+            next.child("ObjectList", &mut object_list);
+            next.children("ReferenceList", &mut reference_list);
+        })?;
         Ok(Self {
-            history: fields.take("History")?,
-            publication_status: fields.take("PublicationStatus")?,
-            article_id_list: fields.take("ArticleIdList")?,
-            object_list: fields.take("ObjectList")?,
-            reference_list: fields.take("ReferenceList")?,
+            history,
+            publication_status: publication_status.required("PublicationStatus")?,
+            article_id_list: article_id_list.required("ArticleIdList")?,
+            object_list,
+            reference_list,
         })
     }
 }
@@ -517,27 +613,67 @@ impl BookDocument {
 }
 
 impl FromFields for BookDocument {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut pmid = None;
+        let mut article_id_list = None;
+        let mut book = None;
+        let mut location_label = Vec::new();
+        let mut article_title = None;
+        let mut vernacular_title = None;
+        let mut pagination = None;
+        let mut language = Vec::new();
+        let mut author_list = Vec::new();
+        let mut investigator_list = None;
+        let mut publication_type = Vec::new();
+        let mut r#abstract = None;
+        let mut sections = None;
+        let mut keyword_list = Vec::new();
+        let mut contribution_date = None;
+        let mut date_revised = None;
+        let mut grant_list = None;
+        let mut item_list = Vec::new();
+        let mut reference_list = Vec::new();
+        xml.read(|mut next| {
+            next.child("PMID", &mut pmid);
+            next.child("ArticleIdList", &mut article_id_list);
+            next.child("Book", &mut book);
+            next.children("LocationLabel", &mut location_label);
+            next.child("ArticleTitle", &mut article_title);
+            next.child("VernacularTitle", &mut vernacular_title);
+            next.child("Pagination", &mut pagination);
+            next.children("Language", &mut language);
+            next.children("AuthorList", &mut author_list);
+            next.child("InvestigatorList", &mut investigator_list);
+            next.children("PublicationType", &mut publication_type);
+            next.child("Abstract", &mut r#abstract);
+            next.child("Sections", &mut sections);
+            next.children("KeywordList", &mut keyword_list);
+            next.child("ContributionDate", &mut contribution_date);
+            next.child("DateRevised", &mut date_revised);
+            next.child("GrantList", &mut grant_list);
+            next.children("ItemList", &mut item_list);
+            next.children("ReferenceList", &mut reference_list);
+        })?;
         Ok(Self {
-            pmid: fields.take("PMID")?,
-            article_id_list: fields.take("ArticleIdList")?,
-            book: fields.take("Book")?,
-            location_label: fields.take("LocationLabel")?,
-            article_title: fields.take("ArticleTitle")?,
-            vernacular_title: fields.take("VernacularTitle")?,
-            pagination: fields.take("Pagination")?,
-            language: fields.take("Language")?,
-            author_list: fields.take("AuthorList")?,
-            investigator_list: fields.take("InvestigatorList")?,
-            publication_type: fields.take("PublicationType")?,
-            r#abstract: fields.take("Abstract")?,
-            sections: fields.take("Sections")?,
-            keyword_list: fields.take("KeywordList")?,
-            contribution_date: fields.take("ContributionDate")?,
-            date_revised: fields.take("DateRevised")?,
-            grant_list: fields.take("GrantList")?,
-            item_list: fields.take("ItemList")?,
-            reference_list: fields.take("ReferenceList")?,
+            pmid: pmid.required("PMID")?,
+            article_id_list: article_id_list.required("ArticleIdList")?,
+            book: book.required("Book")?,
+            location_label,
+            article_title,
+            vernacular_title,
+            pagination,
+            language,
+            author_list,
+            investigator_list,
+            publication_type,
+            r#abstract,
+            sections,
+            keyword_list,
+            contribution_date,
+            date_revised,
+            grant_list,
+            item_list,
+            reference_list,
         })
     }
 }
@@ -578,12 +714,22 @@ impl PubmedBookData {
 }
 
 impl FromFields for PubmedBookData {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut history = None;
+        let mut publication_status = None;
+        let mut article_id_list = None;
+        let mut object_list = None;
+        xml.read(|mut next| {
+            next.child("History", &mut history);
+            next.child("PublicationStatus", &mut publication_status);
+            next.child("ArticleIdList", &mut article_id_list);
+            next.child("ObjectList", &mut object_list);
+        })?;
         Ok(Self {
-            history: fields.take("History")?,
-            publication_status: fields.take("PublicationStatus")?,
-            article_id_list: fields.take("ArticleIdList")?,
-            object_list: fields.take("ObjectList")?,
+            history,
+            publication_status: publication_status.required("PublicationStatus")?,
+            article_id_list: article_id_list.required("ArticleIdList")?,
+            object_list,
         })
     }
 }
@@ -610,10 +756,16 @@ impl Pmid {
 }
 
 impl FromFields for Pmid {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut version = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("Version", &mut version);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            version: fields.take("_Version")?,
-            text: fields.take("#text")?,
+            version: version.required("_Version")?,
+            text,
         })
     }
 }
@@ -646,11 +798,19 @@ impl DateCompleted {
 }
 
 impl FromFields for DateCompleted {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut year = None;
+        let mut month = None;
+        let mut day = None;
+        xml.read(|mut next| {
+            next.child("Year", &mut year);
+            next.child("Month", &mut month);
+            next.child("Day", &mut day);
+        })?;
         Ok(Self {
-            year: fields.take("Year")?,
-            month: fields.take("Month")?,
-            day: fields.take("Day")?,
+            year: year.required("Year")?,
+            month: month.required("Month")?,
+            day: day.required("Day")?,
         })
     }
 }
@@ -683,11 +843,19 @@ impl DateRevised {
 }
 
 impl FromFields for DateRevised {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut year = None;
+        let mut month = None;
+        let mut day = None;
+        xml.read(|mut next| {
+            next.child("Year", &mut year);
+            next.child("Month", &mut month);
+            next.child("Day", &mut day);
+        })?;
         Ok(Self {
-            year: fields.take("Year")?,
-            month: fields.take("Month")?,
-            day: fields.take("Day")?,
+            year: year.required("Year")?,
+            month: month.required("Month")?,
+            day: day.required("Day")?,
         })
     }
 }
@@ -773,21 +941,50 @@ impl Article {
 }
 
 impl FromFields for Article {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut pub_model = None;
+        let mut journal = None;
+        let mut article_title = None;
+        let mut pagination = None;
+        let mut e_location_id = Vec::new();
+        let mut r#abstract = None;
+        let mut author_list = None;
+        let mut language = Vec::new();
+        let mut data_bank_list = None;
+        let mut grant_list = None;
+        let mut publication_type_list = None;
+        let mut vernacular_title = None;
+        let mut article_date = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("PubModel", &mut pub_model);
+            next.child("Journal", &mut journal);
+            next.child("ArticleTitle", &mut article_title);
+            next.child("Pagination", &mut pagination);
+            next.children("ELocationID", &mut e_location_id);
+            next.child("Abstract", &mut r#abstract);
+            next.child("AuthorList", &mut author_list);
+            next.children("Language", &mut language);
+            next.child("DataBankList", &mut data_bank_list);
+            next.child("GrantList", &mut grant_list);
+            next.child("PublicationTypeList", &mut publication_type_list);
+            next.child("VernacularTitle", &mut vernacular_title);
+            next.children("ArticleDate", &mut article_date);
+        })?;
         Ok(Self {
-            pub_model: fields.take("_PubModel")?,
-            journal: fields.take("Journal")?,
-            article_title: fields.take("ArticleTitle")?,
-            pagination: fields.take("Pagination")?,
-            e_location_id: fields.take("ELocationID")?,
-            r#abstract: fields.take("Abstract")?,
-            author_list: fields.take("AuthorList")?,
-            language: fields.take("Language")?,
-            data_bank_list: fields.take("DataBankList")?,
-            grant_list: fields.take("GrantList")?,
-            publication_type_list: fields.take("PublicationTypeList")?,
-            vernacular_title: fields.take("VernacularTitle")?,
-            article_date: fields.take("ArticleDate")?,
+            pub_model: pub_model.required("_PubModel")?,
+            journal: journal.required("Journal")?,
+            article_title: article_title.required("ArticleTitle")?,
+            pagination,
+            e_location_id,
+            r#abstract,
+            author_list,
+            language,
+            data_bank_list,
+            grant_list,
+            publication_type_list: publication_type_list
+                .required("PublicationTypeList")?,
+            vernacular_title,
+            article_date,
         })
     }
 }
@@ -835,12 +1032,22 @@ impl MedlineJournalInfo {
 }
 
 impl FromFields for MedlineJournalInfo {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut country = None;
+        let mut medline_ta = None;
+        let mut nlm_unique_id = None;
+        let mut issn_linking = None;
+        xml.read(|mut next| {
+            next.child("Country", &mut country);
+            next.child("MedlineTA", &mut medline_ta);
+            next.child("NlmUniqueID", &mut nlm_unique_id);
+            next.child("ISSNLinking", &mut issn_linking);
+        })?;
         Ok(Self {
-            country: fields.take("Country")?,
-            medline_ta: fields.take("MedlineTA")?,
-            nlm_unique_id: fields.take("NlmUniqueID")?,
-            issn_linking: fields.take("ISSNLinking")?,
+            country,
+            medline_ta: medline_ta.required("MedlineTA")?,
+            nlm_unique_id,
+            issn_linking,
         })
     }
 }
@@ -865,10 +1072,12 @@ impl ChemicalList {
 }
 
 impl FromFields for ChemicalList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            chemical: fields.take("Chemical")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut chemical = Vec::new();
+        xml.read(|mut next| {
+            next.children("Chemical", &mut chemical);
+        })?;
+        Ok(Self { chemical })
     }
 }
 
@@ -892,10 +1101,12 @@ impl SupplMeshList {
 }
 
 impl FromFields for SupplMeshList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            suppl_mesh_name: fields.take("SupplMeshName")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut suppl_mesh_name = Vec::new();
+        xml.read(|mut next| {
+            next.children("SupplMeshName", &mut suppl_mesh_name);
+        })?;
+        Ok(Self { suppl_mesh_name })
     }
 }
 
@@ -923,10 +1134,12 @@ impl CommentsCorrectionsList {
 }
 
 impl FromFields for CommentsCorrectionsList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            comments_corrections: fields.take("CommentsCorrections")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut comments_corrections = Vec::new();
+        xml.read(|mut next| {
+            next.children("CommentsCorrections", &mut comments_corrections);
+        })?;
+        Ok(Self { comments_corrections })
     }
 }
 
@@ -954,10 +1167,12 @@ impl GeneSymbolList {
 }
 
 impl FromFields for GeneSymbolList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            gene_symbol: fields.take("GeneSymbol")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut gene_symbol = Vec::new();
+        xml.read(|mut next| {
+            next.children("GeneSymbol", &mut gene_symbol);
+        })?;
+        Ok(Self { gene_symbol })
     }
 }
 
@@ -981,10 +1196,12 @@ impl MeshHeadingList {
 }
 
 impl FromFields for MeshHeadingList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            mesh_heading: fields.take("MeshHeading")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut mesh_heading = Vec::new();
+        xml.read(|mut next| {
+            next.children("MeshHeading", &mut mesh_heading);
+        })?;
+        Ok(Self { mesh_heading })
     }
 }
 
@@ -1012,10 +1229,12 @@ impl PersonalNameSubjectList {
 }
 
 impl FromFields for PersonalNameSubjectList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            personal_name_subject: fields.take("PersonalNameSubject")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut personal_name_subject = Vec::new();
+        xml.read(|mut next| {
+            next.children("PersonalNameSubject", &mut personal_name_subject);
+        })?;
+        Ok(Self { personal_name_subject })
     }
 }
 
@@ -1041,10 +1260,16 @@ impl OtherId {
 }
 
 impl FromFields for OtherId {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut source = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("Source", &mut source);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            source: fields.take("_Source")?,
-            text: fields.take("#text")?,
+            source: source.required("_Source")?,
+            text,
         })
     }
 }
@@ -1086,12 +1311,22 @@ impl OtherAbstract {
 }
 
 impl FromFields for OtherAbstract {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut language = None;
+        let mut abstract_text = Vec::new();
+        let mut copyright_information = None;
+        xml.read(|mut next| {
+            next.attribute("Type", &mut r#type);
+            next.attribute("Language", &mut language);
+            next.children("AbstractText", &mut abstract_text);
+            next.child("CopyrightInformation", &mut copyright_information);
+        })?;
         Ok(Self {
-            r#type: fields.take("_Type")?,
-            language: fields.take("_Language")?,
-            abstract_text: fields.take("AbstractText")?,
-            copyright_information: fields.take("CopyrightInformation")?,
+            r#type: r#type.required("_Type")?,
+            language,
+            abstract_text,
+            copyright_information,
         })
     }
 }
@@ -1121,11 +1356,14 @@ impl KeywordList {
 }
 
 impl FromFields for KeywordList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            owner: fields.take("_Owner")?,
-            keyword: fields.take("Keyword")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut owner = None;
+        let mut keyword = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("Owner", &mut owner);
+            next.children("Keyword", &mut keyword);
+        })?;
+        Ok(Self { owner, keyword })
     }
 }
 
@@ -1153,11 +1391,14 @@ impl InvestigatorList {
 }
 
 impl FromFields for InvestigatorList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            id: fields.take("_ID")?,
-            investigator: fields.take("Investigator")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id = None;
+        let mut investigator = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("ID", &mut id);
+            next.children("Investigator", &mut investigator);
+        })?;
+        Ok(Self { id, investigator })
     }
 }
 
@@ -1184,11 +1425,14 @@ impl GeneralNote {
 }
 
 impl FromFields for GeneralNote {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            owner: fields.take("_Owner")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut owner = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("Owner", &mut owner);
+            next.text(&mut text);
+        })?;
+        Ok(Self { owner, text })
     }
 }
 
@@ -1212,10 +1456,12 @@ impl History {
 }
 
 impl FromFields for History {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            pub_med_pub_date: fields.take("PubMedPubDate")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut pub_med_pub_date = Vec::new();
+        xml.read(|mut next| {
+            next.children("PubMedPubDate", &mut pub_med_pub_date);
+        })?;
+        Ok(Self { pub_med_pub_date })
     }
 }
 
@@ -1239,10 +1485,12 @@ impl ArticleIdList {
 }
 
 impl FromFields for ArticleIdList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            article_id: fields.take("ArticleId")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut article_id = Vec::new();
+        xml.read(|mut next| {
+            next.children("ArticleId", &mut article_id);
+        })?;
+        Ok(Self { article_id })
     }
 }
 
@@ -1266,10 +1514,12 @@ impl ObjectList {
 }
 
 impl FromFields for ObjectList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            object: fields.take("Object")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut object = Vec::new();
+        xml.read(|mut next| {
+            next.children("Object", &mut object);
+        })?;
+        Ok(Self { object })
     }
 }
 
@@ -1300,11 +1550,19 @@ impl ReferenceList {
 }
 
 impl FromFields for ReferenceList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut title = None;
+        let mut reference = Vec::new();
+        let mut reference_list = Vec::new();
+        xml.read(|mut next| {
+            next.child("Title", &mut title);
+            next.children("Reference", &mut reference);
+            next.children("ReferenceList", &mut reference_list);
+        })?;
         Ok(Self {
-            title: fields.take("Title")?,
-            reference: fields.take("Reference")?,
-            reference_list: fields.take("ReferenceList")?,
+            title,
+            reference,
+            reference_list,
         })
     }
 }
@@ -1406,23 +1664,55 @@ impl Book {
 }
 
 impl FromFields for Book {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut publisher = None;
+        let mut book_title = None;
+        let mut pub_date = None;
+        let mut beginning_date = None;
+        let mut ending_date = None;
+        let mut author_list = Vec::new();
+        let mut investigator_list = None;
+        let mut volume = None;
+        let mut volume_title = None;
+        let mut edition = None;
+        let mut collection_title = None;
+        let mut isbn = Vec::new();
+        let mut e_location_id = Vec::new();
+        let mut medium = None;
+        let mut report_number = None;
+        xml.read(|mut next| {
+            next.child("Publisher", &mut publisher);
+            next.child("BookTitle", &mut book_title);
+            next.child("PubDate", &mut pub_date);
+            next.child("BeginningDate", &mut beginning_date);
+            next.child("EndingDate", &mut ending_date);
+            next.children("AuthorList", &mut author_list);
+            next.child("InvestigatorList", &mut investigator_list);
+            next.child("Volume", &mut volume);
+            next.child("VolumeTitle", &mut volume_title);
+            next.child("Edition", &mut edition);
+            next.child("CollectionTitle", &mut collection_title);
+            next.children("Isbn", &mut isbn);
+            next.children("ELocationID", &mut e_location_id);
+            next.child("Medium", &mut medium);
+            next.child("ReportNumber", &mut report_number);
+        })?;
         Ok(Self {
-            publisher: fields.take("Publisher")?,
-            book_title: fields.take("BookTitle")?,
-            pub_date: fields.take("PubDate")?,
-            beginning_date: fields.take("BeginningDate")?,
-            ending_date: fields.take("EndingDate")?,
-            author_list: fields.take("AuthorList")?,
-            investigator_list: fields.take("InvestigatorList")?,
-            volume: fields.take("Volume")?,
-            volume_title: fields.take("VolumeTitle")?,
-            edition: fields.take("Edition")?,
-            collection_title: fields.take("CollectionTitle")?,
-            isbn: fields.take("Isbn")?,
-            e_location_id: fields.take("ELocationID")?,
-            medium: fields.take("Medium")?,
-            report_number: fields.take("ReportNumber")?,
+            publisher: publisher.required("Publisher")?,
+            book_title: book_title.required("BookTitle")?,
+            pub_date: pub_date.required("PubDate")?,
+            beginning_date,
+            ending_date,
+            author_list,
+            investigator_list,
+            volume,
+            volume_title,
+            edition,
+            collection_title,
+            isbn,
+            e_location_id,
+            medium,
+            report_number,
         })
     }
 }
@@ -1449,11 +1739,14 @@ impl LocationLabel {
 }
 
 impl FromFields for LocationLabel {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            r#type: fields.take("_Type")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("Type", &mut r#type);
+            next.text(&mut text);
+        })?;
+        Ok(Self { r#type, text })
     }
 }
 
@@ -1487,13 +1780,18 @@ impl ArticleTitle {
 }
 
 impl FromFields for ArticleTitle {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            book: fields.take("_book")?,
-            part: fields.take("_part")?,
-            sec: fields.take("_sec")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut book = None;
+        let mut part = None;
+        let mut sec = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("book", &mut book);
+            next.attribute("part", &mut part);
+            next.attribute("sec", &mut sec);
+            next.text(&mut text);
+        })?;
+        Ok(Self { book, part, sec, text })
     }
 }
 
@@ -1531,11 +1829,19 @@ impl Pagination {
 }
 
 impl FromFields for Pagination {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut start_page = None;
+        let mut end_page = None;
+        let mut medline_pgn = None;
+        xml.read(|mut next| {
+            next.child("StartPage", &mut start_page);
+            next.child("EndPage", &mut end_page);
+            next.child("MedlinePgn", &mut medline_pgn);
+        })?;
         Ok(Self {
-            start_page: fields.take("StartPage")?,
-            end_page: fields.take("EndPage")?,
-            medline_pgn: fields.take("MedlinePgn")?,
+            start_page,
+            end_page,
+            medline_pgn,
         })
     }
 }
@@ -1569,11 +1875,19 @@ impl AuthorList {
 }
 
 impl FromFields for AuthorList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut complete_yn = None;
+        let mut r#type = None;
+        let mut author = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("CompleteYN", &mut complete_yn);
+            next.attribute("Type", &mut r#type);
+            next.children("Author", &mut author);
+        })?;
         Ok(Self {
-            complete_yn: fields.take("_CompleteYN")?,
-            r#type: fields.take("_Type")?,
-            author: fields.take("Author")?,
+            complete_yn,
+            r#type,
+            author,
         })
     }
 }
@@ -1600,10 +1914,16 @@ impl PublicationType {
 }
 
 impl FromFields for PublicationType {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut ui = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("UI", &mut ui);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            ui: fields.take("_UI")?,
-            text: fields.take("#text")?,
+            ui: ui.required("_UI")?,
+            text,
         })
     }
 }
@@ -1636,10 +1956,16 @@ impl Abstract {
 }
 
 impl FromFields for Abstract {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut abstract_text = Vec::new();
+        let mut copyright_information = None;
+        xml.read(|mut next| {
+            next.children("AbstractText", &mut abstract_text);
+            next.child("CopyrightInformation", &mut copyright_information);
+        })?;
         Ok(Self {
-            abstract_text: fields.take("AbstractText")?,
-            copyright_information: fields.take("CopyrightInformation")?,
+            abstract_text,
+            copyright_information,
         })
     }
 }
@@ -1664,10 +1990,12 @@ impl Sections {
 }
 
 impl FromFields for Sections {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            section: fields.take("Section")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut section = Vec::new();
+        xml.read(|mut next| {
+            next.children("Section", &mut section);
+        })?;
+        Ok(Self { section })
     }
 }
 
@@ -1702,12 +2030,22 @@ impl ContributionDate {
 }
 
 impl FromFields for ContributionDate {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut year = None;
+        let mut month = None;
+        let mut day = None;
+        let mut season = None;
+        xml.read(|mut next| {
+            next.child("Year", &mut year);
+            next.child("Month", &mut month);
+            next.child("Day", &mut day);
+            next.child("Season", &mut season);
+        })?;
         Ok(Self {
-            year: fields.take("Year")?,
-            month: fields.take("Month")?,
-            day: fields.take("Day")?,
-            season: fields.take("Season")?,
+            year: year.required("Year")?,
+            month,
+            day,
+            season,
         })
     }
 }
@@ -1735,11 +2073,14 @@ impl GrantList {
 }
 
 impl FromFields for GrantList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            complete_yn: fields.take("_CompleteYN")?,
-            grant: fields.take("Grant")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut complete_yn = None;
+        let mut grant = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("CompleteYN", &mut complete_yn);
+            next.children("Grant", &mut grant);
+        })?;
+        Ok(Self { complete_yn, grant })
     }
 }
 
@@ -1768,10 +2109,16 @@ impl ItemList {
 }
 
 impl FromFields for ItemList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut list_type = None;
+        let mut item = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("ListType", &mut list_type);
+            next.children("Item", &mut item);
+        })?;
         Ok(Self {
-            list_type: fields.take("_ListType")?,
-            item: fields.take("Item")?,
+            list_type: list_type.required("_ListType")?,
+            item,
         })
     }
 }
@@ -1811,12 +2158,22 @@ impl Journal {
 }
 
 impl FromFields for Journal {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut issn = None;
+        let mut journal_issue = None;
+        let mut title = None;
+        let mut iso_abbreviation = None;
+        xml.read(|mut next| {
+            next.child("ISSN", &mut issn);
+            next.child("JournalIssue", &mut journal_issue);
+            next.child("Title", &mut title);
+            next.child("ISOAbbreviation", &mut iso_abbreviation);
+        })?;
         Ok(Self {
-            issn: fields.take("ISSN")?,
-            journal_issue: fields.take("JournalIssue")?,
-            title: fields.take("Title")?,
-            iso_abbreviation: fields.take("ISOAbbreviation")?,
+            issn,
+            journal_issue: journal_issue.required("JournalIssue")?,
+            title,
+            iso_abbreviation,
         })
     }
 }
@@ -1848,11 +2205,19 @@ impl ELocationId {
 }
 
 impl FromFields for ELocationId {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut e_id_type = None;
+        let mut valid_yn = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("EIdType", &mut e_id_type);
+            next.attribute("ValidYN", &mut valid_yn);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            e_id_type: fields.take("_EIdType")?,
-            valid_yn: fields.take("_ValidYN")?,
-            text: fields.take("#text")?,
+            e_id_type: e_id_type.required("_EIdType")?,
+            valid_yn,
+            text,
         })
     }
 }
@@ -1882,11 +2247,14 @@ impl DataBankList {
 }
 
 impl FromFields for DataBankList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            complete_yn: fields.take("_CompleteYN")?,
-            data_bank: fields.take("DataBank")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut complete_yn = None;
+        let mut data_bank = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("CompleteYN", &mut complete_yn);
+            next.children("DataBank", &mut data_bank);
+        })?;
+        Ok(Self { complete_yn, data_bank })
     }
 }
 
@@ -1914,10 +2282,12 @@ impl PublicationTypeList {
 }
 
 impl FromFields for PublicationTypeList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            publication_type: fields.take("PublicationType")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut publication_type = Vec::new();
+        xml.read(|mut next| {
+            next.children("PublicationType", &mut publication_type);
+        })?;
+        Ok(Self { publication_type })
     }
 }
 
@@ -1954,12 +2324,22 @@ impl ArticleDate {
 }
 
 impl FromFields for ArticleDate {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut date_type = None;
+        let mut year = None;
+        let mut month = None;
+        let mut day = None;
+        xml.read(|mut next| {
+            next.attribute("DateType", &mut date_type);
+            next.child("Year", &mut year);
+            next.child("Month", &mut month);
+            next.child("Day", &mut day);
+        })?;
         Ok(Self {
-            date_type: fields.take("_DateType")?,
-            year: fields.take("Year")?,
-            month: fields.take("Month")?,
-            day: fields.take("Day")?,
+            date_type,
+            year: year.required("Year")?,
+            month: month.required("Month")?,
+            day: day.required("Day")?,
         })
     }
 }
@@ -1996,10 +2376,16 @@ impl Chemical {
 }
 
 impl FromFields for Chemical {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut registry_number = None;
+        let mut name_of_substance = None;
+        xml.read(|mut next| {
+            next.child("RegistryNumber", &mut registry_number);
+            next.child("NameOfSubstance", &mut name_of_substance);
+        })?;
         Ok(Self {
-            registry_number: fields.take("RegistryNumber")?,
-            name_of_substance: fields.take("NameOfSubstance")?,
+            registry_number: registry_number.required("RegistryNumber")?,
+            name_of_substance: name_of_substance.required("NameOfSubstance")?,
         })
     }
 }
@@ -2030,11 +2416,19 @@ impl SupplMeshName {
 }
 
 impl FromFields for SupplMeshName {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut ui = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("Type", &mut r#type);
+            next.attribute("UI", &mut ui);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            r#type: fields.take("_Type")?,
-            ui: fields.take("_UI")?,
-            text: fields.take("#text")?,
+            r#type: r#type.required("_Type")?,
+            ui: ui.required("_UI")?,
+            text,
         })
     }
 }
@@ -2074,12 +2468,22 @@ impl CommentsCorrections {
 }
 
 impl FromFields for CommentsCorrections {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut ref_type = None;
+        let mut ref_source = None;
+        let mut pmid = None;
+        let mut note = None;
+        xml.read(|mut next| {
+            next.attribute("RefType", &mut ref_type);
+            next.child("RefSource", &mut ref_source);
+            next.child("PMID", &mut pmid);
+            next.child("Note", &mut note);
+        })?;
         Ok(Self {
-            ref_type: fields.take("_RefType")?,
-            ref_source: fields.take("RefSource")?,
-            pmid: fields.take("PMID")?,
-            note: fields.take("Note")?,
+            ref_type: ref_type.required("_RefType")?,
+            ref_source: ref_source.required("RefSource")?,
+            pmid,
+            note,
         })
     }
 }
@@ -2112,10 +2516,16 @@ impl MeshHeading {
 }
 
 impl FromFields for MeshHeading {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut descriptor_name = None;
+        let mut qualifier_name = Vec::new();
+        xml.read(|mut next| {
+            next.child("DescriptorName", &mut descriptor_name);
+            next.children("QualifierName", &mut qualifier_name);
+        })?;
         Ok(Self {
-            descriptor_name: fields.take("DescriptorName")?,
-            qualifier_name: fields.take("QualifierName")?,
+            descriptor_name: descriptor_name.required("DescriptorName")?,
+            qualifier_name,
         })
     }
 }
@@ -2151,12 +2561,22 @@ impl PersonalNameSubject {
 }
 
 impl FromFields for PersonalNameSubject {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut last_name = None;
+        let mut fore_name = None;
+        let mut initials = None;
+        let mut suffix = None;
+        xml.read(|mut next| {
+            next.child("LastName", &mut last_name);
+            next.child("ForeName", &mut fore_name);
+            next.child("Initials", &mut initials);
+            next.child("Suffix", &mut suffix);
+        })?;
         Ok(Self {
-            last_name: fields.take("LastName")?,
-            fore_name: fields.take("ForeName")?,
-            initials: fields.take("Initials")?,
-            suffix: fields.take("Suffix")?,
+            last_name: last_name.required("LastName")?,
+            fore_name,
+            initials,
+            suffix,
         })
     }
 }
@@ -2187,12 +2607,16 @@ impl AbstractText {
 }
 
 impl FromFields for AbstractText {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            label: fields.take("_Label")?,
-            nlm_category: fields.take("_NlmCategory")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut label = None;
+        let mut nlm_category = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("Label", &mut label);
+            next.attribute("NlmCategory", &mut nlm_category);
+            next.text(&mut text);
+        })?;
+        Ok(Self { label, nlm_category, text })
     }
 }
 
@@ -2219,11 +2643,14 @@ impl Keyword {
 }
 
 impl FromFields for Keyword {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            major_topic_yn: fields.take("_MajorTopicYN")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut major_topic_yn = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("MajorTopicYN", &mut major_topic_yn);
+            next.text(&mut text);
+        })?;
+        Ok(Self { major_topic_yn, text })
     }
 }
 
@@ -2277,15 +2704,31 @@ impl Investigator {
 }
 
 impl FromFields for Investigator {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut valid_yn = None;
+        let mut last_name = None;
+        let mut fore_name = None;
+        let mut initials = None;
+        let mut suffix = None;
+        let mut identifier = Vec::new();
+        let mut affiliation_info = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("ValidYN", &mut valid_yn);
+            next.child("LastName", &mut last_name);
+            next.child("ForeName", &mut fore_name);
+            next.child("Initials", &mut initials);
+            next.child("Suffix", &mut suffix);
+            next.children("Identifier", &mut identifier);
+            next.children("AffiliationInfo", &mut affiliation_info);
+        })?;
         Ok(Self {
-            valid_yn: fields.take("_ValidYN")?,
-            last_name: fields.take("LastName")?,
-            fore_name: fields.take("ForeName")?,
-            initials: fields.take("Initials")?,
-            suffix: fields.take("Suffix")?,
-            identifier: fields.take("Identifier")?,
-            affiliation_info: fields.take("AffiliationInfo")?,
+            valid_yn,
+            last_name: last_name.required("LastName")?,
+            fore_name,
+            initials,
+            suffix,
+            identifier,
+            affiliation_info,
         })
     }
 }
@@ -2336,15 +2779,31 @@ impl PubMedPubDate {
 }
 
 impl FromFields for PubMedPubDate {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut pub_status = None;
+        let mut year = None;
+        let mut month = None;
+        let mut day = None;
+        let mut hour = None;
+        let mut minute = None;
+        let mut second = None;
+        xml.read(|mut next| {
+            next.attribute("PubStatus", &mut pub_status);
+            next.child("Year", &mut year);
+            next.child("Month", &mut month);
+            next.child("Day", &mut day);
+            next.child("Hour", &mut hour);
+            next.child("Minute", &mut minute);
+            next.child("Second", &mut second);
+        })?;
         Ok(Self {
-            pub_status: fields.take("_PubStatus")?,
-            year: fields.take("Year")?,
-            month: fields.take("Month")?,
-            day: fields.take("Day")?,
-            hour: fields.take("Hour")?,
-            minute: fields.take("Minute")?,
-            second: fields.take("Second")?,
+            pub_status: pub_status.required("_PubStatus")?,
+            year: year.required("Year")?,
+            month: month.required("Month")?,
+            day: day.required("Day")?,
+            hour,
+            minute,
+            second,
         })
     }
 }
@@ -2372,11 +2831,14 @@ impl ArticleId {
 }
 
 impl FromFields for ArticleId {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            id_type: fields.take("_IdType")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id_type = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("IdType", &mut id_type);
+            next.text(&mut text);
+        })?;
+        Ok(Self { id_type, text })
     }
 }
 
@@ -2402,10 +2864,16 @@ impl Object {
 }
 
 impl FromFields for Object {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut param = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("Type", &mut r#type);
+            next.children("Param", &mut param);
+        })?;
         Ok(Self {
-            r#type: fields.take("_Type")?,
-            param: fields.take("Param")?,
+            r#type: r#type.required("_Type")?,
+            param,
         })
     }
 }
@@ -2433,10 +2901,16 @@ impl Reference {
 }
 
 impl FromFields for Reference {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut citation = None;
+        let mut article_id_list = None;
+        xml.read(|mut next| {
+            next.child("Citation", &mut citation);
+            next.child("ArticleIdList", &mut article_id_list);
+        })?;
         Ok(Self {
-            citation: fields.take("Citation")?,
-            article_id_list: fields.take("ArticleIdList")?,
+            citation: citation.required("Citation")?,
+            article_id_list,
         })
     }
 }
@@ -2472,10 +2946,16 @@ impl Publisher {
 }
 
 impl FromFields for Publisher {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut publisher_name = None;
+        let mut publisher_location = None;
+        xml.read(|mut next| {
+            next.child("PublisherName", &mut publisher_name);
+            next.child("PublisherLocation", &mut publisher_location);
+        })?;
         Ok(Self {
-            publisher_name: fields.take("PublisherName")?,
-            publisher_location: fields.take("PublisherLocation")?,
+            publisher_name: publisher_name.required("PublisherName")?,
+            publisher_location,
         })
     }
 }
@@ -2510,13 +2990,18 @@ impl BookTitle {
 }
 
 impl FromFields for BookTitle {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            book: fields.take("_book")?,
-            part: fields.take("_part")?,
-            sec: fields.take("_sec")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut book = None;
+        let mut part = None;
+        let mut sec = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("book", &mut book);
+            next.attribute("part", &mut part);
+            next.attribute("sec", &mut sec);
+            next.text(&mut text);
+        })?;
+        Ok(Self { book, part, sec, text })
     }
 }
 
@@ -2558,13 +3043,25 @@ impl PubDate {
 }
 
 impl FromFields for PubDate {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut year = None;
+        let mut month = None;
+        let mut day = None;
+        let mut season = None;
+        let mut medline_date = None;
+        xml.read(|mut next| {
+            next.child("Year", &mut year);
+            next.child("Month", &mut month);
+            next.child("Day", &mut day);
+            next.child("Season", &mut season);
+            next.child("MedlineDate", &mut medline_date);
+        })?;
         Ok(Self {
-            year: fields.take("Year")?,
-            month: fields.take("Month")?,
-            day: fields.take("Day")?,
-            season: fields.take("Season")?,
-            medline_date: fields.take("MedlineDate")?,
+            year,
+            month,
+            day,
+            season,
+            medline_date,
         })
     }
 }
@@ -2600,12 +3097,22 @@ impl BeginningDate {
 }
 
 impl FromFields for BeginningDate {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut year = None;
+        let mut month = None;
+        let mut day = None;
+        let mut season = None;
+        xml.read(|mut next| {
+            next.child("Year", &mut year);
+            next.child("Month", &mut month);
+            next.child("Day", &mut day);
+            next.child("Season", &mut season);
+        })?;
         Ok(Self {
-            year: fields.take("Year")?,
-            month: fields.take("Month")?,
-            day: fields.take("Day")?,
-            season: fields.take("Season")?,
+            year: year.required("Year")?,
+            month,
+            day,
+            season,
         })
     }
 }
@@ -2641,12 +3148,22 @@ impl EndingDate {
 }
 
 impl FromFields for EndingDate {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut year = None;
+        let mut month = None;
+        let mut day = None;
+        let mut season = None;
+        xml.read(|mut next| {
+            next.child("Year", &mut year);
+            next.child("Month", &mut month);
+            next.child("Day", &mut day);
+            next.child("Season", &mut season);
+        })?;
         Ok(Self {
-            year: fields.take("Year")?,
-            month: fields.take("Month")?,
-            day: fields.take("Day")?,
-            season: fields.take("Season")?,
+            year: year.required("Year")?,
+            month,
+            day,
+            season,
         })
     }
 }
@@ -2681,13 +3198,18 @@ impl CollectionTitle {
 }
 
 impl FromFields for CollectionTitle {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            book: fields.take("_book")?,
-            part: fields.take("_part")?,
-            sec: fields.take("_sec")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut book = None;
+        let mut part = None;
+        let mut sec = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("book", &mut book);
+            next.attribute("part", &mut part);
+            next.attribute("sec", &mut sec);
+            next.text(&mut text);
+        })?;
+        Ok(Self { book, part, sec, text })
     }
 }
 
@@ -2752,17 +3274,37 @@ impl Author {
 }
 
 impl FromFields for Author {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut valid_yn = None;
+        let mut equal_contrib = None;
+        let mut last_name = None;
+        let mut fore_name = None;
+        let mut initials = None;
+        let mut suffix = None;
+        let mut collective_name = None;
+        let mut identifier = Vec::new();
+        let mut affiliation_info = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("ValidYN", &mut valid_yn);
+            next.attribute("EqualContrib", &mut equal_contrib);
+            next.child("LastName", &mut last_name);
+            next.child("ForeName", &mut fore_name);
+            next.child("Initials", &mut initials);
+            next.child("Suffix", &mut suffix);
+            next.child("CollectiveName", &mut collective_name);
+            next.children("Identifier", &mut identifier);
+            next.children("AffiliationInfo", &mut affiliation_info);
+        })?;
         Ok(Self {
-            valid_yn: fields.take("_ValidYN")?,
-            equal_contrib: fields.take("_EqualContrib")?,
-            last_name: fields.take("LastName")?,
-            fore_name: fields.take("ForeName")?,
-            initials: fields.take("Initials")?,
-            suffix: fields.take("Suffix")?,
-            collective_name: fields.take("CollectiveName")?,
-            identifier: fields.take("Identifier")?,
-            affiliation_info: fields.take("AffiliationInfo")?,
+            valid_yn,
+            equal_contrib,
+            last_name,
+            fore_name,
+            initials,
+            suffix,
+            collective_name,
+            identifier,
+            affiliation_info,
         })
     }
 }
@@ -2798,11 +3340,19 @@ impl Section {
 }
 
 impl FromFields for Section {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut location_label = None;
+        let mut section_title = None;
+        let mut section = Vec::new();
+        xml.read(|mut next| {
+            next.child("LocationLabel", &mut location_label);
+            next.child("SectionTitle", &mut section_title);
+            next.children("Section", &mut section);
+        })?;
         Ok(Self {
-            location_label: fields.take("LocationLabel")?,
-            section_title: fields.take("SectionTitle")?,
-            section: fields.take("Section")?,
+            location_label,
+            section_title: section_title.required("SectionTitle")?,
+            section,
         })
     }
 }
@@ -2838,12 +3388,22 @@ impl Grant {
 }
 
 impl FromFields for Grant {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut grant_id = None;
+        let mut acronym = None;
+        let mut agency = None;
+        let mut country = None;
+        xml.read(|mut next| {
+            next.child("GrantID", &mut grant_id);
+            next.child("Acronym", &mut acronym);
+            next.child("Agency", &mut agency);
+            next.child("Country", &mut country);
+        })?;
         Ok(Self {
-            grant_id: fields.take("GrantID")?,
-            acronym: fields.take("Acronym")?,
-            agency: fields.take("Agency")?,
-            country: fields.take("Country")?,
+            grant_id,
+            acronym,
+            agency: agency.required("Agency")?,
+            country,
         })
     }
 }
@@ -2871,10 +3431,16 @@ impl Issn {
 }
 
 impl FromFields for Issn {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut issn_type = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("IssnType", &mut issn_type);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            issn_type: fields.take("_IssnType")?,
-            text: fields.take("#text")?,
+            issn_type: issn_type.required("_IssnType")?,
+            text,
         })
     }
 }
@@ -2910,12 +3476,22 @@ impl JournalIssue {
 }
 
 impl FromFields for JournalIssue {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut cited_medium = None;
+        let mut volume = None;
+        let mut issue = None;
+        let mut pub_date = None;
+        xml.read(|mut next| {
+            next.attribute("CitedMedium", &mut cited_medium);
+            next.child("Volume", &mut volume);
+            next.child("Issue", &mut issue);
+            next.child("PubDate", &mut pub_date);
+        })?;
         Ok(Self {
-            cited_medium: fields.take("_CitedMedium")?,
-            volume: fields.take("Volume")?,
-            issue: fields.take("Issue")?,
-            pub_date: fields.take("PubDate")?,
+            cited_medium: cited_medium.required("_CitedMedium")?,
+            volume,
+            issue,
+            pub_date: pub_date.required("PubDate")?,
         })
     }
 }
@@ -2951,10 +3527,16 @@ impl DataBank {
 }
 
 impl FromFields for DataBank {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut data_bank_name = None;
+        let mut accession_number_list = None;
+        xml.read(|mut next| {
+            next.child("DataBankName", &mut data_bank_name);
+            next.child("AccessionNumberList", &mut accession_number_list);
+        })?;
         Ok(Self {
-            data_bank_name: fields.take("DataBankName")?,
-            accession_number_list: fields.take("AccessionNumberList")?,
+            data_bank_name: data_bank_name.required("DataBankName")?,
+            accession_number_list,
         })
     }
 }
@@ -2981,10 +3563,16 @@ impl NameOfSubstance {
 }
 
 impl FromFields for NameOfSubstance {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut ui = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("UI", &mut ui);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            ui: fields.take("_UI")?,
-            text: fields.take("#text")?,
+            ui: ui.required("_UI")?,
+            text,
         })
     }
 }
@@ -3024,13 +3612,25 @@ impl DescriptorName {
 }
 
 impl FromFields for DescriptorName {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut major_topic_yn = None;
+        let mut auto_hm = None;
+        let mut r#type = None;
+        let mut ui = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("MajorTopicYN", &mut major_topic_yn);
+            next.attribute("AutoHM", &mut auto_hm);
+            next.attribute("Type", &mut r#type);
+            next.attribute("UI", &mut ui);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            major_topic_yn: fields.take("_MajorTopicYN")?,
-            auto_hm: fields.take("_AutoHM")?,
-            r#type: fields.take("_Type")?,
-            ui: fields.take("_UI")?,
-            text: fields.take("#text")?,
+            major_topic_yn,
+            auto_hm,
+            r#type,
+            ui: ui.required("_UI")?,
+            text,
         })
     }
 }
@@ -3066,12 +3666,22 @@ impl QualifierName {
 }
 
 impl FromFields for QualifierName {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut auto_hm = None;
+        let mut major_topic_yn = None;
+        let mut ui = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("AutoHM", &mut auto_hm);
+            next.attribute("MajorTopicYN", &mut major_topic_yn);
+            next.attribute("UI", &mut ui);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            auto_hm: fields.take("_AutoHM")?,
-            major_topic_yn: fields.take("_MajorTopicYN")?,
-            ui: fields.take("_UI")?,
-            text: fields.take("#text")?,
+            auto_hm,
+            major_topic_yn,
+            ui: ui.required("_UI")?,
+            text,
         })
     }
 }
@@ -3098,10 +3708,16 @@ impl Identifier {
 }
 
 impl FromFields for Identifier {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut source = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("Source", &mut source);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            source: fields.take("_Source")?,
-            text: fields.take("#text")?,
+            source: source.required("_Source")?,
+            text,
         })
     }
 }
@@ -3134,10 +3750,16 @@ impl AffiliationInfo {
 }
 
 impl FromFields for AffiliationInfo {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut affiliation = None;
+        let mut identifier = Vec::new();
+        xml.read(|mut next| {
+            next.child("Affiliation", &mut affiliation);
+            next.children("Identifier", &mut identifier);
+        })?;
         Ok(Self {
-            affiliation: fields.take("Affiliation")?,
-            identifier: fields.take("Identifier")?,
+            affiliation: affiliation.required("Affiliation")?,
+            identifier,
         })
     }
 }
@@ -3164,10 +3786,16 @@ impl Param {
 }
 
 impl FromFields for Param {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut name = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("Name", &mut name);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            name: fields.take("_Name")?,
-            text: fields.take("#text")?,
+            name: name.required("_Name")?,
+            text,
         })
     }
 }
@@ -3198,11 +3826,14 @@ impl CollectiveName {
 }
 
 impl FromFields for CollectiveName {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            investigators: fields.take("_Investigators")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut investigators = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("Investigators", &mut investigators);
+            next.text(&mut text);
+        })?;
+        Ok(Self { investigators, text })
     }
 }
 
@@ -3236,13 +3867,18 @@ impl SectionTitle {
 }
 
 impl FromFields for SectionTitle {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            book: fields.take("_book")?,
-            part: fields.take("_part")?,
-            sec: fields.take("_sec")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut book = None;
+        let mut part = None;
+        let mut sec = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("book", &mut book);
+            next.attribute("part", &mut part);
+            next.attribute("sec", &mut sec);
+            next.text(&mut text);
+        })?;
+        Ok(Self { book, part, sec, text })
     }
 }
 
@@ -3270,10 +3906,12 @@ impl AccessionNumberList {
 }
 
 impl FromFields for AccessionNumberList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            accession_number: fields.take("AccessionNumber")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut accession_number = Vec::new();
+        xml.read(|mut next| {
+            next.children("AccessionNumber", &mut accession_number);
+        })?;
+        Ok(Self { accession_number })
     }
 }
 
@@ -3314,24 +3952,21 @@ impl MedlineCitationOwner {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for MedlineCitationOwner {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "NLM" => Self::Nlm,
-            "NASA" => Self::Nasa,
-            "PIP" => Self::Pip,
-            "KIE" => Self::Kie,
-            "HSR" => Self::Hsr,
-            "HMD" => Self::Hmd,
-            "NOTNLM" => Self::Notnlm,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "NLM" => Some(Self::Nlm),
+            "NASA" => Some(Self::Nasa),
+            "PIP" => Some(Self::Pip),
+            "KIE" => Some(Self::Kie),
+            "HSR" => Some(Self::Hsr),
+            "HMD" => Some(Self::Hmd),
+            "NOTNLM" => Some(Self::Notnlm),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(MedlineCitationOwner);
+xsdgen_runtime::impl_text_traits!(MedlineCitationOwner, Self::listed);
 
 /// The values of `Status`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3370,24 +4005,21 @@ impl MedlineCitationStatus {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for MedlineCitationStatus {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Completed" => Self::Completed,
-            "In-Process" => Self::InProcess,
-            "PubMed-not-MEDLINE" => Self::PubMedNotMedline,
-            "In-Data-Review" => Self::InDataReview,
-            "Publisher" => Self::Publisher,
-            "MEDLINE" => Self::Medline,
-            "OLDMEDLINE" => Self::Oldmedline,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Completed" => Some(Self::Completed),
+            "In-Process" => Some(Self::InProcess),
+            "PubMed-not-MEDLINE" => Some(Self::PubMedNotMedline),
+            "In-Data-Review" => Some(Self::InDataReview),
+            "Publisher" => Some(Self::Publisher),
+            "MEDLINE" => Some(Self::Medline),
+            "OLDMEDLINE" => Some(Self::Oldmedline),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(MedlineCitationStatus);
+xsdgen_runtime::impl_text_traits!(MedlineCitationStatus, Self::listed);
 
 /// The values of `PubModel`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3420,22 +4052,19 @@ impl ArticlePubModel {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for ArticlePubModel {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Print" => Self::Print,
-            "Print-Electronic" => Self::PrintElectronic,
-            "Electronic" => Self::Electronic,
-            "Electronic-Print" => Self::ElectronicPrint,
-            "Electronic-eCollection" => Self::ElectronicECollection,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Print" => Some(Self::Print),
+            "Print-Electronic" => Some(Self::PrintElectronic),
+            "Electronic" => Some(Self::Electronic),
+            "Electronic-Print" => Some(Self::ElectronicPrint),
+            "Electronic-eCollection" => Some(Self::ElectronicECollection),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(ArticlePubModel);
+xsdgen_runtime::impl_text_traits!(ArticlePubModel, Self::listed);
 
 /// The values of `Source`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3489,29 +4118,26 @@ impl OtherIdSource {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for OtherIdSource {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "NASA" => Self::Nasa,
-            "KIE" => Self::Kie,
-            "PIP" => Self::Pip,
-            "POP" => Self::Pop,
-            "ARPL" => Self::Arpl,
-            "CPC" => Self::Cpc,
-            "IND" => Self::Ind,
-            "CPFH" => Self::Cpfh,
-            "CLML" => Self::Clml,
-            "NRCBL" => Self::Nrcbl,
-            "NLM" => Self::Nlm,
-            "QCIM" => Self::Qcim,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "NASA" => Some(Self::Nasa),
+            "KIE" => Some(Self::Kie),
+            "PIP" => Some(Self::Pip),
+            "POP" => Some(Self::Pop),
+            "ARPL" => Some(Self::Arpl),
+            "CPC" => Some(Self::Cpc),
+            "IND" => Some(Self::Ind),
+            "CPFH" => Some(Self::Cpfh),
+            "CLML" => Some(Self::Clml),
+            "NRCBL" => Some(Self::Nrcbl),
+            "NLM" => Some(Self::Nlm),
+            "QCIM" => Some(Self::Qcim),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(OtherIdSource);
+xsdgen_runtime::impl_text_traits!(OtherIdSource, Self::listed);
 
 /// The values of `Type`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3550,24 +4176,21 @@ impl OtherAbstractType {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for OtherAbstractType {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "AAMC" => Self::Aamc,
-            "AIDS" => Self::Aids,
-            "KIE" => Self::Kie,
-            "PIP" => Self::Pip,
-            "NASA" => Self::Nasa,
-            "Publisher" => Self::Publisher,
-            "plain-language-summary" => Self::PlainLanguageSummary,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "AAMC" => Some(Self::Aamc),
+            "AIDS" => Some(Self::Aids),
+            "KIE" => Some(Self::Kie),
+            "PIP" => Some(Self::Pip),
+            "NASA" => Some(Self::Nasa),
+            "Publisher" => Some(Self::Publisher),
+            "plain-language-summary" => Some(Self::PlainLanguageSummary),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(OtherAbstractType);
+xsdgen_runtime::impl_text_traits!(OtherAbstractType, Self::listed);
 
 /// The values of `Owner`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3606,24 +4229,21 @@ impl KeywordListOwner {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for KeywordListOwner {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "NLM" => Self::Nlm,
-            "NLM-AUTO" => Self::NlmAuto,
-            "NASA" => Self::Nasa,
-            "PIP" => Self::Pip,
-            "KIE" => Self::Kie,
-            "NOTNLM" => Self::Notnlm,
-            "HHS" => Self::Hhs,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "NLM" => Some(Self::Nlm),
+            "NLM-AUTO" => Some(Self::NlmAuto),
+            "NASA" => Some(Self::Nasa),
+            "PIP" => Some(Self::Pip),
+            "KIE" => Some(Self::Kie),
+            "NOTNLM" => Some(Self::Notnlm),
+            "HHS" => Some(Self::Hhs),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(KeywordListOwner);
+xsdgen_runtime::impl_text_traits!(KeywordListOwner, Self::listed);
 
 /// The values of `Owner`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3659,23 +4279,20 @@ impl GeneralNoteOwner {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for GeneralNoteOwner {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "NLM" => Self::Nlm,
-            "NASA" => Self::Nasa,
-            "PIP" => Self::Pip,
-            "KIE" => Self::Kie,
-            "HSR" => Self::Hsr,
-            "HMD" => Self::Hmd,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "NLM" => Some(Self::Nlm),
+            "NASA" => Some(Self::Nasa),
+            "PIP" => Some(Self::Pip),
+            "KIE" => Some(Self::Kie),
+            "HSR" => Some(Self::Hsr),
+            "HMD" => Some(Self::Hmd),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(GeneralNoteOwner);
+xsdgen_runtime::impl_text_traits!(GeneralNoteOwner, Self::listed);
 
 /// The values of `Type`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3714,24 +4331,21 @@ impl LocationLabelType {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for LocationLabelType {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "part" => Self::Part,
-            "chapter" => Self::Chapter,
-            "section" => Self::Section,
-            "appendix" => Self::Appendix,
-            "figure" => Self::Figure,
-            "table" => Self::Table,
-            "box" => Self::Box,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "part" => Some(Self::Part),
+            "chapter" => Some(Self::Chapter),
+            "section" => Some(Self::Section),
+            "appendix" => Some(Self::Appendix),
+            "figure" => Some(Self::Figure),
+            "table" => Some(Self::Table),
+            "box" => Some(Self::Box),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(LocationLabelType);
+xsdgen_runtime::impl_text_traits!(LocationLabelType, Self::listed);
 
 /// The values of `CompleteYN`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3755,19 +4369,16 @@ impl AuthorListCompleteYn {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for AuthorListCompleteYn {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            "N" => Self::N,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            "N" => Some(Self::N),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(AuthorListCompleteYn);
+xsdgen_runtime::impl_text_traits!(AuthorListCompleteYn, Self::listed);
 
 /// The values of `Type`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3791,19 +4402,16 @@ impl AuthorListType {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for AuthorListType {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "authors" => Self::Authors,
-            "editors" => Self::Editors,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "authors" => Some(Self::Authors),
+            "editors" => Some(Self::Editors),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(AuthorListType);
+xsdgen_runtime::impl_text_traits!(AuthorListType, Self::listed);
 
 /// The values of `CompleteYN`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3827,19 +4435,16 @@ impl GrantListCompleteYn {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for GrantListCompleteYn {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            "N" => Self::N,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            "N" => Some(Self::N),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(GrantListCompleteYn);
+xsdgen_runtime::impl_text_traits!(GrantListCompleteYn, Self::listed);
 
 /// The values of `EIdType`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3863,19 +4468,16 @@ impl ELocationIdEIdType {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for ELocationIdEIdType {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "doi" => Self::Doi,
-            "pii" => Self::Pii,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "doi" => Some(Self::Doi),
+            "pii" => Some(Self::Pii),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(ELocationIdEIdType);
+xsdgen_runtime::impl_text_traits!(ELocationIdEIdType, Self::listed);
 
 /// The values of `ValidYN`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3899,19 +4501,16 @@ impl ELocationIdValidYn {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for ELocationIdValidYn {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            "N" => Self::N,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            "N" => Some(Self::N),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(ELocationIdValidYn);
+xsdgen_runtime::impl_text_traits!(ELocationIdValidYn, Self::listed);
 
 /// The values of `CompleteYN`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3935,19 +4534,16 @@ impl DataBankListCompleteYn {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for DataBankListCompleteYn {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            "N" => Self::N,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            "N" => Some(Self::N),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(DataBankListCompleteYn);
+xsdgen_runtime::impl_text_traits!(DataBankListCompleteYn, Self::listed);
 
 /// The values of `Type`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3980,22 +4576,19 @@ impl SupplMeshNameType {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for SupplMeshNameType {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Disease" => Self::Disease,
-            "Protocol" => Self::Protocol,
-            "Organism" => Self::Organism,
-            "Anatomy" => Self::Anatomy,
-            "Population" => Self::Population,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Disease" => Some(Self::Disease),
+            "Protocol" => Some(Self::Protocol),
+            "Organism" => Some(Self::Organism),
+            "Anatomy" => Some(Self::Anatomy),
+            "Population" => Some(Self::Population),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(SupplMeshNameType);
+xsdgen_runtime::impl_text_traits!(SupplMeshNameType, Self::listed);
 
 /// The values of `RefType`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4082,40 +4675,37 @@ impl CommentsCorrectionsRefType {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for CommentsCorrectionsRefType {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "AssociatedDataset" => Self::AssociatedDataset,
-            "AssociatedPublication" => Self::AssociatedPublication,
-            "CommentIn" => Self::CommentIn,
-            "CommentOn" => Self::CommentOn,
-            "CorrectedandRepublishedIn" => Self::CorrectedandRepublishedIn,
-            "CorrectedandRepublishedFrom" => Self::CorrectedandRepublishedFrom,
-            "ErratumIn" => Self::ErratumIn,
-            "ErratumFor" => Self::ErratumFor,
-            "ExpressionOfConcernIn" => Self::ExpressionOfConcernIn,
-            "ExpressionOfConcernFor" => Self::ExpressionOfConcernFor,
-            "RepublishedIn" => Self::RepublishedIn,
-            "RepublishedFrom" => Self::RepublishedFrom,
-            "RetractedandRepublishedIn" => Self::RetractedandRepublishedIn,
-            "RetractedandRepublishedFrom" => Self::RetractedandRepublishedFrom,
-            "RetractionIn" => Self::RetractionIn,
-            "RetractionOf" => Self::RetractionOf,
-            "UpdateIn" => Self::UpdateIn,
-            "UpdateOf" => Self::UpdateOf,
-            "SummaryForPatientsIn" => Self::SummaryForPatientsIn,
-            "OriginalReportIn" => Self::OriginalReportIn,
-            "ReprintIn" => Self::ReprintIn,
-            "ReprintOf" => Self::ReprintOf,
-            "Cites" => Self::Cites,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "AssociatedDataset" => Some(Self::AssociatedDataset),
+            "AssociatedPublication" => Some(Self::AssociatedPublication),
+            "CommentIn" => Some(Self::CommentIn),
+            "CommentOn" => Some(Self::CommentOn),
+            "CorrectedandRepublishedIn" => Some(Self::CorrectedandRepublishedIn),
+            "CorrectedandRepublishedFrom" => Some(Self::CorrectedandRepublishedFrom),
+            "ErratumIn" => Some(Self::ErratumIn),
+            "ErratumFor" => Some(Self::ErratumFor),
+            "ExpressionOfConcernIn" => Some(Self::ExpressionOfConcernIn),
+            "ExpressionOfConcernFor" => Some(Self::ExpressionOfConcernFor),
+            "RepublishedIn" => Some(Self::RepublishedIn),
+            "RepublishedFrom" => Some(Self::RepublishedFrom),
+            "RetractedandRepublishedIn" => Some(Self::RetractedandRepublishedIn),
+            "RetractedandRepublishedFrom" => Some(Self::RetractedandRepublishedFrom),
+            "RetractionIn" => Some(Self::RetractionIn),
+            "RetractionOf" => Some(Self::RetractionOf),
+            "UpdateIn" => Some(Self::UpdateIn),
+            "UpdateOf" => Some(Self::UpdateOf),
+            "SummaryForPatientsIn" => Some(Self::SummaryForPatientsIn),
+            "OriginalReportIn" => Some(Self::OriginalReportIn),
+            "ReprintIn" => Some(Self::ReprintIn),
+            "ReprintOf" => Some(Self::ReprintOf),
+            "Cites" => Some(Self::Cites),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(CommentsCorrectionsRefType);
+xsdgen_runtime::impl_text_traits!(CommentsCorrectionsRefType, Self::listed);
 
 /// The values of `NlmCategory`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4151,23 +4741,20 @@ impl AbstractTextNlmCategory {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for AbstractTextNlmCategory {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "BACKGROUND" => Self::Background,
-            "OBJECTIVE" => Self::Objective,
-            "METHODS" => Self::Methods,
-            "RESULTS" => Self::Results,
-            "CONCLUSIONS" => Self::Conclusions,
-            "UNASSIGNED" => Self::Unassigned,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "BACKGROUND" => Some(Self::Background),
+            "OBJECTIVE" => Some(Self::Objective),
+            "METHODS" => Some(Self::Methods),
+            "RESULTS" => Some(Self::Results),
+            "CONCLUSIONS" => Some(Self::Conclusions),
+            "UNASSIGNED" => Some(Self::Unassigned),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(AbstractTextNlmCategory);
+xsdgen_runtime::impl_text_traits!(AbstractTextNlmCategory, Self::listed);
 
 /// The values of `MajorTopicYN`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4191,19 +4778,16 @@ impl KeywordMajorTopicYn {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for KeywordMajorTopicYn {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            "N" => Self::N,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            "N" => Some(Self::N),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(KeywordMajorTopicYn);
+xsdgen_runtime::impl_text_traits!(KeywordMajorTopicYn, Self::listed);
 
 /// The values of `ValidYN`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4227,19 +4811,16 @@ impl InvestigatorValidYn {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for InvestigatorValidYn {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            "N" => Self::N,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            "N" => Some(Self::N),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(InvestigatorValidYn);
+xsdgen_runtime::impl_text_traits!(InvestigatorValidYn, Self::listed);
 
 /// The values of `PubStatus`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4308,34 +4889,31 @@ impl PubMedPubDatePubStatus {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for PubMedPubDatePubStatus {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "received" => Self::Received,
-            "accepted" => Self::Accepted,
-            "epublish" => Self::Epublish,
-            "ppublish" => Self::Ppublish,
-            "revised" => Self::Revised,
-            "aheadofprint" => Self::Aheadofprint,
-            "retracted" => Self::Retracted,
-            "ecollection" => Self::Ecollection,
-            "pmc" => Self::Pmc,
-            "pmcr" => Self::Pmcr,
-            "pubmed" => Self::Pubmed,
-            "pubmedr" => Self::Pubmedr,
-            "premedline" => Self::Premedline,
-            "medline" => Self::Medline,
-            "medliner" => Self::Medliner,
-            "entrez" => Self::Entrez,
-            "pmc-release" => Self::PmcRelease,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "received" => Some(Self::Received),
+            "accepted" => Some(Self::Accepted),
+            "epublish" => Some(Self::Epublish),
+            "ppublish" => Some(Self::Ppublish),
+            "revised" => Some(Self::Revised),
+            "aheadofprint" => Some(Self::Aheadofprint),
+            "retracted" => Some(Self::Retracted),
+            "ecollection" => Some(Self::Ecollection),
+            "pmc" => Some(Self::Pmc),
+            "pmcr" => Some(Self::Pmcr),
+            "pubmed" => Some(Self::Pubmed),
+            "pubmedr" => Some(Self::Pubmedr),
+            "premedline" => Some(Self::Premedline),
+            "medline" => Some(Self::Medline),
+            "medliner" => Some(Self::Medliner),
+            "entrez" => Some(Self::Entrez),
+            "pmc-release" => Some(Self::PmcRelease),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(PubMedPubDatePubStatus);
+xsdgen_runtime::impl_text_traits!(PubMedPubDatePubStatus, Self::listed);
 
 /// The values of `IdType`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4389,29 +4967,26 @@ impl ArticleIdIdType {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for ArticleIdIdType {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "doi" => Self::Doi,
-            "pii" => Self::Pii,
-            "pmcpid" => Self::Pmcpid,
-            "pmpid" => Self::Pmpid,
-            "pmc" => Self::Pmc,
-            "mid" => Self::Mid,
-            "sici" => Self::Sici,
-            "pubmed" => Self::Pubmed,
-            "medline" => Self::Medline,
-            "pmcid" => Self::Pmcid,
-            "pmcbook" => Self::Pmcbook,
-            "bookaccession" => Self::Bookaccession,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "doi" => Some(Self::Doi),
+            "pii" => Some(Self::Pii),
+            "pmcpid" => Some(Self::Pmcpid),
+            "pmpid" => Some(Self::Pmpid),
+            "pmc" => Some(Self::Pmc),
+            "mid" => Some(Self::Mid),
+            "sici" => Some(Self::Sici),
+            "pubmed" => Some(Self::Pubmed),
+            "medline" => Some(Self::Medline),
+            "pmcid" => Some(Self::Pmcid),
+            "pmcbook" => Some(Self::Pmcbook),
+            "bookaccession" => Some(Self::Bookaccession),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(ArticleIdIdType);
+xsdgen_runtime::impl_text_traits!(ArticleIdIdType, Self::listed);
 
 /// The values of `ValidYN`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4435,19 +5010,16 @@ impl AuthorValidYn {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for AuthorValidYn {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            "N" => Self::N,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            "N" => Some(Self::N),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(AuthorValidYn);
+xsdgen_runtime::impl_text_traits!(AuthorValidYn, Self::listed);
 
 /// The values of `EqualContrib`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4471,19 +5043,16 @@ impl AuthorEqualContrib {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for AuthorEqualContrib {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            "N" => Self::N,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            "N" => Some(Self::N),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(AuthorEqualContrib);
+xsdgen_runtime::impl_text_traits!(AuthorEqualContrib, Self::listed);
 
 /// The values of `IssnType`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4507,19 +5076,16 @@ impl IssnIssnType {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for IssnIssnType {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Electronic" => Self::Electronic,
-            "Print" => Self::Print,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Electronic" => Some(Self::Electronic),
+            "Print" => Some(Self::Print),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(IssnIssnType);
+xsdgen_runtime::impl_text_traits!(IssnIssnType, Self::listed);
 
 /// The values of `CitedMedium`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4543,19 +5109,16 @@ impl JournalIssueCitedMedium {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for JournalIssueCitedMedium {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Internet" => Self::Internet,
-            "Print" => Self::Print,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Internet" => Some(Self::Internet),
+            "Print" => Some(Self::Print),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(JournalIssueCitedMedium);
+xsdgen_runtime::impl_text_traits!(JournalIssueCitedMedium, Self::listed);
 
 /// The values of `MajorTopicYN`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4579,19 +5142,16 @@ impl DescriptorNameMajorTopicYn {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for DescriptorNameMajorTopicYn {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            "N" => Self::N,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            "N" => Some(Self::N),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(DescriptorNameMajorTopicYn);
+xsdgen_runtime::impl_text_traits!(DescriptorNameMajorTopicYn, Self::listed);
 
 /// The values of `AutoHM`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4612,18 +5172,15 @@ impl DescriptorNameAutoHm {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for DescriptorNameAutoHm {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(DescriptorNameAutoHm);
+xsdgen_runtime::impl_text_traits!(DescriptorNameAutoHm, Self::listed);
 
 /// The values of `Type`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4644,18 +5201,15 @@ impl DescriptorNameType {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for DescriptorNameType {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Geographic" => Self::Geographic,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Geographic" => Some(Self::Geographic),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(DescriptorNameType);
+xsdgen_runtime::impl_text_traits!(DescriptorNameType, Self::listed);
 
 /// The values of `AutoHM`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4676,18 +5230,15 @@ impl QualifierNameAutoHm {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for QualifierNameAutoHm {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(QualifierNameAutoHm);
+xsdgen_runtime::impl_text_traits!(QualifierNameAutoHm, Self::listed);
 
 /// The values of `MajorTopicYN`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -4711,19 +5262,16 @@ impl QualifierNameMajorTopicYn {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for QualifierNameMajorTopicYn {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Y" => Self::Y,
-            "N" => Self::N,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Y" => Some(Self::Y),
+            "N" => Some(Self::N),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(QualifierNameMajorTopicYn);
+xsdgen_runtime::impl_text_traits!(QualifierNameMajorTopicYn, Self::listed);
 
 /// All that the runtime needs to read this schema's documents.
 pub static PLAN: Plan = {

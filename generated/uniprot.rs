@@ -5,12 +5,20 @@ use xsdgen_runtime::prelude::*;
 /// Streams the records of a document, plain or gzipped.
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> Records<R, Entry> {
-    Records::new(&PLAN, input)
+    READER.records(input)
 }
+
+/// The same for a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> Records<&[u8], Entry> {
+    READER.records_from_str(text)
+}
+
+static READER: Reader = Reader::new(&PLAN);
 
 /// The table `entry`, with a row for each `entry`.
 #[allow(dead_code)]
-pub static ENTRY: TypedTable<Entry> = TypedTable::new(&PLAN, 0);
+pub static ENTRY: TypedTable<Entry> = TypedTable::of(&READER, 0);
 
 /// One protein, with its sequence and all that is recorded about it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -163,27 +171,67 @@ impl Entry {
 }
 
 impl FromFields for Entry {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut dataset = None;
+        let mut created = None;
+        let mut modified = None;
+        let mut version = None;
+        let mut accession = Vec::new();
+        let mut name = Vec::new();
+        let mut protein = None;
+        let mut gene = Vec::new();
+        let mut organism = None;
+        let mut organism_host = Vec::new();
+        let mut gene_location = Vec::new();
+        let mut reference = Vec::new();
+        let mut comment = Vec::new();
+        let mut db_reference = Vec::new();
+        let mut protein_existence = None;
+        let mut keyword = Vec::new();
+        let mut feature = Vec::new();
+        let mut evidence = Vec::new();
+        let mut sequence = None;
+        xml.read(|mut next| {
+            next.attribute("dataset", &mut dataset);
+            next.attribute("created", &mut created);
+            next.attribute("modified", &mut modified);
+            next.attribute("version", &mut version);
+            next.children("accession", &mut accession);
+            next.children("name", &mut name);
+            next.child("protein", &mut protein);
+            next.children("gene", &mut gene);
+            next.child("organism", &mut organism);
+            next.children("organismHost", &mut organism_host);
+            next.children("geneLocation", &mut gene_location);
+            next.children("reference", &mut reference);
+            next.children("comment", &mut comment);
+            next.children("dbReference", &mut db_reference);
+            next.child("proteinExistence", &mut protein_existence);
+            next.children("keyword", &mut keyword);
+            next.children("feature", &mut feature);
+            next.children("evidence", &mut evidence);
+            next.child("sequence", &mut sequence);
+        })?;
         Ok(Self {
-            dataset: fields.take("_dataset")?,
-            created: fields.take("_created")?,
-            modified: fields.take("_modified")?,
-            version: fields.take("_version")?,
-            accession: fields.take("accession")?,
-            name: fields.take("name")?,
-            protein: fields.take("protein")?,
-            gene: fields.take("gene")?,
-            organism: fields.take("organism")?,
-            organism_host: fields.take("organismHost")?,
-            gene_location: fields.take("geneLocation")?,
-            reference: fields.take("reference")?,
-            comment: fields.take("comment")?,
-            db_reference: fields.take("dbReference")?,
-            protein_existence: fields.take("proteinExistence")?,
-            keyword: fields.take("keyword")?,
-            feature: fields.take("feature")?,
-            evidence: fields.take("evidence")?,
-            sequence: fields.take("sequence")?,
+            dataset: dataset.required("_dataset")?,
+            created: created.required("_created")?,
+            modified: modified.required("_modified")?,
+            version: version.required("_version")?,
+            accession,
+            name,
+            protein: protein.required("protein")?,
+            gene,
+            organism: organism.required("organism")?,
+            organism_host,
+            gene_location,
+            reference,
+            comment,
+            db_reference,
+            protein_existence: protein_existence.required("proteinExistence")?,
+            keyword,
+            feature,
+            evidence,
+            sequence: sequence.required("sequence")?,
         })
     }
 }
@@ -269,17 +317,37 @@ impl Protein {
 }
 
 impl FromFields for Protein {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut recommended_name = None;
+        let mut alternative_name = Vec::new();
+        let mut submitted_name = Vec::new();
+        let mut allergen_name = None;
+        let mut biotech_name = None;
+        let mut cd_antigen_name = Vec::new();
+        let mut inn_name = Vec::new();
+        let mut domain = Vec::new();
+        let mut component = Vec::new();
+        xml.read(|mut next| {
+            next.child("recommendedName", &mut recommended_name);
+            next.children("alternativeName", &mut alternative_name);
+            next.children("submittedName", &mut submitted_name);
+            next.child("allergenName", &mut allergen_name);
+            next.child("biotechName", &mut biotech_name);
+            next.children("cdAntigenName", &mut cd_antigen_name);
+            next.children("innName", &mut inn_name);
+            next.children("domain", &mut domain);
+            next.children("component", &mut component);
+        })?;
         Ok(Self {
-            recommended_name: fields.take("recommendedName")?,
-            alternative_name: fields.take("alternativeName")?,
-            submitted_name: fields.take("submittedName")?,
-            allergen_name: fields.take("allergenName")?,
-            biotech_name: fields.take("biotechName")?,
-            cd_antigen_name: fields.take("cdAntigenName")?,
-            inn_name: fields.take("innName")?,
-            domain: fields.take("domain")?,
-            component: fields.take("component")?,
+            recommended_name,
+            alternative_name,
+            submitted_name,
+            allergen_name,
+            biotech_name,
+            cd_antigen_name,
+            inn_name,
+            domain,
+            component,
         })
     }
 }
@@ -305,8 +373,12 @@ impl Gene {
 }
 
 impl FromFields for Gene {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self { name: fields.take("name")? })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut name = Vec::new();
+        xml.read(|mut next| {
+            next.children("name", &mut name);
+        })?;
+        Ok(Self { name })
     }
 }
 
@@ -351,12 +423,22 @@ impl Organism {
 }
 
 impl FromFields for Organism {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut evidence = None;
+        let mut name = Vec::new();
+        let mut db_reference = Vec::new();
+        let mut lineage = None;
+        xml.read(|mut next| {
+            next.attribute("evidence", &mut evidence);
+            next.children("name", &mut name);
+            next.children("dbReference", &mut db_reference);
+            next.child("lineage", &mut lineage);
+        })?;
         Ok(Self {
-            evidence: fields.take("_evidence")?,
-            name: fields.take("name")?,
-            db_reference: fields.take("dbReference")?,
-            lineage: fields.take("lineage")?,
+            evidence: evidence.unwrap_or_default(),
+            name,
+            db_reference,
+            lineage,
         })
     }
 }
@@ -396,11 +478,19 @@ impl GeneLocation {
 }
 
 impl FromFields for GeneLocation {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut evidence = None;
+        let mut name = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("evidence", &mut evidence);
+            next.children("name", &mut name);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            evidence: fields.take("_evidence")?,
-            name: fields.take("name")?,
+            r#type: r#type.required("_type")?,
+            evidence: evidence.unwrap_or_default(),
+            name,
         })
     }
 }
@@ -450,13 +540,25 @@ impl Reference {
 }
 
 impl FromFields for Reference {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut evidence = None;
+        let mut key = None;
+        let mut citation = None;
+        let mut scope = Vec::new();
+        let mut source = None;
+        xml.read(|mut next| {
+            next.attribute("evidence", &mut evidence);
+            next.attribute("key", &mut key);
+            next.child("citation", &mut citation);
+            next.children("scope", &mut scope);
+            next.child("source", &mut source);
+        })?;
         Ok(Self {
-            evidence: fields.take("_evidence")?,
-            key: fields.take("_key")?,
-            citation: fields.take("citation")?,
-            scope: fields.take("scope")?,
-            source: fields.take("source")?,
+            evidence: evidence.unwrap_or_default(),
+            key: key.required("_key")?,
+            citation: citation.required("citation")?,
+            scope,
+            source,
         })
     }
 }
@@ -642,35 +744,91 @@ impl Comment {
 }
 
 impl FromFields for Comment {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut location_type = None;
+        let mut name = None;
+        let mut mass = None;
+        let mut error = None;
+        let mut method = None;
+        let mut evidence = None;
+        let mut molecule = None;
+        let mut absorption = None;
+        let mut kinetics = None;
+        let mut ph_dependence = None;
+        let mut redox_potential = None;
+        let mut temperature_dependence = None;
+        let mut reaction = None;
+        let mut physiological_reaction = Vec::new();
+        let mut cofactor = Vec::new();
+        let mut subcellular_location = Vec::new();
+        let mut conflict = None;
+        let mut link = Vec::new();
+        let mut event = Vec::new();
+        let mut isoform = Vec::new();
+        let mut interactant = Vec::new();
+        let mut organisms_differ = None;
+        let mut experiments = None;
+        let mut disease = None;
+        let mut location = Vec::new();
+        let mut text = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("locationType", &mut location_type);
+            next.attribute("name", &mut name);
+            next.attribute("mass", &mut mass);
+            next.attribute("error", &mut error);
+            next.attribute("method", &mut method);
+            next.attribute("evidence", &mut evidence);
+            next.child("molecule", &mut molecule);
+            next.child("absorption", &mut absorption);
+            next.child("kinetics", &mut kinetics);
+            next.child("phDependence", &mut ph_dependence);
+            next.child("redoxPotential", &mut redox_potential);
+            next.child("temperatureDependence", &mut temperature_dependence);
+            next.child("reaction", &mut reaction);
+            next.children("physiologicalReaction", &mut physiological_reaction);
+            next.children("cofactor", &mut cofactor);
+            next.children("subcellularLocation", &mut subcellular_location);
+            next.child("conflict", &mut conflict);
+            next.children("link", &mut link);
+            next.children("event", &mut event);
+            next.children("isoform", &mut isoform);
+            next.children("interactant", &mut interactant);
+            next.child("organismsDiffer", &mut organisms_differ);
+            next.child("experiments", &mut experiments);
+            next.child("disease", &mut disease);
+            next.children("location", &mut location);
+            next.children("text", &mut text);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            location_type: fields.take("_locationType")?,
-            name: fields.take("_name")?,
-            mass: fields.take("_mass")?,
-            error: fields.take("_error")?,
-            method: fields.take("_method")?,
-            evidence: fields.take("_evidence")?,
-            molecule: fields.take("molecule")?,
-            absorption: fields.take("absorption")?,
-            kinetics: fields.take("kinetics")?,
-            ph_dependence: fields.take("phDependence")?,
-            redox_potential: fields.take("redoxPotential")?,
-            temperature_dependence: fields.take("temperatureDependence")?,
-            reaction: fields.take("reaction")?,
-            physiological_reaction: fields.take("physiologicalReaction")?,
-            cofactor: fields.take("cofactor")?,
-            subcellular_location: fields.take("subcellularLocation")?,
-            conflict: fields.take("conflict")?,
-            link: fields.take("link")?,
-            event: fields.take("event")?,
-            isoform: fields.take("isoform")?,
-            interactant: fields.take("interactant")?,
-            organisms_differ: fields.take("organismsDiffer")?,
-            experiments: fields.take("experiments")?,
-            disease: fields.take("disease")?,
-            location: fields.take("location")?,
-            text: fields.take("text")?,
+            r#type,
+            location_type,
+            name,
+            mass,
+            error,
+            method,
+            evidence: evidence.unwrap_or_default(),
+            molecule,
+            absorption,
+            kinetics,
+            ph_dependence,
+            redox_potential,
+            temperature_dependence,
+            reaction,
+            physiological_reaction,
+            cofactor,
+            subcellular_location,
+            conflict,
+            link,
+            event,
+            isoform,
+            interactant,
+            organisms_differ,
+            experiments,
+            disease,
+            location,
+            text,
         })
     }
 }
@@ -720,13 +878,25 @@ impl DbReference {
 }
 
 impl FromFields for DbReference {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut id = None;
+        let mut evidence = None;
+        let mut molecule = None;
+        let mut property = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("id", &mut id);
+            next.attribute("evidence", &mut evidence);
+            next.child("molecule", &mut molecule);
+            next.children("property", &mut property);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            id: fields.take("_id")?,
-            evidence: fields.take("_evidence")?,
-            molecule: fields.take("molecule")?,
-            property: fields.take("property")?,
+            r#type: r#type.required("_type")?,
+            id: id.required("_id")?,
+            evidence: evidence.unwrap_or_default(),
+            molecule,
+            property,
         })
     }
 }
@@ -751,9 +921,13 @@ impl ProteinExistence {
 }
 
 impl FromFields for ProteinExistence {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
+            r#type: r#type.required("_type")?,
         })
     }
 }
@@ -789,11 +963,19 @@ impl Keyword {
 }
 
 impl FromFields for Keyword {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut evidence = None;
+        let mut id = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("evidence", &mut evidence);
+            next.attribute("id", &mut id);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            evidence: fields.take("_evidence")?,
-            id: fields.take("_id")?,
-            text: fields.take("#text")?,
+            evidence: evidence.unwrap_or_default(),
+            id: id.required("_id")?,
+            text,
         })
     }
 }
@@ -872,18 +1054,40 @@ impl Feature {
 }
 
 impl FromFields for Feature {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut id = None;
+        let mut description = None;
+        let mut evidence = None;
+        let mut r#ref = None;
+        let mut original = None;
+        let mut variation = Vec::new();
+        let mut location = None;
+        let mut ligand = None;
+        let mut ligand_part = None;
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("id", &mut id);
+            next.attribute("description", &mut description);
+            next.attribute("evidence", &mut evidence);
+            next.attribute("ref", &mut r#ref);
+            next.child("original", &mut original);
+            next.children("variation", &mut variation);
+            next.child("location", &mut location);
+            next.child("ligand", &mut ligand);
+            next.child("ligandPart", &mut ligand_part);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            id: fields.take("_id")?,
-            description: fields.take("_description")?,
-            evidence: fields.take("_evidence")?,
-            r#ref: fields.take("_ref")?,
-            original: fields.take("original")?,
-            variation: fields.take("variation")?,
-            location: fields.take("location")?,
-            ligand: fields.take("ligand")?,
-            ligand_part: fields.take("ligandPart")?,
+            r#type: r#type.required("_type")?,
+            id,
+            description,
+            evidence: evidence.unwrap_or_default(),
+            r#ref,
+            original,
+            variation,
+            location: location.required("location")?,
+            ligand,
+            ligand_part,
         })
     }
 }
@@ -926,12 +1130,22 @@ impl Evidence {
 }
 
 impl FromFields for Evidence {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut key = None;
+        let mut source = None;
+        let mut imported_from = None;
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("key", &mut key);
+            next.child("source", &mut source);
+            next.child("importedFrom", &mut imported_from);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            key: fields.take("_key")?,
-            source: fields.take("source")?,
-            imported_from: fields.take("importedFrom")?,
+            r#type: r#type.required("_type")?,
+            key: key.required("_key")?,
+            source,
+            imported_from,
         })
     }
 }
@@ -1012,16 +1226,34 @@ impl Sequence {
 }
 
 impl FromFields for Sequence {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut length = None;
+        let mut mass = None;
+        let mut checksum = None;
+        let mut modified = None;
+        let mut version = None;
+        let mut precursor = None;
+        let mut fragment = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("length", &mut length);
+            next.attribute("mass", &mut mass);
+            next.attribute("checksum", &mut checksum);
+            next.attribute("modified", &mut modified);
+            next.attribute("version", &mut version);
+            next.attribute("precursor", &mut precursor);
+            next.attribute("fragment", &mut fragment);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            length: fields.take("_length")?,
-            mass: fields.take("_mass")?,
-            checksum: fields.take("_checksum")?,
-            modified: fields.take("_modified")?,
-            version: fields.take("_version")?,
-            precursor: fields.take("_precursor")?,
-            fragment: fields.take("_fragment")?,
-            text: fields.take("#text")?,
+            length: length.required("_length")?,
+            mass: mass.required("_mass")?,
+            checksum: checksum.required("_checksum")?,
+            modified: modified.required("_modified")?,
+            version: version.required("_version")?,
+            precursor,
+            fragment,
+            text,
         })
     }
 }
@@ -1058,11 +1290,19 @@ impl RecommendedName {
 }
 
 impl FromFields for RecommendedName {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut full_name = None;
+        let mut short_name = Vec::new();
+        let mut ec_number = Vec::new();
+        xml.read(|mut next| {
+            next.child("fullName", &mut full_name);
+            next.children("shortName", &mut short_name);
+            next.children("ecNumber", &mut ec_number);
+        })?;
         Ok(Self {
-            full_name: fields.take("fullName")?,
-            short_name: fields.take("shortName")?,
-            ec_number: fields.take("ecNumber")?,
+            full_name: full_name.required("fullName")?,
+            short_name,
+            ec_number,
         })
     }
 }
@@ -1098,11 +1338,19 @@ impl AlternativeName {
 }
 
 impl FromFields for AlternativeName {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut full_name = None;
+        let mut short_name = Vec::new();
+        let mut ec_number = Vec::new();
+        xml.read(|mut next| {
+            next.child("fullName", &mut full_name);
+            next.children("shortName", &mut short_name);
+            next.children("ecNumber", &mut ec_number);
+        })?;
         Ok(Self {
-            full_name: fields.take("fullName")?,
-            short_name: fields.take("shortName")?,
-            ec_number: fields.take("ecNumber")?,
+            full_name,
+            short_name,
+            ec_number,
         })
     }
 }
@@ -1133,10 +1381,16 @@ impl SubmittedName {
 }
 
 impl FromFields for SubmittedName {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut full_name = None;
+        let mut ec_number = Vec::new();
+        xml.read(|mut next| {
+            next.child("fullName", &mut full_name);
+            next.children("ecNumber", &mut ec_number);
+        })?;
         Ok(Self {
-            full_name: fields.take("fullName")?,
-            ec_number: fields.take("ecNumber")?,
+            full_name: full_name.required("fullName")?,
+            ec_number,
         })
     }
 }
@@ -1168,10 +1422,16 @@ impl EvidencedText {
 }
 
 impl FromFields for EvidencedText {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut evidence = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("evidence", &mut evidence);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            evidence: fields.take("_evidence")?,
-            text: fields.take("#text")?,
+            evidence: evidence.unwrap_or_default(),
+            text,
         })
     }
 }
@@ -1245,15 +1505,31 @@ impl ProteinPart {
 }
 
 impl FromFields for ProteinPart {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut recommended_name = None;
+        let mut alternative_name = Vec::new();
+        let mut submitted_name = Vec::new();
+        let mut allergen_name = None;
+        let mut biotech_name = None;
+        let mut cd_antigen_name = Vec::new();
+        let mut inn_name = Vec::new();
+        xml.read(|mut next| {
+            next.child("recommendedName", &mut recommended_name);
+            next.children("alternativeName", &mut alternative_name);
+            next.children("submittedName", &mut submitted_name);
+            next.child("allergenName", &mut allergen_name);
+            next.child("biotechName", &mut biotech_name);
+            next.children("cdAntigenName", &mut cd_antigen_name);
+            next.children("innName", &mut inn_name);
+        })?;
         Ok(Self {
-            recommended_name: fields.take("recommendedName")?,
-            alternative_name: fields.take("alternativeName")?,
-            submitted_name: fields.take("submittedName")?,
-            allergen_name: fields.take("allergenName")?,
-            biotech_name: fields.take("biotechName")?,
-            cd_antigen_name: fields.take("cdAntigenName")?,
-            inn_name: fields.take("innName")?,
+            recommended_name,
+            alternative_name,
+            submitted_name,
+            allergen_name,
+            biotech_name,
+            cd_antigen_name,
+            inn_name,
         })
     }
 }
@@ -1291,11 +1567,19 @@ impl GeneName {
 }
 
 impl FromFields for GeneName {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut evidence = None;
+        let mut r#type = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("evidence", &mut evidence);
+            next.attribute("type", &mut r#type);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            evidence: fields.take("_evidence")?,
-            r#type: fields.take("_type")?,
-            text: fields.take("#text")?,
+            evidence: evidence.unwrap_or_default(),
+            r#type: r#type.required("_type")?,
+            text,
         })
     }
 }
@@ -1324,10 +1608,16 @@ impl OrganismName {
 }
 
 impl FromFields for OrganismName {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            text: fields.take("#text")?,
+            r#type: r#type.required("_type")?,
+            text,
         })
     }
 }
@@ -1352,10 +1642,12 @@ impl Lineage {
 }
 
 impl FromFields for Lineage {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            taxon: fields.take("taxon")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut taxon = Vec::new();
+        xml.read(|mut next| {
+            next.children("taxon", &mut taxon);
+        })?;
+        Ok(Self { taxon })
     }
 }
 
@@ -1383,11 +1675,14 @@ impl PlasmidName {
 }
 
 impl FromFields for PlasmidName {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            status: fields.take("_status")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut status = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("status", &mut status);
+            next.text(&mut text);
+        })?;
+        Ok(Self { status, text })
     }
 }
 
@@ -1489,25 +1784,61 @@ impl Citation {
 }
 
 impl FromFields for Citation {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut date = None;
+        let mut name = None;
+        let mut volume = None;
+        let mut first = None;
+        let mut last = None;
+        let mut publisher = None;
+        let mut city = None;
+        let mut db = None;
+        let mut number = None;
+        let mut institute = None;
+        let mut country = None;
+        let mut title = None;
+        let mut editor_list = None;
+        let mut author_list = None;
+        let mut locator = None;
+        let mut db_reference = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("date", &mut date);
+            next.attribute("name", &mut name);
+            next.attribute("volume", &mut volume);
+            next.attribute("first", &mut first);
+            next.attribute("last", &mut last);
+            next.attribute("publisher", &mut publisher);
+            next.attribute("city", &mut city);
+            next.attribute("db", &mut db);
+            next.attribute("number", &mut number);
+            next.attribute("institute", &mut institute);
+            next.attribute("country", &mut country);
+            next.child("title", &mut title);
+            next.child("editorList", &mut editor_list);
+            next.child("authorList", &mut author_list);
+            next.child("locator", &mut locator);
+            next.children("dbReference", &mut db_reference);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            date: fields.take("_date")?,
-            name: fields.take("_name")?,
-            volume: fields.take("_volume")?,
-            first: fields.take("_first")?,
-            last: fields.take("_last")?,
-            publisher: fields.take("_publisher")?,
-            city: fields.take("_city")?,
-            db: fields.take("_db")?,
-            number: fields.take("_number")?,
-            institute: fields.take("_institute")?,
-            country: fields.take("_country")?,
-            title: fields.take("title")?,
-            editor_list: fields.take("editorList")?,
-            author_list: fields.take("authorList")?,
-            locator: fields.take("locator")?,
-            db_reference: fields.take("dbReference")?,
+            r#type: r#type.required("_type")?,
+            date,
+            name,
+            volume,
+            first,
+            last,
+            publisher,
+            city,
+            db,
+            number,
+            institute,
+            country,
+            title,
+            editor_list,
+            author_list,
+            locator,
+            db_reference,
         })
     }
 }
@@ -1550,12 +1881,22 @@ impl SampleSource {
 }
 
 impl FromFields for SampleSource {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut strain = Vec::new();
+        let mut plasmid = Vec::new();
+        let mut transposon = Vec::new();
+        let mut tissue = Vec::new();
+        xml.read(|mut next| {
+            next.children("strain", &mut strain);
+            next.children("plasmid", &mut plasmid);
+            next.children("transposon", &mut transposon);
+            next.children("tissue", &mut tissue);
+        })?;
         Ok(Self {
-            strain: fields.take("strain")?,
-            plasmid: fields.take("plasmid")?,
-            transposon: fields.take("transposon")?,
-            tissue: fields.take("tissue")?,
+            strain,
+            plasmid,
+            transposon,
+            tissue,
         })
     }
 }
@@ -1582,11 +1923,14 @@ impl Molecule {
 }
 
 impl FromFields for Molecule {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            id: fields.take("_id")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("id", &mut id);
+            next.text(&mut text);
+        })?;
+        Ok(Self { id, text })
     }
 }
 
@@ -1614,11 +1958,14 @@ impl Absorption {
 }
 
 impl FromFields for Absorption {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            max: fields.take("max")?,
-            text: fields.take("text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut max = None;
+        let mut text = Vec::new();
+        xml.read(|mut next| {
+            next.child("max", &mut max);
+            next.children("text", &mut text);
+        })?;
+        Ok(Self { max, text })
     }
 }
 
@@ -1654,12 +2001,16 @@ impl Kinetics {
 }
 
 impl FromFields for Kinetics {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            km: fields.take("KM")?,
-            vmax: fields.take("Vmax")?,
-            text: fields.take("text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut km = Vec::new();
+        let mut vmax = Vec::new();
+        let mut text = Vec::new();
+        xml.read(|mut next| {
+            next.children("KM", &mut km);
+            next.children("Vmax", &mut vmax);
+            next.children("text", &mut text);
+        })?;
+        Ok(Self { km, vmax, text })
     }
 }
 
@@ -1684,8 +2035,12 @@ impl Remarks {
 }
 
 impl FromFields for Remarks {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self { text: fields.take("text")? })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut text = Vec::new();
+        xml.read(|mut next| {
+            next.children("text", &mut text);
+        })?;
+        Ok(Self { text })
     }
 }
 
@@ -1723,11 +2078,19 @@ impl Reaction {
 }
 
 impl FromFields for Reaction {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut evidence = None;
+        let mut text = None;
+        let mut db_reference = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("evidence", &mut evidence);
+            next.child("text", &mut text);
+            next.children("dbReference", &mut db_reference);
+        })?;
         Ok(Self {
-            evidence: fields.take("_evidence")?,
-            text: fields.take("text")?,
-            db_reference: fields.take("dbReference")?,
+            evidence: evidence.unwrap_or_default(),
+            text: text.required("text")?,
+            db_reference,
         })
     }
 }
@@ -1767,11 +2130,19 @@ impl PhysiologicalReaction {
 }
 
 impl FromFields for PhysiologicalReaction {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut direction = None;
+        let mut evidence = None;
+        let mut db_reference = None;
+        xml.read(|mut next| {
+            next.attribute("direction", &mut direction);
+            next.attribute("evidence", &mut evidence);
+            next.child("dbReference", &mut db_reference);
+        })?;
         Ok(Self {
-            direction: fields.take("_direction")?,
-            evidence: fields.take("_evidence")?,
-            db_reference: fields.take("dbReference")?,
+            direction: direction.required("_direction")?,
+            evidence: evidence.unwrap_or_default(),
+            db_reference: db_reference.required("dbReference")?,
         })
     }
 }
@@ -1809,11 +2180,19 @@ impl Cofactor {
 }
 
 impl FromFields for Cofactor {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut evidence = None;
+        let mut name = None;
+        let mut db_reference = None;
+        xml.read(|mut next| {
+            next.attribute("evidence", &mut evidence);
+            next.child("name", &mut name);
+            next.child("dbReference", &mut db_reference);
+        })?;
         Ok(Self {
-            evidence: fields.take("_evidence")?,
-            name: fields.take("name")?,
-            db_reference: fields.take("dbReference")?,
+            evidence: evidence.unwrap_or_default(),
+            name: name.required("name")?,
+            db_reference: db_reference.required("dbReference")?,
         })
     }
 }
@@ -1851,11 +2230,19 @@ impl SubcellularLocation {
 }
 
 impl FromFields for SubcellularLocation {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut location = Vec::new();
+        let mut topology = Vec::new();
+        let mut orientation = Vec::new();
+        xml.read(|mut next| {
+            next.children("location", &mut location);
+            next.children("topology", &mut topology);
+            next.children("orientation", &mut orientation);
+        })?;
         Ok(Self {
-            location: fields.take("location")?,
-            topology: fields.take("topology")?,
-            orientation: fields.take("orientation")?,
+            location,
+            topology,
+            orientation,
         })
     }
 }
@@ -1889,11 +2276,19 @@ impl Conflict {
 }
 
 impl FromFields for Conflict {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut r#ref = None;
+        let mut sequence = None;
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("ref", &mut r#ref);
+            next.child("sequence", &mut sequence);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            r#ref: fields.take("_ref")?,
-            sequence: fields.take("sequence")?,
+            r#type: r#type.required("_type")?,
+            r#ref,
+            sequence,
         })
     }
 }
@@ -1921,8 +2316,12 @@ impl Link {
 }
 
 impl FromFields for Link {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self { uri: fields.take("_uri")? })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut uri = None;
+        xml.read(|mut next| {
+            next.attribute("uri", &mut uri);
+        })?;
+        Ok(Self { uri: uri.required("_uri")? })
     }
 }
 
@@ -1946,9 +2345,13 @@ impl Event {
 }
 
 impl FromFields for Event {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
+            r#type: r#type.required("_type")?,
         })
     }
 }
@@ -1991,12 +2394,22 @@ impl Isoform {
 }
 
 impl FromFields for Isoform {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id = Vec::new();
+        let mut name = Vec::new();
+        let mut sequence = None;
+        let mut text = Vec::new();
+        xml.read(|mut next| {
+            next.children("id", &mut id);
+            next.children("name", &mut name);
+            next.child("sequence", &mut sequence);
+            next.children("text", &mut text);
+        })?;
         Ok(Self {
-            id: fields.take("id")?,
-            name: fields.take("name")?,
-            sequence: fields.take("sequence")?,
-            text: fields.take("text")?,
+            id,
+            name,
+            sequence: sequence.required("sequence")?,
+            text,
         })
     }
 }
@@ -2032,12 +2445,22 @@ impl Interactant {
 }
 
 impl FromFields for Interactant {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut intact_id = None;
+        let mut id = None;
+        let mut label = None;
+        let mut db_reference = None;
+        xml.read(|mut next| {
+            next.attribute("intactId", &mut intact_id);
+            next.child("id", &mut id);
+            next.child("label", &mut label);
+            next.child("dbReference", &mut db_reference);
+        })?;
         Ok(Self {
-            intact_id: fields.take("_intactId")?,
-            id: fields.take("id")?,
-            label: fields.take("label")?,
-            db_reference: fields.take("dbReference")?,
+            intact_id: intact_id.required("_intactId")?,
+            id,
+            label,
+            db_reference,
         })
     }
 }
@@ -2082,13 +2505,25 @@ impl Disease {
 }
 
 impl FromFields for Disease {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id = None;
+        let mut name = None;
+        let mut acronym = None;
+        let mut description = None;
+        let mut db_reference = None;
+        xml.read(|mut next| {
+            next.attribute("id", &mut id);
+            next.child("name", &mut name);
+            next.child("acronym", &mut acronym);
+            next.child("description", &mut description);
+            next.child("dbReference", &mut db_reference);
+        })?;
         Ok(Self {
-            id: fields.take("_id")?,
-            name: fields.take("name")?,
-            acronym: fields.take("acronym")?,
-            description: fields.take("description")?,
-            db_reference: fields.take("dbReference")?,
+            id: id.required("_id")?,
+            name: name.required("name")?,
+            acronym: acronym.required("acronym")?,
+            description: description.required("description")?,
+            db_reference: db_reference.required("dbReference")?,
         })
     }
 }
@@ -2124,12 +2559,22 @@ impl Location {
 }
 
 impl FromFields for Location {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut sequence = None;
+        let mut begin = None;
+        let mut end = None;
+        let mut position = None;
+        xml.read(|mut next| {
+            next.attribute("sequence", &mut sequence);
+            next.child("begin", &mut begin);
+            next.child("end", &mut end);
+            next.child("position", &mut position);
+        })?;
         Ok(Self {
-            sequence: fields.take("_sequence")?,
-            begin: fields.take("begin")?,
-            end: fields.take("end")?,
-            position: fields.take("position")?,
+            sequence,
+            begin,
+            end,
+            position,
         })
     }
 }
@@ -2156,10 +2601,16 @@ impl Property {
 }
 
 impl FromFields for Property {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut value = None;
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("value", &mut value);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            value: fields.take("_value")?,
+            r#type: r#type.required("_type")?,
+            value: value.required("_value")?,
         })
     }
 }
@@ -2194,12 +2645,22 @@ impl Ligand {
 }
 
 impl FromFields for Ligand {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut name = None;
+        let mut db_reference = None;
+        let mut label = None;
+        let mut note = None;
+        xml.read(|mut next| {
+            next.child("name", &mut name);
+            next.child("dbReference", &mut db_reference);
+            next.child("label", &mut label);
+            next.child("note", &mut note);
+        })?;
         Ok(Self {
-            name: fields.take("name")?,
-            db_reference: fields.take("dbReference")?,
-            label: fields.take("label")?,
-            note: fields.take("note")?,
+            name: name.required("name")?,
+            db_reference,
+            label,
+            note,
         })
     }
 }
@@ -2232,11 +2693,14 @@ impl EvidenceSource {
 }
 
 impl FromFields for EvidenceSource {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            r#ref: fields.take("_ref")?,
-            db_reference: fields.take("dbReference")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#ref = None;
+        let mut db_reference = None;
+        xml.read(|mut next| {
+            next.attribute("ref", &mut r#ref);
+            next.child("dbReference", &mut db_reference);
+        })?;
+        Ok(Self { r#ref, db_reference })
     }
 }
 
@@ -2260,9 +2724,13 @@ impl ImportedFrom {
 }
 
 impl FromFields for ImportedFrom {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut db_reference = None;
+        xml.read(|mut next| {
+            next.child("dbReference", &mut db_reference);
+        })?;
         Ok(Self {
-            db_reference: fields.take("dbReference")?,
+            db_reference: db_reference.required("dbReference")?,
         })
     }
 }
@@ -2293,11 +2761,14 @@ impl NameList {
 }
 
 impl FromFields for NameList {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            consortium: fields.take("consortium")?,
-            person: fields.take("person")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut consortium = Vec::new();
+        let mut person = Vec::new();
+        xml.read(|mut next| {
+            next.children("consortium", &mut consortium);
+            next.children("person", &mut person);
+        })?;
+        Ok(Self { consortium, person })
     }
 }
 
@@ -2333,11 +2804,19 @@ impl ConflictingSequence {
 }
 
 impl FromFields for ConflictingSequence {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut resource = None;
+        let mut id = None;
+        let mut version = None;
+        xml.read(|mut next| {
+            next.attribute("resource", &mut resource);
+            next.attribute("id", &mut id);
+            next.attribute("version", &mut version);
+        })?;
         Ok(Self {
-            resource: fields.take("_resource")?,
-            id: fields.take("_id")?,
-            version: fields.take("_version")?,
+            resource: resource.required("_resource")?,
+            id: id.required("_id")?,
+            version,
         })
     }
 }
@@ -2367,10 +2846,16 @@ impl IsoformSequence {
 }
 
 impl FromFields for IsoformSequence {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut r#ref = None;
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("ref", &mut r#ref);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            r#ref: fields.take("_ref")?,
+            r#type: r#type.required("_type")?,
+            r#ref,
         })
     }
 }
@@ -2412,11 +2897,19 @@ impl Position {
 }
 
 impl FromFields for Position {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut position = None;
+        let mut status = None;
+        let mut evidence = None;
+        xml.read(|mut next| {
+            next.attribute("position", &mut position);
+            next.attribute("status", &mut status);
+            next.attribute("evidence", &mut evidence);
+        })?;
         Ok(Self {
-            position: fields.take("_position")?,
-            status: fields.take("_status")?,
-            evidence: fields.take("_evidence")?,
+            position,
+            status,
+            evidence: evidence.unwrap_or_default(),
         })
     }
 }
@@ -2439,9 +2932,13 @@ impl Consortium {
 }
 
 impl FromFields for Consortium {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut name = None;
+        xml.read(|mut next| {
+            next.attribute("name", &mut name);
+        })?;
         Ok(Self {
-            name: fields.take("_name")?,
+            name: name.required("_name")?,
         })
     }
 }
@@ -2464,9 +2961,13 @@ impl Person {
 }
 
 impl FromFields for Person {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut name = None;
+        xml.read(|mut next| {
+            next.attribute("name", &mut name);
+        })?;
         Ok(Self {
-            name: fields.take("_name")?,
+            name: name.required("_name")?,
         })
     }
 }
@@ -2493,19 +2994,16 @@ impl Dataset {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for Dataset {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "Swiss-Prot" => Self::SwissProt,
-            "TrEMBL" => Self::TrEmbl,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "Swiss-Prot" => Some(Self::SwissProt),
+            "TrEMBL" => Some(Self::TrEmbl),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(Dataset);
+xsdgen_runtime::impl_text_traits!(Dataset, Self::listed);
 
 /// A carrier of genes outside the nucleus.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -2553,27 +3051,24 @@ impl GeneLocationKind {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for GeneLocationKind {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "apicoplast" => Self::Apicoplast,
-            "chloroplast" => Self::Chloroplast,
-            "organellar chromatophore" => Self::OrganellarChromatophore,
-            "cyanelle" => Self::Cyanelle,
-            "hydrogenosome" => Self::Hydrogenosome,
-            "mitochondrion" => Self::Mitochondrion,
-            "non-photosynthetic plastid" => Self::NonPhotosyntheticPlastid,
-            "nucleomorph" => Self::Nucleomorph,
-            "plasmid" => Self::Plasmid,
-            "plastid" => Self::Plastid,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "apicoplast" => Some(Self::Apicoplast),
+            "chloroplast" => Some(Self::Chloroplast),
+            "organellar chromatophore" => Some(Self::OrganellarChromatophore),
+            "cyanelle" => Some(Self::Cyanelle),
+            "hydrogenosome" => Some(Self::Hydrogenosome),
+            "mitochondrion" => Some(Self::Mitochondrion),
+            "non-photosynthetic plastid" => Some(Self::NonPhotosyntheticPlastid),
+            "nucleomorph" => Some(Self::Nucleomorph),
+            "plasmid" => Some(Self::Plasmid),
+            "plastid" => Some(Self::Plastid),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(GeneLocationKind);
+xsdgen_runtime::impl_text_traits!(GeneLocationKind, Self::listed);
 
 /// The topic of a comment.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -2678,46 +3173,43 @@ impl CommentKind {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for CommentKind {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "allergen" => Self::Allergen,
-            "alternative products" => Self::AlternativeProducts,
-            "biotechnology" => Self::Biotechnology,
-            "biophysicochemical properties" => Self::BiophysicochemicalProperties,
-            "catalytic activity" => Self::CatalyticActivity,
-            "caution" => Self::Caution,
-            "cofactor" => Self::Cofactor,
-            "developmental stage" => Self::DevelopmentalStage,
-            "disease" => Self::Disease,
-            "domain" => Self::Domain,
-            "disruption phenotype" => Self::DisruptionPhenotype,
-            "activity regulation" => Self::ActivityRegulation,
-            "function" => Self::Function,
-            "induction" => Self::Induction,
-            "miscellaneous" => Self::Miscellaneous,
-            "pathway" => Self::Pathway,
-            "pharmaceutical" => Self::Pharmaceutical,
-            "polymorphism" => Self::Polymorphism,
-            "PTM" => Self::Ptm,
-            "RNA editing" => Self::RnaEditing,
-            "similarity" => Self::Similarity,
-            "subcellular location" => Self::SubcellularLocation,
-            "sequence caution" => Self::SequenceCaution,
-            "subunit" => Self::Subunit,
-            "tissue specificity" => Self::TissueSpecificity,
-            "toxic dose" => Self::ToxicDose,
-            "online information" => Self::OnlineInformation,
-            "mass spectrometry" => Self::MassSpectrometry,
-            "interaction" => Self::Interaction,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "allergen" => Some(Self::Allergen),
+            "alternative products" => Some(Self::AlternativeProducts),
+            "biotechnology" => Some(Self::Biotechnology),
+            "biophysicochemical properties" => Some(Self::BiophysicochemicalProperties),
+            "catalytic activity" => Some(Self::CatalyticActivity),
+            "caution" => Some(Self::Caution),
+            "cofactor" => Some(Self::Cofactor),
+            "developmental stage" => Some(Self::DevelopmentalStage),
+            "disease" => Some(Self::Disease),
+            "domain" => Some(Self::Domain),
+            "disruption phenotype" => Some(Self::DisruptionPhenotype),
+            "activity regulation" => Some(Self::ActivityRegulation),
+            "function" => Some(Self::Function),
+            "induction" => Some(Self::Induction),
+            "miscellaneous" => Some(Self::Miscellaneous),
+            "pathway" => Some(Self::Pathway),
+            "pharmaceutical" => Some(Self::Pharmaceutical),
+            "polymorphism" => Some(Self::Polymorphism),
+            "PTM" => Some(Self::Ptm),
+            "RNA editing" => Some(Self::RnaEditing),
+            "similarity" => Some(Self::Similarity),
+            "subcellular location" => Some(Self::SubcellularLocation),
+            "sequence caution" => Some(Self::SequenceCaution),
+            "subunit" => Some(Self::Subunit),
+            "tissue specificity" => Some(Self::TissueSpecificity),
+            "toxic dose" => Some(Self::ToxicDose),
+            "online information" => Some(Self::OnlineInformation),
+            "mass spectrometry" => Some(Self::MassSpectrometry),
+            "interaction" => Some(Self::Interaction),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(CommentKind);
+xsdgen_runtime::impl_text_traits!(CommentKind, Self::listed);
 
 /// From the strongest support to the weakest.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -2750,22 +3242,19 @@ impl ProteinExistenceKind {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for ProteinExistenceKind {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "evidence at protein level" => Self::EvidenceAtProteinLevel,
-            "evidence at transcript level" => Self::EvidenceAtTranscriptLevel,
-            "inferred from homology" => Self::InferredFromHomology,
-            "predicted" => Self::Predicted,
-            "uncertain" => Self::Uncertain,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "evidence at protein level" => Some(Self::EvidenceAtProteinLevel),
+            "evidence at transcript level" => Some(Self::EvidenceAtTranscriptLevel),
+            "inferred from homology" => Some(Self::InferredFromHomology),
+            "predicted" => Some(Self::Predicted),
+            "uncertain" => Some(Self::Uncertain),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(ProteinExistenceKind);
+xsdgen_runtime::impl_text_traits!(ProteinExistenceKind, Self::listed);
 
 /// What a feature marks.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -2902,58 +3391,55 @@ impl FeatureKind {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for FeatureKind {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "active site" => Self::ActiveSite,
-            "binding site" => Self::BindingSite,
-            "calcium-binding region" => Self::CalciumBindingRegion,
-            "chain" => Self::Chain,
-            "coiled-coil region" => Self::CoiledCoilRegion,
-            "compositionally biased region" => Self::CompositionallyBiasedRegion,
-            "cross-link" => Self::CrossLink,
-            "disulfide bond" => Self::DisulfideBond,
-            "DNA-binding region" => Self::DnaBindingRegion,
-            "domain" => Self::Domain,
-            "glycosylation site" => Self::GlycosylationSite,
-            "helix" => Self::Helix,
-            "initiator methionine" => Self::InitiatorMethionine,
-            "lipid moiety-binding region" => Self::LipidMoietyBindingRegion,
-            "metal ion-binding site" => Self::MetalIonBindingSite,
-            "modified residue" => Self::ModifiedResidue,
-            "mutagenesis site" => Self::MutagenesisSite,
-            "non-consecutive residues" => Self::NonConsecutiveResidues,
-            "non-terminal residue" => Self::NonTerminalResidue,
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "active site" => Some(Self::ActiveSite),
+            "binding site" => Some(Self::BindingSite),
+            "calcium-binding region" => Some(Self::CalciumBindingRegion),
+            "chain" => Some(Self::Chain),
+            "coiled-coil region" => Some(Self::CoiledCoilRegion),
+            "compositionally biased region" => Some(Self::CompositionallyBiasedRegion),
+            "cross-link" => Some(Self::CrossLink),
+            "disulfide bond" => Some(Self::DisulfideBond),
+            "DNA-binding region" => Some(Self::DnaBindingRegion),
+            "domain" => Some(Self::Domain),
+            "glycosylation site" => Some(Self::GlycosylationSite),
+            "helix" => Some(Self::Helix),
+            "initiator methionine" => Some(Self::InitiatorMethionine),
+            "lipid moiety-binding region" => Some(Self::LipidMoietyBindingRegion),
+            "metal ion-binding site" => Some(Self::MetalIonBindingSite),
+            "modified residue" => Some(Self::ModifiedResidue),
+            "mutagenesis site" => Some(Self::MutagenesisSite),
+            "non-consecutive residues" => Some(Self::NonConsecutiveResidues),
+            "non-terminal residue" => Some(Self::NonTerminalResidue),
             "nucleotide phosphate-binding region" => {
-                Self::NucleotidePhosphateBindingRegion
+                Some(Self::NucleotidePhosphateBindingRegion)
             }
-            "peptide" => Self::Peptide,
-            "propeptide" => Self::Propeptide,
-            "region of interest" => Self::RegionOfInterest,
-            "repeat" => Self::Repeat,
-            "non-standard amino acid" => Self::NonStandardAminoAcid,
-            "sequence conflict" => Self::SequenceConflict,
-            "sequence variant" => Self::SequenceVariant,
-            "short sequence motif" => Self::ShortSequenceMotif,
-            "signal peptide" => Self::SignalPeptide,
-            "site" => Self::Site,
-            "splice variant" => Self::SpliceVariant,
-            "strand" => Self::Strand,
-            "topological domain" => Self::TopologicalDomain,
-            "transit peptide" => Self::TransitPeptide,
-            "transmembrane region" => Self::TransmembraneRegion,
-            "turn" => Self::Turn,
-            "unsure residue" => Self::UnsureResidue,
-            "zinc finger region" => Self::ZincFingerRegion,
-            "intramembrane region" => Self::IntramembraneRegion,
-            _ => Self::Other(text),
+            "peptide" => Some(Self::Peptide),
+            "propeptide" => Some(Self::Propeptide),
+            "region of interest" => Some(Self::RegionOfInterest),
+            "repeat" => Some(Self::Repeat),
+            "non-standard amino acid" => Some(Self::NonStandardAminoAcid),
+            "sequence conflict" => Some(Self::SequenceConflict),
+            "sequence variant" => Some(Self::SequenceVariant),
+            "short sequence motif" => Some(Self::ShortSequenceMotif),
+            "signal peptide" => Some(Self::SignalPeptide),
+            "site" => Some(Self::Site),
+            "splice variant" => Some(Self::SpliceVariant),
+            "strand" => Some(Self::Strand),
+            "topological domain" => Some(Self::TopologicalDomain),
+            "transit peptide" => Some(Self::TransitPeptide),
+            "transmembrane region" => Some(Self::TransmembraneRegion),
+            "turn" => Some(Self::Turn),
+            "unsure residue" => Some(Self::UnsureResidue),
+            "zinc finger region" => Some(Self::ZincFingerRegion),
+            "intramembrane region" => Some(Self::IntramembraneRegion),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(FeatureKind);
+xsdgen_runtime::impl_text_traits!(FeatureKind, Self::listed);
 
 /// For an incomplete sequence, whether it is in one piece.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -2977,19 +3463,16 @@ impl Fragment {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for Fragment {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "single" => Self::Single,
-            "multiple" => Self::Multiple,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "single" => Some(Self::Single),
+            "multiple" => Some(Self::Multiple),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(Fragment);
+xsdgen_runtime::impl_text_traits!(Fragment, Self::listed);
 
 /// The role of a gene name.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3019,21 +3502,18 @@ impl GeneNameKind {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for GeneNameKind {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "primary" => Self::Primary,
-            "synonym" => Self::Synonym,
-            "ordered locus" => Self::OrderedLocus,
-            "ORF" => Self::Orf,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "primary" => Some(Self::Primary),
+            "synonym" => Some(Self::Synonym),
+            "ordered locus" => Some(Self::OrderedLocus),
+            "ORF" => Some(Self::Orf),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(GeneNameKind);
+xsdgen_runtime::impl_text_traits!(GeneNameKind, Self::listed);
 
 /// The role of an organism name.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3066,22 +3546,19 @@ impl OrganismNameKind {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for OrganismNameKind {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "common" => Self::Common,
-            "full" => Self::Full,
-            "scientific" => Self::Scientific,
-            "synonym" => Self::Synonym,
-            "abbreviation" => Self::Abbreviation,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "common" => Some(Self::Common),
+            "full" => Some(Self::Full),
+            "scientific" => Some(Self::Scientific),
+            "synonym" => Some(Self::Synonym),
+            "abbreviation" => Some(Self::Abbreviation),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(OrganismNameKind);
+xsdgen_runtime::impl_text_traits!(OrganismNameKind, Self::listed);
 
 /// Whether the name is known; absent means that it is.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3105,19 +3582,16 @@ impl PlasmidNameStatus {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for PlasmidNameStatus {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "known" => Self::Known,
-            "unknown" => Self::Unknown,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "known" => Some(Self::Known),
+            "unknown" => Some(Self::Unknown),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(PlasmidNameStatus);
+xsdgen_runtime::impl_text_traits!(PlasmidNameStatus, Self::listed);
 
 /// The kind of work cited.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3156,24 +3630,21 @@ impl CitationKind {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for CitationKind {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "book" => Self::Book,
-            "journal article" => Self::JournalArticle,
-            "online journal article" => Self::OnlineJournalArticle,
-            "patent" => Self::Patent,
-            "submission" => Self::Submission,
-            "thesis" => Self::Thesis,
-            "unpublished observations" => Self::UnpublishedObservations,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "book" => Some(Self::Book),
+            "journal article" => Some(Self::JournalArticle),
+            "online journal article" => Some(Self::OnlineJournalArticle),
+            "patent" => Some(Self::Patent),
+            "submission" => Some(Self::Submission),
+            "thesis" => Some(Self::Thesis),
+            "unpublished observations" => Some(Self::UnpublishedObservations),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(CitationKind);
+xsdgen_runtime::impl_text_traits!(CitationKind, Self::listed);
 
 /// Relative to the reaction as written.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3197,19 +3668,16 @@ impl Direction {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for Direction {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "left-to-right" => Self::LeftToRight,
-            "right-to-left" => Self::RightToLeft,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "left-to-right" => Some(Self::LeftToRight),
+            "right-to-left" => Some(Self::RightToLeft),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(Direction);
+xsdgen_runtime::impl_text_traits!(Direction, Self::listed);
 
 /// The cause of a difference.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3245,23 +3713,20 @@ impl ConflictKind {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for ConflictKind {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "frameshift" => Self::Frameshift,
-            "erroneous initiation" => Self::ErroneousInitiation,
-            "erroneous termination" => Self::ErroneousTermination,
-            "erroneous gene model prediction" => Self::ErroneousGeneModelPrediction,
-            "erroneous translation" => Self::ErroneousTranslation,
-            "miscellaneous discrepancy" => Self::MiscellaneousDiscrepancy,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "frameshift" => Some(Self::Frameshift),
+            "erroneous initiation" => Some(Self::ErroneousInitiation),
+            "erroneous termination" => Some(Self::ErroneousTermination),
+            "erroneous gene model prediction" => Some(Self::ErroneousGeneModelPrediction),
+            "erroneous translation" => Some(Self::ErroneousTranslation),
+            "miscellaneous discrepancy" => Some(Self::MiscellaneousDiscrepancy),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(ConflictKind);
+xsdgen_runtime::impl_text_traits!(ConflictKind, Self::listed);
 
 /// How isoforms arise.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3291,21 +3756,18 @@ impl EventKind {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for EventKind {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "alternative splicing" => Self::AlternativeSplicing,
-            "alternative initiation" => Self::AlternativeInitiation,
-            "alternative promoter" => Self::AlternativePromoter,
-            "ribosomal frameshifting" => Self::RibosomalFrameshifting,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "alternative splicing" => Some(Self::AlternativeSplicing),
+            "alternative initiation" => Some(Self::AlternativeInitiation),
+            "alternative promoter" => Some(Self::AlternativePromoter),
+            "ribosomal frameshifting" => Some(Self::RibosomalFrameshifting),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(EventKind);
+xsdgen_runtime::impl_text_traits!(EventKind, Self::listed);
 
 /// The archive that holds a submitted sequence.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3329,19 +3791,16 @@ impl SequenceResource {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for SequenceResource {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "EMBL-CDS" => Self::EmblCds,
-            "EMBL" => Self::Embl,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "EMBL-CDS" => Some(Self::EmblCds),
+            "EMBL" => Some(Self::Embl),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(SequenceResource);
+xsdgen_runtime::impl_text_traits!(SequenceResource, Self::listed);
 
 /// How an isoform's sequence is given.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3371,21 +3830,18 @@ impl IsoformSequenceKind {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for IsoformSequenceKind {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "not described" => Self::NotDescribed,
-            "described" => Self::Described,
-            "displayed" => Self::Displayed,
-            "external" => Self::External,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "not described" => Some(Self::NotDescribed),
+            "described" => Some(Self::Described),
+            "displayed" => Some(Self::Displayed),
+            "external" => Some(Self::External),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(IsoformSequenceKind);
+xsdgen_runtime::impl_text_traits!(IsoformSequenceKind, Self::listed);
 
 /// How exact a position is; absent means certain.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -3418,22 +3874,19 @@ impl PositionStatus {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for PositionStatus {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "certain" => Self::Certain,
-            "uncertain" => Self::Uncertain,
-            "less than" => Self::LessThan,
-            "greater than" => Self::GreaterThan,
-            "unknown" => Self::Unknown,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "certain" => Some(Self::Certain),
+            "uncertain" => Some(Self::Uncertain),
+            "less than" => Some(Self::LessThan),
+            "greater than" => Some(Self::GreaterThan),
+            "unknown" => Some(Self::Unknown),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(PositionStatus);
+xsdgen_runtime::impl_text_traits!(PositionStatus, Self::listed);
 
 const NS: &str = "http://uniprot.org/uniprot";
 

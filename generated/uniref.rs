@@ -5,12 +5,20 @@ use xsdgen_runtime::prelude::*;
 /// Streams the records of a document, plain or gzipped.
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> Records<R, Entry> {
-    Records::new(&PLAN, input)
+    READER.records(input)
 }
+
+/// The same for a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> Records<&[u8], Entry> {
+    READER.records_from_str(text)
+}
+
+static READER: Reader = Reader::new(&PLAN);
 
 /// The table `entry`, with a row for each `entry`.
 #[allow(dead_code)]
-pub static ENTRY: TypedTable<Entry> = TypedTable::new(&PLAN, 0);
+pub static ENTRY: TypedTable<Entry> = TypedTable::of(&READER, 0);
 
 /// A cluster of similar protein sequences.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -70,14 +78,29 @@ impl Entry {
 }
 
 impl FromFields for Entry {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id = None;
+        let mut updated = None;
+        let mut name = None;
+        let mut property = Vec::new();
+        let mut representative_member = None;
+        let mut member = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("id", &mut id);
+            next.attribute("updated", &mut updated);
+            next.child("name", &mut name);
+            next.children("property", &mut property);
+            next.child("representativeMember", &mut representative_member);
+            next.children("member", &mut member);
+        })?;
         Ok(Self {
-            id: fields.take("_id")?,
-            updated: fields.take("_updated")?,
-            name: fields.take("name")?,
-            property: fields.take("property")?,
-            representative_member: fields.take("representativeMember")?,
-            member: fields.take("member")?,
+            id: id.required("_id")?,
+            updated: updated.required("_updated")?,
+            name: name.required("name")?,
+            property,
+            representative_member: representative_member
+                .required("representativeMember")?,
+            member,
         })
     }
 }
@@ -104,10 +127,16 @@ impl Property {
 }
 
 impl FromFields for Property {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut value = None;
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("value", &mut value);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            value: fields.take("_value")?,
+            r#type: r#type.required("_type")?,
+            value: value.required("_value")?,
         })
     }
 }
@@ -136,10 +165,16 @@ impl Member {
 }
 
 impl FromFields for Member {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut db_reference = None;
+        let mut sequence = None;
+        xml.read(|mut next| {
+            next.child("dbReference", &mut db_reference);
+            next.child("sequence", &mut sequence);
+        })?;
         Ok(Self {
-            db_reference: fields.take("dbReference")?,
-            sequence: fields.take("sequence")?,
+            db_reference: db_reference.required("dbReference")?,
+            sequence,
         })
     }
 }
@@ -176,11 +211,19 @@ impl DbReference {
 }
 
 impl FromFields for DbReference {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut r#type = None;
+        let mut id = None;
+        let mut property = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("type", &mut r#type);
+            next.attribute("id", &mut id);
+            next.children("property", &mut property);
+        })?;
         Ok(Self {
-            r#type: fields.take("_type")?,
-            id: fields.take("_id")?,
-            property: fields.take("property")?,
+            r#type: r#type.required("_type")?,
+            id: id.required("_id")?,
+            property,
         })
     }
 }
@@ -218,11 +261,19 @@ impl Sequence {
 }
 
 impl FromFields for Sequence {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut length = None;
+        let mut checksum = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("length", &mut length);
+            next.attribute("checksum", &mut checksum);
+            next.text(&mut text);
+        })?;
         Ok(Self {
-            length: fields.take("_length")?,
-            checksum: fields.take("_checksum")?,
-            text: fields.take("#text")?,
+            length: length.required("_length")?,
+            checksum: checksum.required("_checksum")?,
+            text,
         })
     }
 }

@@ -5,12 +5,20 @@ use xsdgen_runtime::prelude::*;
 /// Streams the records of a document, plain or gzipped.
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> Records<R, Measurement> {
-    Records::new(&PLAN, input)
+    READER.records(input)
 }
+
+/// The same for a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> Records<&[u8], Measurement> {
+    READER.records_from_str(text)
+}
+
+static READER: Reader = Reader::new(&PLAN);
 
 /// The table `measurements`, with a row for each `measurement`.
 #[allow(dead_code)]
-pub static MEASUREMENTS: TypedTable<Measurement> = TypedTable::new(&PLAN, 0);
+pub static MEASUREMENTS: TypedTable<Measurement> = TypedTable::of(&READER, 0);
 
 /// The schema's `measurement`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,12 +54,22 @@ impl Measurement {
 }
 
 impl FromFields for Measurement {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id = None;
+        let mut status = None;
+        let mut value = None;
+        let mut tag = Vec::new();
+        xml.read(|mut next| {
+            next.attribute("id", &mut id);
+            next.attribute("status", &mut status);
+            next.child("value", &mut value);
+            next.children("tag", &mut tag);
+        })?;
         Ok(Self {
-            id: fields.take("_id")?,
-            status: fields.take("_status")?,
-            value: fields.take("value")?,
-            tag: fields.take("tag")?,
+            id: id.required("_id")?,
+            status: status.required("_status")?,
+            value: value.required("value")?,
+            tag,
         })
     }
 }

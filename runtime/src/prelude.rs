@@ -12,17 +12,39 @@ pub use ::{
     serde::{Deserialize, Serialize},
     xsdgen_plan::{Field, Kind, Name, Plan, Scalar, Shape, Struct, Table, Target, Text},
 };
-pub use xsdgen_read::typed::{Attributes, Fields, FromFields, FromValue};
+pub use xsdgen_read::typed::{Attributes, Element, Fields, FromFields, FromValue, Next, Required, Unread};
+#[doc(hidden)]
+pub use xsdgen_read::{
+    Reader,
+    typed::{Required as _, Started},
+};
 
 #[doc(hidden)]
 pub use crate::prelude;
 #[doc(no_inline)]
 pub use crate::{Decimal, FromRecord, Mismatch, Record, Records, TypedTable};
 
-/// Gives a generated enum, which has `as_str` and `From<String>`, the traits of a text.
+/// Gives a generated enum, which has `as_str`, the traits of a text.
+///
+/// It has either `From<String>`, or the variant `Other` and a function that finds a listed value.
 #[macro_export]
 macro_rules! impl_text_traits {
     ($name:ident) => {
+        $crate::impl_text_traits!(@from $name, |text| Self::from(::std::string::String::from(text)));
+    };
+    ($name:ident, $listed:path) => {
+        impl ::std::convert::From<::std::string::String> for $name {
+            fn from(text: ::std::string::String) -> Self {
+                $listed(&text).unwrap_or(Self::Other(text))
+            }
+        }
+
+        $crate::impl_text_traits!(@from $name, |text| match $listed(text) {
+            ::std::option::Option::Some(listed) => listed,
+            ::std::option::Option::None => Self::Other(::std::string::String::from(text)),
+        });
+    };
+    (@from $name:ident, |$text:ident| $from_text:expr) => {
         impl ::std::fmt::Display for $name {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
                 f.pad(self.as_str())
@@ -48,6 +70,10 @@ macro_rules! impl_text_traits {
 
             fn empty() -> ::std::option::Option<Self> {
                 Some(Self::from(::std::string::String::new()))
+            }
+
+            fn from_text($text: &str) -> ::std::result::Result<Self, $crate::Mismatch> {
+                ::std::result::Result::Ok($from_text)
             }
         }
     };

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use std::{fmt, io::Read, marker::PhantomData};
 
 use xsdgen_plan::Plan;
+use xsdgen_read::Reader;
 
 #[cfg(feature = "arrow")]
 use crate::{BatchReader, Tables, convert::Converter as _};
@@ -15,6 +16,8 @@ use crate::{FromRecord, Records};
 /// The methods that give Arrow need the feature `arrow`, which is on by default.
 pub struct TypedTable<T> {
     plan: &'static Plan,
+    /// That of the generated file, if `T` is known to be from it.
+    reader: Option<&'static Reader>,
     index: usize,
     #[cfg(feature = "arrow")]
     tables: OnceLock<Tables>,
@@ -26,6 +29,7 @@ impl<T: FromRecord> TypedTable<T> {
     pub const fn new(plan: &'static Plan, index: usize) -> Self {
         Self {
             plan,
+            reader: None,
             index,
             #[cfg(feature = "arrow")]
             tables: OnceLock::new(),
@@ -33,9 +37,26 @@ impl<T: FromRecord> TypedTable<T> {
         }
     }
 
+    /// The table at this place in the plan of `reader`, with which `T` was generated.
+    #[doc(hidden)]
+    pub const fn of(reader: &'static Reader, index: usize) -> Self {
+        let mut table = Self::new(reader.plan(), index);
+        table.reader = Some(reader);
+        table
+    }
+
     /// Streams this table's records out of a document, and passes over those of other tables.
     pub fn records<R: Read>(&self, input: R) -> Records<R, T> {
-        Records::new(self.plan, input).only(self.index)
+        let records = match self.reader {
+            Some(reader) => reader.records(input),
+            None => Records::new(self.plan, input),
+        };
+        records.only(self.index)
+    }
+
+    /// The same for a document that is already text, whatever encoding it declares.
+    pub fn records_from_str<'t>(&self, text: &'t str) -> Records<&'t [u8], T> {
+        self.records(text.as_bytes()).decoded()
     }
 }
 

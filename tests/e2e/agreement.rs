@@ -2,11 +2,12 @@
 
 #[path = "../../runtime/tests/reading/spelling.rs"]
 mod spelling;
+mod typed;
 
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 use xmltoarrow::{pubmed, uniprot, uniref};
-use xsdgen_runtime::plan::{Field, Kind, Plan, Scalar, Shape, Source};
+use xsdgen_runtime::plan::{Field, Kind, Plan, Scalar, Shape, Source, WhiteSpace};
 use xsdgen_runtime::{FromRecord, TypedTable, serde::Serialize};
 
 use self::spelling::{Element, Encoding, Node, Style};
@@ -47,7 +48,7 @@ impl Author {
         let mut row = Map::new();
         for field in fields {
             // A struct with no value would be null.
-            if field.required || row.is_empty() || self.rng.usize(..2 + depth) == 0 {
+            if field.required || (row.is_empty() && depth < 20) || self.rng.usize(..2 + depth) == 0 {
                 row.extend(self.field(field, depth, &mut element).map(|value| (field.name.to_string(), value)));
             }
         }
@@ -74,13 +75,15 @@ impl Author {
     fn scalar(&mut self, scalar: &Scalar) -> (String, Value) {
         let number = self.rng.u8(1..29);
         let value = match scalar.kind {
-            Kind::String if scalar.list => json!(format!("w{number}")),
+            Kind::String if scalar.list || scalar.white_space != WhiteSpace::Preserve => json!(format!("w{number}")),
             Kind::String => json!(spelling::text(&mut self.rng)),
             Kind::Markup => return ("é < €".into(), json!("é &lt; €")),
             Kind::Marker => json!(""),
             Kind::Boolean => json!(number > 14),
             Kind::Float64 => json!(f64::from(number) / 4.0),
             Kind::Date => json!(format!("2024-02-{number:02}")),
+            Kind::Timestamp => json!(format!("2024-02-{number:02}T10:00:00Z")),
+            Kind::Hex => json!(format!("{number:02X}")),
             _ => json!(number),
         };
         (

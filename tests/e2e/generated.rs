@@ -12,22 +12,35 @@ use xmltoarrow::{marcxml, pubmed, uniprot, uniref};
 use xsdgen::{Builder, Selection};
 use xsdgen_runtime::arrow_array::RecordBatch;
 use xsdgen_runtime::plan::{Plan, Shape};
-use xsdgen_runtime::{Error, Records, Tables};
+use xsdgen_runtime::{Error, ReadOptions, Reason, Record, Records, Tables};
 
-mod lists {
+pub mod lists {
     include!("../golden/lists.rs");
 }
-mod names {
+pub mod names {
     include!("../golden/names.rs");
 }
-mod recursion {
+pub mod recursion {
     include!("../golden/recursion.rs");
 }
-mod scalars {
+pub mod scalars {
     include!("../golden/scalars.rs");
 }
-mod subtypes {
+pub mod subtypes {
     include!("../golden/subtypes.rs");
+}
+
+/// What release 0.1.0 generated from the same schemas. These files are never refreshed.
+mod released {
+    pub mod lists {
+        include!("../golden/released/lists.rs");
+    }
+    pub mod names {
+        include!("../golden/released/names.rs");
+    }
+    pub mod scalars {
+        include!("../golden/released/scalars.rs");
+    }
 }
 
 fn goldens() -> [(&'static str, Builder, &'static Plan); 5] {
@@ -195,4 +208,60 @@ fn a_struct_of_another_plan_is_refused_by_field() {
     let mut records = Records::<_, recursion::Node>::new(&scalars::PLAN, document("scalars"));
     let error = records.next().unwrap().unwrap_err().to_string();
     assert!(error.contains("the field _id is not of type i32"), "{error}");
+}
+
+#[test]
+fn a_struct_of_another_plan_is_filled_by_the_names_of_its_fields() {
+    let mut plan = recursion::PLAN.clone();
+    let fields = plan.structs.to_mut().iter_mut().find(|owner| owner.name == "Node").unwrap().fields.to_mut();
+    fields.reverse();
+    fields.iter_mut().find(|field| field.name == "child").unwrap().name = "other".into();
+    let mut expected = recursion::records(document("recursion")).next().unwrap().unwrap();
+    expected.child.clear();
+    assert_eq!(Records::<_, recursion::Node>::new(&plan, document("recursion")).next().unwrap().unwrap(), expected);
+}
+
+#[test]
+fn the_readers_of_the_last_release_give_the_same_records() {
+    assert_eq!(as_json(released::lists::records(document("lists"))), as_json(lists::records(document("lists"))));
+    assert_eq!(as_json(released::names::records(document("names"))), as_json(names::records(document("names"))));
+    let (old, new) = (released::scalars::ROWS.records(document("scalars")), scalars::ROWS.records(document("scalars")));
+    assert_eq!(as_json(old), as_json(new));
+}
+
+#[test]
+fn a_str_is_read_whatever_encoding_it_declares() {
+    for label in ["ISO-8859-1", "UTF-16", "Shift_JIS", "unheard-of"] {
+        let xml = format!("<?xml version='1.0' encoding='{label}'?><row><word>größe €</word></row>");
+        let of_plan = Records::from_text(&lists::PLAN, &xml);
+        for records in [lists::records_from_str(&xml), lists::ROWS.records_from_str(&xml), of_plan] {
+            let row = records.with_options(ReadOptions::default()).next().unwrap().unwrap();
+            assert_eq!(row.word, ["größe €"], "{label}");
+        }
+    }
+}
+
+#[test]
+fn an_error_is_short_and_says_where_the_fault_is() {
+    let xml = format!("<row id='1'>{}\n  <next id='x'/></row>", "\n<child id='2'/>".repeat(500));
+    let error = recursion::records_from_str(&xml).next().unwrap().unwrap_err();
+    assert!(format!("{error:?}").len() < 300, "{error:?}");
+    let Error::Record(rejected) = error else { panic!("{error}") };
+    assert_eq!((rejected.line, rejected.fault.path(), rejected.fault.line()), (1, "row/next/@id", Some(502)));
+    assert_eq!(rejected.fault.column(), Some(9));
+}
+
+#[test]
+fn a_lenient_reader_counts_what_it_takes_and_invents_no_required_value() {
+    let xml =
+        "<rows><row><flag>False</flag><small>1</small><day>2024-01-02+05:00</day></row>\n<row><flag/></row></rows>";
+    let mut options = ReadOptions::default();
+    options.lenient = true;
+    let mut records = scalars::records_from_str(xml).with_options(options.clone());
+    assert!(!records.next().unwrap().unwrap().flag);
+    let Some(Err(Error::Record(rejected))) = records.next() else { panic!("`small` has no None") };
+    let fault = &rejected.fault;
+    assert_eq!((fault.path(), fault.reason(), fault.line()), ("row/small", &Reason::Missing, Some(2)));
+    assert_eq!(json!([records.counts().tolerated, records.counts().inexact]), json!([{"row/flag": 1}, {"row/day": 1}]));
+    assert_eq!(Records::<_, Record>::from_text(&scalars::PLAN, xml).with_options(options).flatten().count(), 2);
 }

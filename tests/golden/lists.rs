@@ -5,12 +5,20 @@ use xsdgen_runtime::prelude::*;
 /// Streams the records of a document, plain or gzipped.
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> Records<R, Row> {
-    Records::new(&PLAN, input)
+    READER.records(input)
 }
+
+/// The same for a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> Records<&[u8], Row> {
+    READER.records_from_str(text)
+}
+
+static READER: Reader = Reader::new(&PLAN);
 
 /// The table `rows`, with a row for each `row`.
 #[allow(dead_code)]
-pub static ROWS: TypedTable<Row> = TypedTable::new(&PLAN, 0);
+pub static ROWS: TypedTable<Row> = TypedTable::of(&READER, 0);
 
 /// The schema's `row`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -75,16 +83,34 @@ impl Row {
 }
 
 impl FromFields for Row {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut word = Vec::new();
+        let mut count = Vec::new();
+        let mut reading = Vec::new();
+        let mut tokens = Vec::new();
+        let mut loose = Vec::new();
+        let mut keyed = Vec::new();
+        let mut nil = Vec::new();
+        let mut order = Vec::new();
+        xml.read(|mut next| {
+            next.children("word", &mut word);
+            next.children("count", &mut count);
+            next.children("reading", &mut reading);
+            next.children("tokens", &mut tokens);
+            next.children("loose", &mut loose);
+            next.children("keyed", &mut keyed);
+            next.children("nil", &mut nil);
+            next.values("#order", &mut order);
+        })?;
         Ok(Self {
-            word: fields.take("word")?,
-            count: fields.take("count")?,
-            reading: fields.take("reading")?,
-            tokens: fields.take("tokens")?,
-            loose: fields.take("loose")?,
-            keyed: fields.take("keyed")?,
-            nil: fields.take("nil")?,
-            order: fields.take("#order")?,
+            word,
+            count,
+            reading,
+            tokens,
+            loose,
+            keyed,
+            nil,
+            order,
         })
     }
 }
@@ -107,8 +133,12 @@ impl Loose {
 }
 
 impl FromFields for Loose {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self { key: fields.take("_key")? })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut key = None;
+        xml.read(|mut next| {
+            next.attribute("key", &mut key);
+        })?;
+        Ok(Self { key })
     }
 }
 
@@ -130,8 +160,12 @@ impl Keyed {
 }
 
 impl FromFields for Keyed {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self { key: fields.take("_key")? })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut key = None;
+        xml.read(|mut next| {
+            next.attribute("key", &mut key);
+        })?;
+        Ok(Self { key: key.required("_key")? })
     }
 }
 
@@ -161,11 +195,14 @@ impl MayBeNil {
 }
 
 impl FromFields for MayBeNil {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            reason: fields.take("_reason")?,
-            needed: fields.take("needed")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut reason = None;
+        let mut needed = None;
+        xml.read(|mut next| {
+            next.attribute("reason", &mut reason);
+            next.child("needed", &mut needed);
+        })?;
+        Ok(Self { reason, needed })
     }
 }
 

@@ -5,20 +5,28 @@ use xsdgen_runtime::prelude::*;
 /// Streams the records of a document, plain or gzipped.
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> Records<R, AnyRecord> {
-    Records::new(&PLAN, input)
+    READER.records(input)
 }
+
+/// The same for a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> Records<&[u8], AnyRecord> {
+    READER.records_from_str(text)
+}
+
+static READER: Reader = Reader::new(&PLAN);
 
 /// The table `plan`, with a row for each `plan`.
 #[allow(dead_code)]
-pub static TABLE_PLAN: TypedTable<Record> = TypedTable::new(&PLAN, 0);
+pub static TABLE_PLAN: TypedTable<Record> = TypedTable::of(&READER, 0);
 
 /// The table `self`, with a row for each `self`.
 #[allow(dead_code)]
-pub static SELF: TypedTable<TypeSelf> = TypedTable::new(&PLAN, 1);
+pub static SELF: TypedTable<TypeSelf> = TypedTable::of(&READER, 1);
 
 /// The table `a.b.c`, with a row for each `a.b.c`.
 #[allow(dead_code)]
-pub static A_B_C: TypedTable<ABC> = TypedTable::new(&PLAN, 2);
+pub static A_B_C: TypedTable<ABC> = TypedTable::of(&READER, 2);
 
 /// A record of any of the tables.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -49,6 +57,17 @@ impl FromRecord for AnyRecord {
             1 => TypeSelf::from_record(table, record).map(Self::ValueSelf),
             2 => ABC::from_record(table, record).map(Self::ABC),
             _ => Err(Mismatch::unknown_table(table)),
+        }
+    }
+    fn read_record(
+        table: usize,
+        record: Started<'_, '_>,
+    ) -> prelude::Result<Self, Unread> {
+        match table {
+            0 => record.read().map(Self::Plan),
+            1 => record.read().map(Self::ValueSelf),
+            2 => record.read().map(Self::ABC),
+            _ => Err(Mismatch::unknown_table(table).into()),
         }
     }
 }
@@ -88,13 +107,25 @@ impl Record {
 }
 
 impl FromFields for Record {
-    fn from_fields(fields: &mut Fields) -> prelude::Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
+        let mut type_attr = None;
+        let mut r#type = None;
+        let mut type_2 = None;
+        let mut r#gen = prelude::Vec::new();
+        let mut grosse = None;
+        xml.read(|mut next| {
+            next.attribute("type", &mut type_attr);
+            next.child("type", &mut r#type);
+            next.child("Type_2", &mut type_2);
+            next.children("gen", &mut r#gen);
+            next.child("größe", &mut grosse);
+        })?;
         Ok(Self {
-            type_attr: fields.take("_type")?,
-            r#type: fields.take("type")?,
-            type_2: fields.take("Type_2")?,
-            r#gen: fields.take("gen")?,
-            grosse: fields.take("größe")?,
+            type_attr,
+            r#type,
+            type_2,
+            r#gen,
+            grosse,
         })
     }
 }
@@ -117,10 +148,12 @@ impl TypeSelf {
 }
 
 impl FromFields for TypeSelf {
-    fn from_fields(fields: &mut Fields) -> prelude::Result<Self, Mismatch> {
-        Ok(Self {
-            field_crate: fields.take("_crate")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
+        let mut field_crate = None;
+        xml.read(|mut next| {
+            next.attribute("crate", &mut field_crate);
+        })?;
+        Ok(Self { field_crate })
     }
 }
 
@@ -141,10 +174,12 @@ impl ABC {
 }
 
 impl FromFields for ABC {
-    fn from_fields(fields: &mut Fields) -> prelude::Result<Self, Mismatch> {
-        Ok(Self {
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
+        let mut text = None;
+        xml.read(|mut next| {
+            next.text(&mut text);
+        })?;
+        Ok(Self { text })
     }
 }
 
@@ -170,11 +205,14 @@ impl Option {
 }
 
 impl FromFields for Option {
-    fn from_fields(fields: &mut Fields) -> prelude::Result<Self, Mismatch> {
-        Ok(Self {
-            a_b: fields.take("_a-b")?,
-            a_b_2: fields.take("_a.b")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
+        let mut a_b = None;
+        let mut a_b_2 = None;
+        xml.read(|mut next| {
+            next.attribute("a-b", &mut a_b);
+            next.attribute("a.b", &mut a_b_2);
+        })?;
+        Ok(Self { a_b, a_b_2 })
     }
 }
 
@@ -195,8 +233,14 @@ impl Result {
 }
 
 impl FromFields for Result {
-    fn from_fields(fields: &mut Fields) -> prelude::Result<Self, Mismatch> {
-        Ok(Self { r#box: fields.take("box")? })
+    fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
+        let mut r#box = None;
+        xml.read(|mut next| {
+            next.child("box", &mut r#box);
+        })?;
+        Ok(Self {
+            r#box: r#box.required("box")?,
+        })
     }
 }
 
@@ -218,8 +262,12 @@ impl Vec {
 }
 
 impl FromFields for Vec {
-    fn from_fields(fields: &mut Fields) -> prelude::Result<Self, Mismatch> {
-        Ok(Self { ming: fields.take("_名")? })
+    fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
+        let mut ming = None;
+        xml.read(|mut next| {
+            next.attribute("名", &mut ming);
+        })?;
+        Ok(Self { ming })
     }
 }
 
@@ -238,8 +286,12 @@ impl Box {
 }
 
 impl FromFields for Box {
-    fn from_fields(fields: &mut Fields) -> prelude::Result<Self, Mismatch> {
-        Ok(Self { r#box: fields.take("box")? })
+    fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
+        let mut r#box = None;
+        xml.read(|mut next| {
+            next.child("box", &mut r#box);
+        })?;
+        Ok(Self { r#box })
     }
 }
 
@@ -274,22 +326,19 @@ impl String {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<prelude::String> for String {
-    fn from(text: prelude::String) -> Self {
-        match text.as_str() {
-            "other" => Self::ValueOther,
-            "Other" => Self::ValueOther2,
-            "" => Self::Value,
-            "1.0" => Self::Value1_0,
-            "\">`" => Self::Value2,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> prelude::Option<Self> {
+        match text {
+            "other" => Some(Self::ValueOther),
+            "Other" => Some(Self::ValueOther2),
+            "" => Some(Self::Value),
+            "1.0" => Some(Self::Value1_0),
+            "\">`" => Some(Self::Value2),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(String);
+xsdgen_runtime::impl_text_traits!(String, Self::listed);
 
 /// All that the runtime needs to read this schema's documents.
 pub static PLAN: Plan = {

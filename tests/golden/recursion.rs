@@ -5,12 +5,20 @@ use xsdgen_runtime::prelude::*;
 /// Streams the records of a document, plain or gzipped.
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> Records<R, Node> {
-    Records::new(&PLAN, input)
+    READER.records(input)
 }
+
+/// The same for a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> Records<&[u8], Node> {
+    READER.records_from_str(text)
+}
+
+static READER: Reader = Reader::new(&PLAN);
 
 /// The table `rows`, with a row for each `row`.
 #[allow(dead_code)]
-pub static ROWS: TypedTable<Node> = TypedTable::new(&PLAN, 0);
+pub static ROWS: TypedTable<Node> = TypedTable::of(&READER, 0);
 
 /// The schema's `Node`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -41,12 +49,22 @@ impl Node {
 }
 
 impl FromFields for Node {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut id = None;
+        let mut label = None;
+        let mut child = Vec::new();
+        let mut next = None;
+        xml.read(|mut next_| {
+            next_.attribute("id", &mut id);
+            next_.child("label", &mut label);
+            next_.children("child", &mut child);
+            next_.child("next", &mut next);
+        })?;
         Ok(Self {
-            id: fields.take("_id")?,
-            label: fields.take("label")?,
-            child: fields.take("child")?,
-            next: fields.take("next")?,
+            id: id.required("_id")?,
+            label,
+            child,
+            next,
         })
     }
 }
@@ -77,11 +95,14 @@ impl Label {
 }
 
 impl FromFields for Label {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            lang: fields.take("_lang")?,
-            text: fields.take("#text")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut lang = None;
+        let mut text = None;
+        xml.read(|mut next| {
+            next.attribute("lang", &mut lang);
+            next.text(&mut text);
+        })?;
+        Ok(Self { lang, text })
     }
 }
 

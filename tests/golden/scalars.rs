@@ -5,12 +5,20 @@ use xsdgen_runtime::prelude::*;
 /// Streams the records of a document, plain or gzipped.
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> Records<R, Row> {
-    Records::new(&PLAN, input)
+    READER.records(input)
 }
+
+/// The same for a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> Records<&[u8], Row> {
+    READER.records_from_str(text)
+}
+
+static READER: Reader = Reader::new(&PLAN);
 
 /// The table `rows`, with a row for each `row`.
 #[allow(dead_code)]
-pub static ROWS: TypedTable<Row> = TypedTable::new(&PLAN, 0);
+pub static ROWS: TypedTable<Row> = TypedTable::of(&READER, 0);
 
 /// The schema's `row`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -108,19 +116,43 @@ impl Row {
 }
 
 impl FromFields for Row {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut octets = None;
+        let mut size = None;
+        let mut flag = None;
+        let mut small = None;
+        let mut large = None;
+        let mut ratio = None;
+        let mut amount = None;
+        let mut day = None;
+        let mut moment = None;
+        let mut bytes = None;
+        let mut marker = None;
+        xml.read(|mut next| {
+            next.attribute("octets", &mut octets);
+            next.attribute("size", &mut size);
+            next.child("flag", &mut flag);
+            next.child("small", &mut small);
+            next.child("large", &mut large);
+            next.child("ratio", &mut ratio);
+            next.child("amount", &mut amount);
+            next.child("day", &mut day);
+            next.child("moment", &mut moment);
+            next.child("bytes", &mut bytes);
+            next.child("marker", &mut marker);
+        })?;
         Ok(Self {
-            octets: fields.take("_octets")?,
-            size: fields.take("_size")?,
-            flag: fields.take("flag")?,
-            small: fields.take("small")?,
-            large: fields.take("large")?,
-            ratio: fields.take("ratio")?,
-            amount: fields.take("amount")?,
-            day: fields.take("day")?,
-            moment: fields.take("moment")?,
-            bytes: fields.take("bytes")?,
-            marker: fields.take("marker")?,
+            octets: octets.unwrap_or_default(),
+            size,
+            flag: flag.required("flag")?,
+            small: small.required("small")?,
+            large,
+            ratio,
+            amount,
+            day,
+            moment,
+            bytes,
+            marker,
         })
     }
 }
@@ -147,19 +179,16 @@ impl RowSize {
             Self::Other(text) => text,
         }
     }
-}
-
-impl From<String> for RowSize {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "small" => Self::Small,
-            "x-large" => Self::XLarge,
-            _ => Self::Other(text),
+    fn listed(text: &str) -> Option<Self> {
+        match text {
+            "small" => Some(Self::Small),
+            "x-large" => Some(Self::XLarge),
+            _ => None,
         }
     }
 }
 
-xsdgen_runtime::impl_text_traits!(RowSize);
+xsdgen_runtime::impl_text_traits!(RowSize, Self::listed);
 
 /// All that the runtime needs to read this schema's documents.
 pub static PLAN: Plan = {

@@ -5,12 +5,20 @@ use xsdgen_runtime::prelude::*;
 /// Streams the records of a document, plain or gzipped.
 #[allow(dead_code)]
 pub fn records<R: std::io::Read>(input: R) -> Records<R, Row> {
-    Records::new(&PLAN, input)
+    READER.records(input)
 }
+
+/// The same for a document that is already text, whatever encoding it declares.
+#[allow(dead_code)]
+pub fn records_from_str(text: &str) -> Records<&[u8], Row> {
+    READER.records_from_str(text)
+}
+
+static READER: Reader = Reader::new(&PLAN);
 
 /// The table `rows`, with a row for each `row`.
 #[allow(dead_code)]
-pub static ROWS: TypedTable<Row> = TypedTable::new(&PLAN, 0);
+pub static ROWS: TypedTable<Row> = TypedTable::of(&READER, 0);
 
 /// The schema's `row`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -55,13 +63,25 @@ impl Row {
 }
 
 impl FromFields for Row {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut attributes = None;
+        let mut shape = None;
+        let mut cross = Vec::new();
+        let mut tick = Vec::new();
+        let mut any = Vec::new();
+        xml.read(|mut next| {
+            next.value("#attributes", &mut attributes);
+            next.child("shape", &mut shape);
+            next.children("cross", &mut cross);
+            next.children("tick", &mut tick);
+            next.values("#any", &mut any);
+        })?;
         Ok(Self {
-            attributes: fields.take("#attributes")?,
-            shape: fields.take("shape")?,
-            cross: fields.take("cross")?,
-            tick: fields.take("tick")?,
-            any: fields.take("#any")?,
+            attributes: attributes.unwrap_or_default(),
+            shape: shape.required("shape")?,
+            cross,
+            tick,
+            any,
         })
     }
 }
@@ -99,12 +119,16 @@ impl Shape {
 }
 
 impl FromFields for Shape {
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
-        Ok(Self {
-            xsi_type: fields.take("#type")?,
-            colour: fields.take("_colour")?,
-            radius: fields.take("radius")?,
-        })
+    fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
+        let mut xsi_type = None;
+        let mut colour = None;
+        let mut radius = None;
+        xml.read(|mut next| {
+            next.value("#type", &mut xsi_type);
+            next.attribute("colour", &mut colour);
+            next.child("radius", &mut radius);
+        })?;
+        Ok(Self { xsi_type, colour, radius })
     }
 }
 

@@ -20,5 +20,6 @@ pub use counts::{Counts, Remedy};
 pub use encoding::Encoding;
 pub use error::{Error, Fault, FileError, Reason, Rejected};
 pub use options::{MixedContent, ReadOptions, TextMode};
-pub use records::{FromRecord, Mismatch, Records};
+pub use records::{Reader, Records};
+pub use typed::{FromRecord, Mismatch};
 pub use value::{Decimal, Record, Value};

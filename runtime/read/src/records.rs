@@ -1,47 +1,70 @@
 //! A document as a stream of typed records.
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::BTreeMap,
     io::Read,
+    marker::PhantomData,
+    ops::Range,
+    sync::{Arc, OnceLock},
 };
 
 use xsdgen_plan::{Plan, Table};
 
 use crate::{
-    Error, Fault, FileError, ReadOptions, Reason, Record,
-    walk::Walker,
+    Counts, Encoding, Error, FileError, FromRecord, ReadOptions,
+    typed::Started,
+    walk::{Declared, Element, Guide},
     xml::{Chunk, Matcher, Splitter, Tally},
 };
 
-/// Typed records take several times the memory of their XML, so few are read ahead.
+/// Little is read ahead: one thread gains nothing by it, and a slow source would hold records back.
 const CHUNK_BYTES: usize = 64 << 10;
 
-/// A record does not have the fields of the Rust type that it is read into.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("the field {field} is not {expected}: the type was generated from another schema or with other options")]
-#[non_exhaustive]
-pub struct Mismatch {
-    /// The field's name.
-    pub field: String,
-    /// What the Rust type holds there.
-    pub expected: &'static str,
+/// All that reading by a plan needs, whatever the document.
+#[derive(Debug)]
+struct Prepared {
+    guide: Guide,
+    matcher: Matcher,
+    tables: Vec<Table>,
 }
 
-impl From<Mismatch> for Fault {
-    fn from(mismatch: Mismatch) -> Self {
-        Self::new("", Reason::Refused { message: mismatch.to_string() })
+impl Prepared {
+    fn new(plan: &Plan, guide: Guide) -> Arc<Self> {
+        Arc::new(Self { guide, matcher: Matcher::of(plan), tables: plan.tables.to_vec() })
     }
 }
 
-/// A type that whole records are read into.
-pub trait FromRecord: Sized {
-    /// Converts a record of the table at this place in its plan.
-    fn from_record(table: usize, record: Record) -> Result<Self, Mismatch>;
+/// A plan that is prepared once, for the first document that is read by it. A generated reader has
+/// one as a `static`, so that a small document costs no more than its bytes.
+///
+/// It is only for the types that were generated with that plan; [`Records::new`] takes any.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Reader {
+    plan: &'static Plan,
+    prepared: OnceLock<Arc<Prepared>>,
 }
 
-impl FromRecord for Record {
-    fn from_record(_: usize, record: Record) -> Result<Self, Mismatch> {
-        Ok(record)
+impl Reader {
+    /// A reader of the documents of `plan`.
+    pub const fn new(plan: &'static Plan) -> Self {
+        Self { plan, prepared: OnceLock::new() }
+    }
+
+    /// The plan that it reads by.
+    pub const fn plan(&self) -> &'static Plan {
+        self.plan
+    }
+
+    /// Streams the records of a document, plain or gzipped.
+    pub fn records<R: Read, T: FromRecord>(&self, source: R) -> Records<R, T> {
+        let prepared = self.prepared.get_or_init(|| Prepared::new(self.plan, Guide::by_place(self.plan)));
+        Records::prepared(Arc::clone(prepared), source)
+    }
+
+    /// Streams the records of a document that is already text, whatever encoding it declares.
+    pub fn records_from_str<'t, T: FromRecord>(&self, text: &'t str) -> Records<&'t [u8], T> {
+        self.records(text.as_bytes()).decoded()
     }
 }
 
@@ -53,28 +76,48 @@ pub struct Records<R, T> {
     /// The source until the first record is asked for, so that options can still be set.
     source: Option<R>,
     splitter: Option<Splitter<R>>,
-    walker: Walker,
-    matcher: Matcher,
-    tables: Vec<Table>,
+    prepared: Arc<Prepared>,
     only: Option<usize>,
     options: ReadOptions,
-    ready: VecDeque<Result<T, Error>>,
+    /// Whether the source is a `str`.
+    is_decoded: bool,
+    /// The chunk that is being read, and its pieces that are left. Each record is read only when it is
+    /// asked for, so it can reuse the memory of the one before while that is still in the cache.
+    chunk: Option<(Chunk, Range<usize>)>,
     tally: Tally,
+    record: PhantomData<T>,
+}
+
+impl<'t, T: FromRecord> Records<&'t [u8], T> {
+    /// Reads the records of `plan` from a document that is already text, whatever encoding it declares.
+    pub fn from_text(plan: &Plan, text: &'t str) -> Self {
+        Self::new(plan, text.as_bytes()).decoded()
+    }
+
+    /// Says that the bytes are those of a `str`.
+    #[doc(hidden)]
+    pub fn decoded(self) -> Self {
+        Self { is_decoded: true, ..self }
+    }
 }
 
 impl<R: Read, T: FromRecord> Records<R, T> {
     /// Reads the records of `plan` from `source`, which needs no buffering.
     pub fn new(plan: &Plan, source: R) -> Self {
+        Self::prepared(Prepared::new(plan, Guide::by_name(plan)), source)
+    }
+
+    fn prepared(prepared: Arc<Prepared>, source: R) -> Self {
         Self {
             source: Some(source),
             splitter: None,
-            walker: Walker::new(plan),
-            matcher: Matcher::of(plan),
-            tables: plan.tables.to_vec(),
+            prepared,
             only: None,
             options: ReadOptions::default(),
-            ready: VecDeque::new(),
+            is_decoded: false,
+            chunk: None,
             tally: Tally::default(),
+            record: PhantomData,
         }
     }
 
@@ -91,40 +134,53 @@ impl<R: Read, T: FromRecord> Records<R, T> {
 
     /// How often, so far, content that the schema has no place for was skipped, by path.
     pub fn skipped_content(&self) -> &BTreeMap<String, u64> {
-        &self.tally.skipped
+        &self.tally.counts.skipped
     }
 
-    /// Reads the next chunk into `ready`; `None` at the end.
+    /// How often, so far, content was skipped, a value was inexact or a fault was tolerated, by path.
+    pub fn counts(&self) -> &Counts {
+        &self.tally.counts
+    }
+
+    /// Moves on to the next chunk; `None` at the end.
     fn refill(&mut self) -> Option<Result<(), FileError>> {
         if let Some(source) = self.source.take() {
             self.options.chunk_bytes = self.options.chunk_bytes.min(CHUNK_BYTES);
-            match Splitter::new(source, &self.matcher, &self.options) {
+            if self.is_decoded {
+                self.options.encoding = Some(Encoding::UTF_8);
+            }
+            match Splitter::new(source, &self.prepared.matcher, &self.options) {
                 Ok(splitter) => self.splitter = Some(splitter),
                 Err(error) => return Some(Err(error)),
             }
         }
-        Some(self.splitter.as_mut()?.next()?.map(|chunk| self.read(chunk)))
-    }
-
-    fn read(&mut self, mut chunk: Chunk) {
-        if let Some(table) = self.only {
-            chunk.keep_only(table);
-        }
-        let mut read = Vec::new();
-        let tally = chunk.read_records(&self.matcher, &self.options, |span, cursor| {
-            let record = self.walker.record(cursor, &self.tables[span.kind].record)?;
-            read.push((span.ordinal, Ok(T::from_record(span.kind, record)?)));
-            Ok(())
-        });
-        // What stands before a record has that record's ordinal, so the rejects go first.
-        let rejects = tally.rejected.into_iter().map(|rejected| (rejected.ordinal, Err(Box::new(rejected).into())));
-        let mut all: Vec<_> = rejects.chain(read).collect();
-        all.sort_by_key(|&(ordinal, _)| ordinal);
-        self.ready.extend(all.into_iter().map(|(_, result)| result));
-        self.tally.add_skipped(tally.skipped);
-        if let Some(splitter) = &mut self.splitter {
+        let splitter = self.splitter.as_mut()?;
+        if let Some((chunk, _)) = self.chunk.take() {
             splitter.recycle(chunk);
         }
+        Some(splitter.next()?.map(|mut chunk| {
+            if let Some(table) = self.only {
+                chunk.keep_only(table);
+            }
+            let pieces = 0..chunk.pieces();
+            self.chunk = Some((chunk, pieces));
+        }))
+    }
+
+    /// The next record or reject of the chunk that is being read.
+    fn next_in_chunk(&mut self) -> Option<Result<T, Error>> {
+        let Prepared { guide, matcher, tables } = &*self.prepared;
+        let (chunk, pieces) = self.chunk.as_mut()?;
+        pieces.find_map(|index| {
+            let mut record = None;
+            chunk.read_piece(index, matcher, &self.options, &mut self.tally, |span, cursor| {
+                let declared = &Declared { guide, element: Element::record(&tables[span.kind].record) };
+                let read = T::read_record(span.kind, Started { cursor, declared });
+                record = Some(read.map_err(|unread| unread.into_fault(declared, cursor, 0))?);
+                Ok(())
+            });
+            self.tally.rejected.pop().map(|rejected| Err(Box::new(rejected).into())).or(record.map(Ok))
+        })
     }
 }
 
@@ -132,11 +188,13 @@ impl<R: Read, T: FromRecord> Iterator for Records<R, T> {
     type Item = Result<T, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.ready.is_empty() {
+        loop {
+            if let Some(next) = self.next_in_chunk() {
+                return Some(next);
+            }
             if let Err(error) = self.refill()? {
                 return Some(Err(error.into()));
             }
         }
-        self.ready.pop_front()
     }
 }

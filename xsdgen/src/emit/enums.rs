@@ -6,12 +6,12 @@ use quote::quote;
 use super::{Emitter, allow_acronyms, docs, names};
 
 impl Emitter<'_> {
-    pub(super) fn enum_items(&self, id: usize) -> [TokenStream; 4] {
+    pub(super) fn enum_items(&self, id: usize) -> [TokenStream; 3] {
         let listed = &self.plan.enumerations[id];
         let name = &self.names.enums[id];
         let values: Vec<&str> = listed.values.iter().map(|(value, _)| value.as_str()).collect();
         let variants = names::variants(values.iter().copied(), &["Other"]);
-        let [string, from] = ["String", "From"].map(|name| self.names.prelude(name));
+        let [string, option] = ["String", "Option"].map(|name| self.names.prelude(name));
 
         let doc = docs::plain_or(&listed.doc, &format!("The values of {}.", docs::code(&listed.name)));
         let variant_docs = listed.values.iter().map(|(value, doc)| docs::plain_or(doc, &docs::code(value)));
@@ -28,7 +28,7 @@ impl Emitter<'_> {
                 Other(#string),
             }
         };
-        let as_str = quote! {
+        let texts = quote! {
             impl #name {
                 #[doc = " The value as a document spells it."]
                 pub fn as_str(&self) -> &str {
@@ -37,18 +37,14 @@ impl Emitter<'_> {
                         Self::Other(text) => text,
                     }
                 }
-            }
-        };
-        let from_text = quote! {
-            impl #from<#string> for #name {
-                fn from(text: #string) -> Self {
-                    match text.as_str() {
-                        #(#values => Self::#variants,)*
-                        _ => Self::Other(text),
+                fn listed(text: &str) -> #option<Self> {
+                    match text {
+                        #(#values => Some(Self::#variants),)*
+                        _ => None,
                     }
                 }
             }
         };
-        [definition, as_str, from_text, quote!(xsdgen_runtime::impl_text_traits!(#name);)]
+        [definition, texts, quote!(xsdgen_runtime::impl_text_traits!(#name, Self::listed);)]
     }
 }

@@ -21,6 +21,8 @@ pub(super) struct Names<'p> {
     pub(super) any_record: Option<Ident>,
     /// The static of each table.
     pub(super) tables: Vec<Ident>,
+    /// The static that `records` reads by.
+    pub(super) reader: Ident,
     /// The constant of each namespace.
     pub(super) namespaces: BTreeMap<&'p str, Ident>,
     types: Scope,
@@ -36,13 +38,14 @@ impl<'p> Names<'p> {
 
         let mut values = Scope::new(Case::Upper, "table", &["PLAN", "TABLES", "STRUCTS", "ROOTS", "ENTITIES"]);
         let tables = plan.tables.iter().map(|table| values.claim(table.name())).collect();
+        let reader = values.claim("reader");
         let mut namespaces = BTreeMap::new();
         for name in all_fields(plan).map(|field| &field.xml).chain(plan.roots.iter()) {
             if !name.namespace.is_empty() {
                 namespaces.entry(&*name.namespace).or_insert_with(|| values.claim("ns"));
             }
         }
-        Self { structs, enums, any_record, tables, namespaces, types }
+        Self { structs, enums, any_record, tables, reader, namespaces, types }
     }
 
     /// A type or trait of the runtime's `prelude`, by its path where a schema's type has its name.
@@ -101,6 +104,11 @@ pub(super) fn fields(fields: &[&Field]) -> Vec<Ident> {
         _ => scope.claim(&field.name),
     };
     fields.iter().map(claim).collect()
+}
+
+/// A variable of our own among those of `fields`, none of which ends in `_`.
+pub(super) fn beside(name: &str, fields: &[Ident]) -> Ident {
+    if fields.iter().any(|field| field == name) { format_ident!("{name}_") } else { format_ident!("{name}") }
 }
 
 /// The names of an enum's variants, none of them in `reserved`.

@@ -14,23 +14,33 @@ impl Emitter<'_> {
         let record = self.names.any_record.as_ref().unwrap_or_else(|| types[0]);
 
         // A glob, because the schema's own types must be free to take any of these names.
-        let mut items = vec![quote! { use xsdgen_runtime::prelude::*; }, self.records_function(record)];
+        let mut items = vec![quote! { use xsdgen_runtime::prelude::*; }];
+        items.extend(self.records_functions(record));
         items.extend(types.iter().enumerate().map(|(index, record)| self.table_handle(index, record)));
         items.extend(self.names.any_record.iter().flat_map(|name| self.record_enum(name, &types)));
         items
     }
 
-    fn records_function(&self, record: &Ident) -> TokenStream {
-        let records = self.names.prelude("Records");
+    fn records_functions(&self, record: &Ident) -> [TokenStream; 3] {
+        let [records, reader_type] = ["Records", "Reader"].map(|name| self.names.prelude(name));
+        let reader = &self.names.reader;
         // A parameter named like the record's type would hide it.
         let input = if record == "R" { quote!(Input) } else { quote!(R) };
-        quote! {
+        let from_bytes = quote! {
             #[doc = " Streams the records of a document, plain or gzipped."]
             #[allow(dead_code)]
             pub fn records<#input: std::io::Read>(input: #input) -> #records<#input, #record> {
-                #records::new(&PLAN, input)
+                #reader.records(input)
             }
-        }
+        };
+        let from_text = quote! {
+            #[doc = " The same for a document that is already text, whatever encoding it declares."]
+            #[allow(dead_code)]
+            pub fn records_from_str(text: &str) -> #records<&[u8], #record> {
+                #reader.records_from_str(text)
+            }
+        };
+        [from_bytes, from_text, quote!(static #reader: #reader_type = #reader_type::new(&PLAN);)]
     }
 
     fn table_handle(&self, index: usize, record: &Ident) -> TokenStream {
@@ -38,24 +48,24 @@ impl Emitter<'_> {
         let (name, element) = (docs::code(table.name()), docs::code(&table.record.xml.local));
         let doc = docs::markdown(&format!("The table {name}, with a row for each {element}."));
         let (handle, ident) = (self.names.prelude("TypedTable"), &self.names.tables[index]);
-        let index = Literal::usize_unsuffixed(index);
+        let (reader, index) = (&self.names.reader, Literal::usize_unsuffixed(index));
         quote! {
             #doc
             #[allow(dead_code)]
-            pub static #ident: #handle<#record> = #handle::new(&PLAN, #index);
+            pub static #ident: #handle<#record> = #handle::of(&#reader, #index);
         }
     }
 
     fn record_enum(&self, name: &Ident, types: &[&Ident]) -> [TokenStream; 2] {
-        let [from_record, record, result, mismatch] =
-            ["FromRecord", "Record", "Result", "Mismatch"].map(|name| self.names.prelude(name));
+        let [from_record, record, started, result, mismatch, unread] =
+            ["FromRecord", "Record", "Started", "Result", "Mismatch", "Unread"].map(|name| self.names.prelude(name));
         let tables = || self.plan.tables.iter();
         let variants = names::variants(tables().map(|table| table.name()), &[]);
         let docs = tables().map(|table| {
             docs::plain_or(&table.record.doc, &format!("The element {}.", docs::code(&table.record.xml.local)))
         });
         let keys = tables().map(|table| table.name());
-        let places = (0..types.len()).map(Literal::usize_unsuffixed);
+        let places: Vec<_> = (0..types.len()).map(Literal::usize_unsuffixed).collect();
         let lints = allow_acronyms(variants.iter().chain([name]));
         let definition = quote! {
             #[doc = " A record of any of the tables."]
@@ -72,6 +82,12 @@ impl Emitter<'_> {
                     match table {
                         #(#places => #types::from_record(table, record).map(Self::#variants),)*
                         _ => Err(#mismatch::unknown_table(table)),
+                    }
+                }
+                fn read_record(table: usize, record: #started<'_, '_>) -> #result<Self, #unread> {
+                    match table {
+                        #(#places => record.read().map(Self::#variants),)*
+                        _ => Err(#mismatch::unknown_table(table).into()),
                     }
                 }
             }

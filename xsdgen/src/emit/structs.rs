@@ -46,18 +46,48 @@ impl Emitter<'_> {
         }
     }
 
+    /// A variable for each field, a list that fills them, and the struct made of them.
     fn read_function(&self, id: usize, fields: &[&Field], idents: &[Ident]) -> TokenStream {
-        let [from_fields, source, result, mismatch] =
-            ["FromFields", "Fields", "Result", "Mismatch"].map(|name| self.names.prelude(name));
+        let [from_fields, source, result, unread, vec] =
+            ["FromFields", "Element", "Result", "Unread", "Vec"].map(|name| self.names.prelude(name));
         let name = &self.names.structs[id];
-        let keys = fields.iter().map(|field| &*field.name);
+        let [xml, next] = ["xml", "next"].map(|name| names::beside(name, idents));
+        let (mut variables, mut steps, mut members) = (Vec::new(), Vec::new(), Vec::new());
+        for (field, ident) in fields.iter().zip(idents) {
+            let key = &*field.name;
+            let start = if field.repeated { quote!(#vec::new()) } else { quote!(None) };
+            variables.push(quote!(let mut #ident = #start;));
+            steps.push(match (field.source, key.strip_prefix('_')) {
+                (Source::Attribute, Some(name)) => quote!(attribute(#name, &mut #ident)),
+                (Source::Text, _) if key == "#text" => quote!(text(&mut #ident)),
+                (Source::Child, _) if field.repeated => quote!(children(#key, &mut #ident)),
+                (Source::Child, _) => quote!(child(#key, &mut #ident)),
+                _ if field.repeated => quote!(values(#key, &mut #ident)),
+                _ => quote!(value(#key, &mut #ident)),
+            });
+            members.push(match field {
+                _ if field.repeated || self.is_optional(id, field) => quote!(#ident),
+                _ if is_collection(field) => quote!(#ident: #ident.unwrap_or_default()),
+                _ => quote!(#ident: #ident.required(#key)?),
+            });
+        }
+        let is_placeholder = |ident: &Ident| ["foo", "baz", "quux"].iter().any(|name| ident == name);
+        let lints = idents.iter().any(is_placeholder).then(|| quote!(#[allow(clippy::disallowed_names)]));
         quote! {
+            #lints
             impl #from_fields for #name {
-                fn from_fields(fields: &mut #source) -> #result<Self, #mismatch> {
-                    Ok(Self { #(#idents: fields.take(#keys)?),* })
+                fn from_element(#xml: #source<'_, '_>) -> #result<Self, #unread> {
+                    #(#variables)*
+                    #xml.read(|mut #next| { #(#next.#steps;)* })?;
+                    Ok(Self { #(#members),* })
                 }
             }
         }
+    }
+
+    /// Whether the field is `None` where the element lacks it.
+    fn is_optional(&self, owner: usize, field: &Field) -> bool {
+        !is_collection(field) && (!field.required || self.nillable[owner])
     }
 
     fn field_type(&self, owner: usize, field: &Field) -> TokenStream {
@@ -77,8 +107,8 @@ impl Emitter<'_> {
         match field {
             Field { repeated: true, nillable: true, .. } => wrap("Vec", wrap("Option", one)),
             Field { repeated: true, .. } => wrap("Vec", one),
-            _ if is_collection(field) || (field.required && !self.nillable[owner]) => one,
-            _ => wrap("Option", one),
+            _ if self.is_optional(owner, field) => wrap("Option", one),
+            _ => one,
         }
     }
 

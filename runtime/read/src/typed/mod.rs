@@ -1,18 +1,57 @@
-//! What generated readers are made of: their structs from [`Record`]s, and their tables.
+//! What generated readers are made of.
 
+mod element;
+mod next;
+mod place;
 mod serde;
+mod unread;
 mod values;
 
 use std::mem;
 
+pub use self::element::Element;
+pub use self::next::Next;
 pub use self::serde::Tagged;
-pub use self::values::{Attributes, FromValue};
-use crate::{FromRecord, Mismatch, Record, Value};
+pub use self::unread::Unread;
+pub use self::values::{Attributes, FromValue, Required};
+use crate::{Fault, Reason, Record, Value, walk::Declared, xml::Cursor};
 
-/// A generated struct.
+/// A type that whole records are read into.
+pub trait FromRecord: Sized {
+    /// Converts a record of the table at this place in its plan.
+    fn from_record(table: usize, record: Record) -> Result<Self, Mismatch>;
+
+    /// Reads such a record from its document.
+    #[doc(hidden)]
+    fn read_record(table: usize, record: Started<'_, '_>) -> Result<Self, Unread> {
+        Ok(Self::from_record(table, record.into_record()?)?)
+    }
+}
+
+impl FromRecord for Record {
+    fn from_record(_: usize, record: Record) -> Result<Self, Mismatch> {
+        Ok(record)
+    }
+}
+
+/// A generated struct. It must implement one of the two methods, and gets the other from that.
 pub trait FromFields: Sized {
-    /// Takes each of its fields.
-    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch>;
+    /// Takes each of its fields from a dynamic record.
+    fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
+        Self::from_element(Element::of(fields)).map_err(Unread::into_mismatch)
+    }
+
+    /// Reads itself from an element, with no record in between.
+    fn from_element(element: Element<'_, '_>) -> Result<Self, Unread> {
+        Ok(Self::from_fields(&mut element.into_fields()?)?)
+    }
+}
+
+/// An element whose start tag the cursor has come to.
+pub struct Started<'e, 'a> {
+    pub(crate) cursor: &'e mut Cursor<'a>,
+    /// Borrowed, so that the whole is passed in two registers.
+    pub(crate) declared: &'e Declared<'e>,
 }
 
 /// The values that a generated struct is made from.
@@ -45,15 +84,25 @@ impl<T: FromFields> FromFields for Box<T> {
     fn from_fields(fields: &mut Fields) -> Result<Self, Mismatch> {
         T::from_fields(fields).map(Self::new)
     }
+
+    fn from_element(element: Element<'_, '_>) -> Result<Self, Unread> {
+        T::from_element(element).map(Self::new)
+    }
 }
 
 impl<T: FromFields> FromRecord for T {
     fn from_record(_: usize, record: Record) -> Result<Self, Mismatch> {
         Self::from_fields(&mut Fields { record: Some(record), next: 0 })
     }
+
+    fn read_record(_: usize, record: Started<'_, '_>) -> Result<Self, Unread> {
+        record.read()
+    }
 }
 
 impl<T: FromFields> FromValue for T {
+    const IS_STRUCT: bool = true;
+
     fn from_value(value: Value) -> Result<Self, Mismatch> {
         match value {
             Value::Record(record) => Self::from_fields(&mut Fields { record: Some(record), next: 0 }),
@@ -63,6 +112,31 @@ impl<T: FromFields> FromValue for T {
 
     fn empty() -> Option<Self> {
         Self::from_fields(&mut Fields::default()).ok()
+    }
+
+    fn from_text(_: &str) -> Result<Self, Mismatch> {
+        Err(Mismatch::not("a struct"))
+    }
+
+    fn from_child(child: Started<'_, '_>) -> Result<Self, Unread> {
+        child.read()
+    }
+}
+
+/// A record does not have the fields of the Rust type that it is read into.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("the field {field} is not {expected}: the type was generated from another schema or with other options")]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The field's name.
+    pub field: String,
+    /// What the Rust type holds there.
+    pub expected: &'static str,
+}
+
+impl From<Mismatch> for Fault {
+    fn from(mismatch: Mismatch) -> Self {
+        Self::new("", Reason::Refused { message: mismatch.to_string() })
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::{DateTime, NaiveDate, Utc};
 
+use super::{Started, Unread};
 use crate::{Decimal, Mismatch, Value};
 
 /// The attributes that a wildcard takes, by name. A qualified name is `{namespace}local`.
@@ -11,6 +12,10 @@ pub type Attributes = BTreeMap<String, String>;
 
 /// A type that a field of a generated struct can have.
 pub trait FromValue: Sized {
+    /// Whether it is read from an element with fields.
+    #[doc(hidden)]
+    const IS_STRUCT: bool = false;
+
     /// Converts the field's value.
     fn from_value(value: Value) -> Result<Self, Mismatch>;
 
@@ -18,11 +23,55 @@ pub trait FromValue: Sized {
     fn empty() -> Option<Self> {
         Self::from_value(Value::Null).ok()
     }
+
+    /// Converts a string, which need not be copied first.
+    #[doc(hidden)]
+    #[inline]
+    fn from_text(text: &str) -> Result<Self, Mismatch> {
+        Self::from_value(Value::String(text.to_owned()))
+    }
+
+    /// Reads a child that has fields.
+    #[doc(hidden)]
+    fn from_child(child: Started<'_, '_>) -> Result<Self, Unread> {
+        Ok(Self::from_value(Value::Record(child.into_record()?))?)
+    }
+}
+
+/// What a read function has found of a field whose type has no `None`.
+pub trait Required<T> {
+    /// The value of the field `name`.
+    fn required(self, name: &str) -> Result<T, Unread>;
+}
+
+impl<T: FromValue> Required<T> for Option<T> {
+    #[inline]
+    fn required(self, name: &str) -> Result<T, Unread> {
+        match self {
+            Some(value) => Ok(value),
+            None => absent(name),
+        }
+    }
+}
+
+#[cold]
+fn absent<T: FromValue>(name: &str) -> Result<T, Unread> {
+    T::from_value(Value::Null).map_err(|inner| Unread::absent(inner.within(name)))
 }
 
 impl<T: FromValue> FromValue for Option<T> {
+    const IS_STRUCT: bool = T::IS_STRUCT;
+
     fn from_value(value: Value) -> Result<Self, Mismatch> {
         if value.is_null() { Ok(None) } else { T::from_value(value).map(Some) }
+    }
+
+    fn from_text(text: &str) -> Result<Self, Mismatch> {
+        T::from_text(text).map(Some)
+    }
+
+    fn from_child(child: Started<'_, '_>) -> Result<Self, Unread> {
+        T::from_child(child).map(Some)
     }
 }
 
@@ -59,6 +108,11 @@ impl FromValue for String {
 
     fn empty() -> Option<Self> {
         Some(Self::new())
+    }
+
+    #[inline]
+    fn from_text(text: &str) -> Result<Self, Mismatch> {
+        Ok(text.to_owned())
     }
 }
 

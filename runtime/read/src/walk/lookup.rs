@@ -35,7 +35,7 @@ pub(super) struct Names {
     /// Whether a local name is all it takes: none repeats, and there is no wildcard or subtype.
     by_local_name: bool,
     /// Those that the fast lane may take: a few, as it tries them one by one.
-    expected: Vec<Expected>,
+    pub expected: Vec<Expected>,
 }
 
 /// What the fast lane needs to know of a field.

@@ -12,12 +12,14 @@ mod lookup;
 mod marks;
 mod predicted;
 mod sink;
+mod steps;
 pub mod text;
 
 use std::sync::Arc;
 
 use xsdgen_plan::{Field, Plan, Shape, Struct};
 
+pub(crate) use self::steps::{Declared, Guide, NOTHING, Steps, Upcoming};
 use self::{
     lookup::Type,
     marks::{AllMarks, Marks},

@@ -164,7 +164,7 @@ fn put(ty: &Type, cursor: &Cursor<'_>, sink: &mut impl Sink, field: &Expected, p
 }
 
 #[inline(never)]
-fn put_parsed(ty: &Type, sink: &mut impl Sink, index: usize, plain: Plain<'_>) -> bool {
+pub(super) fn put_parsed(ty: &Type, sink: &mut impl Sink, index: usize, plain: Plain<'_>) -> bool {
     let Shape::Scalar(scalar) = &ty.fields[index].shape else { return false };
     let text = plain.as_str();
     if scalar.kind.is_text() && !scalar.list {

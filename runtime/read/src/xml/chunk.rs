@@ -115,32 +115,47 @@ impl Chunk {
         mut read: impl FnMut(&'c Span, &mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Tally {
         let mut tally = Tally::default();
-        for piece in &self.pieces {
-            match piece {
-                Piece::Record(span) => {
-                    tally.records += 1;
-                    let read = |cursor: &mut Cursor<'_>| {
-                        if options.validate {
-                            matcher.validate(cursor)?;
-                        }
-                        read(span, cursor)
-                    };
-                    match self.read_record(span, options, read) {
-                        Ok(counts) => tally.counts.merge(counts),
-                        Err(fault) => tally.rejected.push(self.reject(span, Some(matcher.table(span.kind)), fault)),
-                    }
-                }
-                Piece::Undeclared { path, span } if options.strict => {
-                    tally.rejected.push(self.reject(span, None, Fault::new(path, Reason::Undeclared)));
-                }
-                Piece::Undeclared { path, .. } | Piece::PassedOver { path } => {
-                    count_at(&mut tally.counts.skipped, path, 1);
-                }
-                Piece::Start(_) | Piece::Text(_) | Piece::End => {}
-            }
-        }
+        (0..self.pieces()).for_each(|index| self.read_piece(index, matcher, options, &mut tally, &mut read));
         tally.skipped.clone_from(&tally.counts.skipped);
         tally
+    }
+
+    /// The number of its pieces: the records, and what stands between them.
+    pub(crate) fn pieces(&self) -> usize {
+        self.pieces.len()
+    }
+
+    /// One step of [`read_records`](Self::read_records), which gives at most one record or reject.
+    pub(crate) fn read_piece<'c>(
+        &'c self,
+        index: usize,
+        matcher: &Matcher,
+        options: &ReadOptions,
+        tally: &mut Tally,
+        read: impl FnOnce(&'c Span, &mut Cursor<'_>) -> Result<(), Fault>,
+    ) {
+        match &self.pieces[index] {
+            Piece::Record(span) => {
+                tally.records += 1;
+                let read = |cursor: &mut Cursor<'_>| {
+                    if options.validate {
+                        matcher.validate(cursor)?;
+                    }
+                    read(span, cursor)
+                };
+                match self.read_record(span, options, read) {
+                    Ok(counts) => tally.counts.merge(counts),
+                    Err(fault) => tally.rejected.push(self.reject(span, Some(matcher.table(span.kind)), fault)),
+                }
+            }
+            Piece::Undeclared { path, span } if options.strict => {
+                tally.rejected.push(self.reject(span, None, Fault::new(path, Reason::Undeclared)));
+            }
+            Piece::Undeclared { path, .. } | Piece::PassedOver { path } => {
+                count_at(&mut tally.counts.skipped, path, 1);
+            }
+            Piece::Start(_) | Piece::Text(_) | Piece::End => {}
+        }
     }
 
     /// Where each record is.

@@ -113,7 +113,7 @@ impl<R: Read> Input<R> {
     /// The bytes read, and the bytes written.
     fn decode(&mut self, out: &mut [u8]) -> io::Result<(usize, usize)> {
         if self.encoding == Encoding::UTF_8 {
-            return self.source.read(out).map(|len| (len, len));
+            return self.source.get_mut().read(out).map(|len| (len, len));
         }
         let bytes = self.source.fill_buf()?;
         let (read, written) = match (self.encoding.0, &mut self.decoder) {

@@ -24,7 +24,7 @@ pub use cursor::{Cursor, Token};
 pub(crate) use matcher::Validate;
 pub use matcher::{Matcher, Place};
 pub use predict::Plain;
-pub(crate) use predict::{Extent, Literal, Spot};
+pub(crate) use predict::{Extent, Literal, Named, Sight, Spot};
 pub use qualify::XSI;
 pub use scope::{Scope, XML};
 pub use split::Splitter;

@@ -5,6 +5,9 @@
 //! the cursor and reports no error, so after a miss the caller goes on with [`Cursor::token`]. It
 //! reads whole blocks only, and so also misses in a record's last few bytes.
 
+mod sight;
+
+pub(crate) use self::sight::{Named, Sight};
 use super::{
     Cursor, QName,
     scan::{self, Pair, WIDTH},

@@ -1,0 +1,100 @@
+//! An element, as the read function of a generated struct sees it.
+//!
+//! That function says where each field goes. What the fields hold is decided by the walker, so a
+//! struct has the values of its table's row.
+
+use super::{
+    Fields, FromFields, Started, Unread,
+    next::{self, List, Next, Offers},
+    place::{Content, Filler, Places},
+};
+use crate::{
+    Fault, Record, Value,
+    walk::{Declared, Steps},
+};
+
+/// An element whose attributes and content are still to be read.
+pub struct Element<'e, 'a>(Origin<'e, 'a>);
+
+enum Origin<'e, 'a> {
+    Document(Started<'e, 'a>),
+    /// A dynamic record; `None` for an empty element.
+    Record(&'e mut Option<Record>),
+}
+
+impl<'e> Element<'e, '_> {
+    pub(super) fn of(fields: &'e mut Fields) -> Self {
+        Self(Origin::Record(&mut fields.record))
+    }
+
+    /// Reads to the element's end. `list` asks for each field once, and is called until all are read.
+    #[inline(always)]
+    pub fn read(self, mut list: impl FnMut(Next<'_, '_, '_, '_>)) -> Result<(), Unread> {
+        let list: &mut List<'_> = &mut move |source, upcoming| list(Next::new(source, upcoming));
+        match self.0 {
+            Origin::Document(started) => started.fill(list),
+            Origin::Record(record) => replay(record, list),
+        }
+    }
+
+    /// Reads the element into a dynamic record.
+    pub(super) fn into_fields(self) -> Result<Fields, Unread> {
+        let record = match self.0 {
+            Origin::Document(started) => Some(started.into_record()?),
+            Origin::Record(record) => record.take(),
+        };
+        Ok(Fields { record, next: 0 })
+    }
+}
+
+/// Offers the values of `record` as the walker found them in its document.
+fn replay(record: &mut Option<Record>, list: &mut List<'_>) -> Result<(), Unread> {
+    let Some(Record { owner, values }) = record else { return Ok(()) };
+    let mut offers = Offers { fields: &owner.fields, list };
+    for (index, (field, value)) in owner.fields.iter().zip(values).enumerate() {
+        let mut offer = |value: &mut Value| offers.store(index, Content::Value(value));
+        match value {
+            Value::Null => {}
+            Value::List(items) if field.repeated => items.iter_mut().try_for_each(offer)?,
+            value => offer(value)?,
+        }
+    }
+    Ok(())
+}
+
+impl Started<'_, '_> {
+    /// Has the struct `T` read itself.
+    #[inline]
+    pub fn read<T: FromFields>(self) -> Result<T, Unread> {
+        T::from_element(Element(Origin::Document(self)))
+    }
+
+    pub(super) fn into_record(self) -> Result<Record, Unread> {
+        let (record, is_set) = self.declared.guide.walker.dynamic(self.cursor, self.declared.element)?;
+        if is_set { Ok(record) } else { Err(Unread::NULL) }
+    }
+
+    /// Goes through `list` in steps for as long as that reads something, and leaves the rest to the walker.
+    fn fill(self, list: &mut List<'_>) -> Result<(), Unread> {
+        let Self { cursor, declared } = self;
+        match Steps::new(declared, cursor) {
+            Ok(mut steps) => {
+                next::step_through(&mut steps, list)?;
+                if steps.is_complete() { Ok(()) } else { offer(declared, list, |sink| steps.hand_over(sink)) }
+            }
+            Err(cursor) => offer(declared, list, |sink| declared.guide.walker.read(cursor, declared.element, sink)),
+        }
+    }
+}
+
+/// Offers to `list` each value that `walk` finds.
+#[inline(never)]
+fn offer(
+    declared: &Declared<'_>,
+    list: &mut List<'_>,
+    walk: impl FnOnce(&mut Filler<'_, Offers<'_, '_>>) -> Result<bool, Fault>,
+) -> Result<(), Unread> {
+    let (places, mut failed) = (Offers { fields: declared.fields(), list }, None);
+    let is_set = walk(&mut Filler { guide: declared.guide, places, failed: &mut failed })?;
+    failed.map_or(if is_set { Ok(()) } else { Err(Unread::NULL) }, Err)
+}

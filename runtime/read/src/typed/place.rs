@@ -1,0 +1,152 @@
+//! Where a read function keeps a field's value, and the sink by which the walker gets there.
+
+use std::mem;
+
+use super::{FromValue, Started, Unread};
+use crate::{
+    Fault, Value,
+    walk::{Declared, Element, Guide, Sink, Walker},
+    xml::Cursor,
+};
+
+/// A variable of a read function.
+///
+/// It is used as a trait object, so that the code around it is compiled once and not for each type.
+pub(super) trait Place {
+    fn repeats(&self) -> bool;
+    fn put_text(&mut self, text: &str) -> Result<(), Unread>;
+    fn put_value(&mut self, value: Value) -> Result<(), Unread>;
+    fn read_child(&mut self, child: Started<'_, '_>) -> Result<(), Unread>;
+}
+
+impl<T: FromValue> Place for Option<T> {
+    fn repeats(&self) -> bool {
+        false
+    }
+
+    fn put_text(&mut self, text: &str) -> Result<(), Unread> {
+        *self = Some(T::from_text(text)?);
+        Ok(())
+    }
+
+    fn put_value(&mut self, value: Value) -> Result<(), Unread> {
+        *self = FromValue::from_value(value)?;
+        Ok(())
+    }
+
+    fn read_child(&mut self, child: Started<'_, '_>) -> Result<(), Unread> {
+        // A recursive type comes through here, and `?` would keep more copies of it on a debug build's stack.
+        match T::from_child(child) {
+            Ok(value) => *self = Some(value),
+            Err(unread) => return Err(unread),
+        }
+        Ok(())
+    }
+}
+
+impl<T: FromValue> Place for Vec<T> {
+    fn repeats(&self) -> bool {
+        true
+    }
+
+    fn put_text(&mut self, text: &str) -> Result<(), Unread> {
+        self.push(T::from_text(text)?);
+        Ok(())
+    }
+
+    fn put_value(&mut self, value: Value) -> Result<(), Unread> {
+        if let Some(item) = if value.is_null() { T::empty() } else { Some(T::from_value(value)?) } {
+            self.push(item);
+        }
+        Ok(())
+    }
+
+    fn read_child(&mut self, child: Started<'_, '_>) -> Result<(), Unread> {
+        match T::from_child(child) {
+            Ok(item) => self.push(item),
+            Err(unread) => return Err(unread),
+        }
+        Ok(())
+    }
+}
+
+/// One occurrence of a field.
+pub(super) enum Content<'c, 'a> {
+    Text(&'c str),
+    /// Borrowed, so that there is nothing to drop.
+    Value(&'c mut Value),
+    Child(Started<'c, 'a>),
+}
+
+/// Finds the place of each occurrence.
+pub(super) trait Places {
+    /// Stores `content` for the field at `index` in its struct.
+    fn store(&mut self, index: usize, content: Content<'_, '_>) -> Result<(), Unread>;
+}
+
+/// The one place that a step is about.
+impl Places for &mut dyn Place {
+    #[inline(always)]
+    fn store(&mut self, _: usize, content: Content<'_, '_>) -> Result<(), Unread> {
+        match content {
+            Content::Text(text) => self.put_text(text),
+            Content::Value(value) => self.put_value(mem::take(value)),
+            Content::Child(child) => self.read_child(child),
+        }
+    }
+}
+
+/// The sink of all generated structs.
+pub(super) struct Filler<'f, P> {
+    pub guide: &'f Guide,
+    pub places: P,
+    /// Why the first value that could not be stored was not, since a sink cannot refuse one.
+    pub failed: &'f mut Option<Unread>,
+}
+
+impl<P: Places> Filler<'_, P> {
+    #[inline(always)]
+    fn store(&mut self, index: usize, content: Content<'_, '_>) {
+        if let Err(unread) = self.places.store(index, content) {
+            std::hint::cold_path();
+            self.failed.get_or_insert(unread);
+        }
+    }
+}
+
+impl<P: Places> Sink for Filler<'_, P> {
+    #[inline(always)]
+    fn wants(&self, _: usize) -> bool {
+        true
+    }
+
+    #[inline]
+    fn put(&mut self, index: usize, mut value: Value) {
+        self.store(index, Content::Value(&mut value));
+    }
+
+    #[inline(always)]
+    fn put_text(&mut self, index: usize, text: &str) {
+        self.store(index, Content::Text(text));
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn nested(
+        &mut self,
+        index: usize,
+        _: &Walker,
+        cursor: &mut Cursor<'_>,
+        element: Element<'_>,
+    ) -> Result<bool, Fault> {
+        let declared = &Declared { guide: self.guide, element };
+        let start = cursor.tag_start();
+        match self.places.store(index, Content::Child(Started { cursor, declared })) {
+            Ok(()) => Ok(true),
+            Err(unread) if unread.is_null() => {
+                self.put(index, Value::Null);
+                Ok(false)
+            }
+            Err(unread) => Err(unread.into_fault(declared, cursor, start)),
+        }
+    }
+}
