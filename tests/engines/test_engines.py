@@ -181,7 +181,11 @@ read_union = reading(union_by_pyarrow, union_by_duckdb, union_by_polars, union_b
 @pytest.mark.parametrize("place", ["top", "list"])
 def test_parts_of_a_schema_that_grew(read_union, request, tmp_path, place):
     is_oldest = Path(sys.prefix).name == "oldest"
-    if place == "list" and is_oldest and request.node.callspec.params["read_union"] not in (union_by_polars, union_by_spark):
+    if (
+        place == "list"
+        and is_oldest
+        and request.node.callspec.params["read_union"] not in (union_by_polars, union_by_spark)
+    ):
         request.applymarker(pytest.mark.xfail(reason="it cannot add a field within a struct", strict=True))
     after = '<xs:element name="{}" type="xs:{}"'.format(*(("tag", "string") if place == "top" else ("n", "int")))
     grown = tmp_path / "grown.xsd"
@@ -205,7 +209,9 @@ def test_the_articles_of_pubmed(read, tmp_path):
     assert pmids(read(folder)) == pmids(pq.read_table(folder)) != []
 
 
-BOTH_TABLES = pytest.mark.parametrize(("tag", "records"), [("nested", NESTED), ("typed", TYPED)], ids=["nested", "typed"])
+BOTH_TABLES = pytest.mark.parametrize(
+    ("tag", "records"), [("nested", NESTED), ("typed", TYPED)], ids=["nested", "typed"]
+)
 
 
 @BOTH_TABLES
