@@ -29,7 +29,7 @@ NESTED_ROWS = [
     {"_attributes": {"k": "new"}, "id": 2, "tag": ["b", "c"], "part": [{"n": [3]}]},
     {"_attributes": None, "id": 3, "tag": None, "part": [{"n": [4]}]},
 ]
-#: The row of `arrow-names.parquet`, a part of an earlier release, whose lists have `item` and whose maps have `entries`.
+#: The row of `arrow-names.parquet`, a part of an earlier release: its lists have `item`, and its maps `entries`.
 EARLIER_ROW = {"_attributes": {"k": "old"}, "id": 1, "tag": ["a"], "part": [{"n": [1, 2]}]}
 
 TYPED = """<typed><id>1</id><mass>1.5</mass><ok>true</ok><day>2024-02-29</day>

@@ -115,16 +115,17 @@ pub(super) fn respelt<'a>(
 /// How a table's columns have changed, in words; `None` if they have not.
 pub(super) fn changes(before: &[Column], after: &[Column]) -> Option<String> {
     const SHOWN: usize = 12;
+    type Change<'c> = (&'c str, &'c dyn Fn(&Column) -> bool);
     let olds: HashMap<_, _> = before.iter().map(|column| (&*column.path, column)).collect();
     let old = |column: &Column| olds.get(&*column.path).filter(|old| !old.dropped);
-    let kinds: [(&str, &dyn Fn(&Column) -> bool); 3] = [
+    let kinds: [Change<'_>; 3] = [
         ("gains", &|column| !column.dropped && old(column).is_none()),
         ("no longer gets", &|column| column.dropped && old(column).is_some()),
         ("may now have null in", &|column| {
             !column.dropped && old(column).is_some_and(|old| column.nullable && !old.nullable)
         }),
     ];
-    let phrase = |(verb, has_changed): (&str, &dyn Fn(&Column) -> bool)| {
+    let phrase = |(verb, has_changed): Change<'_>| {
         let changed = || after.iter().filter(|column| has_changed(column));
         let paths: HashSet<_> = changed().map(|column| &*column.path).collect();
         let names: Vec<_> = changed().filter(|column| !paths.contains(column.parent())).map(Column::dotted).collect();
