@@ -19,7 +19,7 @@ use xsdgen_runtime::cli::{Command, Error, Invocation};
 use xsdgen_runtime::pipeline::{Dataset, HookError, LoadedFile, Pipeline};
 
 use self::rules::{Rules, Tables};
-use crate::current;
+use crate::current::{self, Live};
 
 const FLAG: &str = "tidy";
 /// The note of what was loaded when the tables were last brought up to date.
@@ -76,8 +76,7 @@ impl Preset {
                 "needs every file in parts of its own, so it cannot be used with --shard, --limit or --bundle",
             );
         }
-        if invocation.matches().try_get_one::<String>("layout").is_ok_and(|it| it.is_some_and(|it| it == "relational"))
-        {
+        if invocation.matches().get_one::<String>("layout").is_some_and(|layout| layout == "relational") {
             return refuse("follows from the nested tables, so it cannot be used with --layout relational");
         }
         let Some(schema) = pipeline.schema(source) else {
@@ -89,6 +88,9 @@ impl Preset {
         }
         if rules.reads_markup() && invocation.read_options().mixed_content == MixedContent::Text {
             return refuse(NEEDS_MARKUP);
+        }
+        if self.has_revisions {
+            current::check(invocation, pipeline, "--tidy")?;
         }
         if let Some(unknown) = list(&rules.unknown()) {
             invocation.note(format!("--tidy takes as absent what the schema does not have: {unknown}"));
@@ -105,18 +107,24 @@ impl Preset {
             }
         }
         let rows = if self.has_revisions {
-            current::live(dataset, |_| false)?.rows
+            let Live { rows, unkeyed, .. } = current::live(dataset, |_| false)?;
+            if unkeyed > 0 {
+                dataset.warn(format!(
+                    "{unkeyed} articles or deletions have no PMID, and do not count for the tidy tables"
+                ));
+            }
+            rows
         } else {
             let parts = files.into_iter().flat_map(|file| file.parts).filter(|part| part.table() == self.source);
             parts.map(|part| (part.clone(), BooleanBuffer::new_set(part.rows()))).collect()
         };
         dataset.keep_derived(rules, &rows)?;
-        Ok(dataset.remember(STATE, &dataset.fingerprint())?)
+        Ok(dataset.remember(STATE, &current::state(dataset)?)?)
     }
 
     fn warn_if_stale(&self, dataset: &mut Dataset<'_>) -> Result<(), HookError> {
-        if dataset.has_table(self.main) && dataset.recall(STATE)?.is_some_and(|state| state != dataset.fingerprint()) {
-            dataset.warn("the tidy tables are stale: they are brought up to date only by a run with --tidy");
+        if dataset.has_table(self.main) && dataset.recall(STATE)? != Some(current::state(dataset)?) {
+            dataset.warn("the tidy tables may be stale: they are brought up to date only by a run with --tidy");
         }
         Ok(())
     }

@@ -112,7 +112,9 @@ impl<'a> Nodes<'a> {
 
     /// For each row, whether `path` leads anywhere.
     pub fn has(&self, path: &str) -> Values<bool> {
-        self.families(&self.each(path)).map(|(_, found)| Some(!found.is_empty())).collect()
+        let found = self.each(path);
+        found.need_texts();
+        self.families(&found).map(|(_, found)| Some(!found.is_empty())).collect()
     }
 
     /// The name of each node.
@@ -200,9 +202,14 @@ impl<'a> Nodes<'a> {
         }
     }
 
+    /// Has the column of these nodes' own text read, even if there is no node.
+    fn need_texts(&self) {
+        self.places.iter().for_each(|place| _ = place.text_place());
+    }
+
     /// A function from one of these nodes to its own text.
     fn reader(&self) -> impl FnMut(&Node<'a>) -> Option<Text<'a>> + use<'a> {
-        self.places.iter().for_each(|place| _ = place.text_place());
+        self.need_texts();
         let mut text_place = remembering(Place::text_place);
         move |node| {
             let (place, mut at) = (text_place(node.place)?, node.at);

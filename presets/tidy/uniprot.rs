@@ -180,15 +180,16 @@ impl<'a> Entries<'_, 'a> {
         let molecule = comment.text("molecule").or(comment.text("molecule/@id"));
         // The other cross-references of a reaction are to what takes part in it.
         let link = item.first("dbReference[@type=Rhea] | dbReference[@type=EC] | dbReference");
-        // An isoform or a partner is itself in UniProtKB.
-        let own_id = item.text("id");
+        // An isoform or a partner is itself in UniProtKB. Older releases give no id if that is the entry's own.
+        let own_id = item.text("id").or(item.of_record(&self.accession).only_if(item.has("@intactId")));
+        let text = item.text("name | label | text | .").or(own_id.clone());
         let db = link.text("@type").or(own_id.parse(|_| Some("UniProtKB".into())));
         self.table("comment", &item, "An item of a comment, or a comment that has none")
             .column("pos", item.inherit(comment.pos()), "The comment's position in the entry, from 1")
             .column("item_pos", item.pos_in_parent(), "Its position in the comment, from 1")
             .column("type", item.inherit(comment.text("@type")), "The topic, such as function or catalytic activity")
             .column("molecule", item.inherit(molecule), "The isoform or chain, if the comment is about just one")
-            .column("text", item.text("name | label | id | text | ."), "A free text, an equation, a name or a value")
+            .column("text", text, "A free text, an equation, a name or a value")
             .column("ref_db", db, "Rhea, EC, ChEBI, MIM or UniProtKB")
             .column("ref_id", link.text("@id").or(own_id), "The item's identifier in that database")
             .column("evidence_keys", evidence_keys(&item).or(item.inherit(evidence_keys(&comment))), EVIDENCE)

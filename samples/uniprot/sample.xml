@@ -72,6 +72,12 @@
         <dbReference type="MIM" id="999999"/>
       </disease>
     </comment>
+    <comment type="interaction">
+      <interactant intactId="EBI-0000001"/>
+      <interactant intactId="EBI-0000001"/>
+      <organismsDiffer>false</organismsDiffer>
+      <experiments>1</experiments>
+    </comment>
     <comment type="online information" name="Example"><link uri="https://example.org/"/></comment>
     <dbReference type="PDB" id="0XXX">
       <property type="method" value="X-ray"/>

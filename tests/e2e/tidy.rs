@@ -5,6 +5,10 @@ use std::fs;
 use std::time::SystemTime;
 
 use serde_json::Value;
+use xmltoarrow::commands;
+use xsdgen_runtime::Record;
+use xsdgen_runtime::arrow_schema::{DataType, Field, Schema};
+use xsdgen_runtime::hooks::{Rows, Transforms};
 
 use crate::support::Sandbox;
 
@@ -112,7 +116,7 @@ fn an_update_rewrites_only_the_parts_that_it_touches() {
     let before = stamps(&sandbox, "out/pubmed/author");
 
     sandbox.write("in/update.xml", update);
-    sandbox.run(&format!("{PUBMED} -o out")).exits(0).says("the tidy tables are stale");
+    sandbox.run(&format!("{PUBMED} -o out")).exits(0).says("the tidy tables may be stale");
     sandbox.run(&format!("{PUBMED} -o out --tidy")).exits(0);
     let after = stamps(&sandbox, "out/pubmed/author");
     assert!(after.len() == 3 && after[0] == before[0] && after[1].0 != before[1].0, "{before:?} {after:?}");
@@ -152,6 +156,7 @@ fn what_would_give_wrong_rows_is_refused() {
         ("--shard 1/2", "cannot be used with --shard"),
         ("--limit 3", "cannot be used with --shard, --limit"),
         ("--bundle", "or --bundle"),
+        ("--layout relational", "follows from the nested tables"),
         ("--mixed-content text", "to tell 10^8 from 108"),
         ("--select MedlineCitation", "leaves out or changes: PubmedData.History.PubMedPubDate._PubStatus, "),
     ] {
@@ -171,6 +176,16 @@ fn what_would_give_wrong_rows_is_refused() {
     sandbox.run(&format!("{PUBMED} -o out --tidy")).exits(2).says("was loaded so");
     sandbox.run(&format!("{PUBMED} -o out --tidy --reprocess")).exits(0);
     assert_eq!(tables(&sandbox, "out/pubmed"), afresh(&sandbox, PUBMED, ""));
+}
+
+#[test]
+fn a_transform_may_not_take_away_what_a_rule_needs() {
+    let schema = Schema::new(vec![Field::new("accession", DataType::Int32, true)]);
+    let transforms = Transforms::new().table("entry", schema).transform("entry", |_: Record, _: &mut Rows| Ok(()));
+    let command = commands::uniprot().without_variables().transforms(transforms);
+    let invocation = command.parse(["uniprot", "-i", "in", "-o", "out", "--tidy"]).unwrap();
+    let refusal = command.pipeline(&invocation).map(drop).unwrap_err().to_string();
+    assert!(refusal.contains("leaves out or changes: _dataset, _created, _modified, _version, accession"), "{refusal}");
 }
 
 #[test]

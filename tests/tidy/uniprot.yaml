@@ -30,7 +30,9 @@ comment:
      ref_id: "X00001-2"}
   - {accession: "X00001", pos: 8, item_pos: 1, type: "disease", text: "Chronic lateness", ref_db: "MIM",
      ref_id: "999999", evidence_keys: "1"}
-  - {accession: "X00001", pos: 9, item_pos: 1, type: "online information"}
+  - {accession: "X00001", pos: 9, item_pos: 1, type: "interaction", text: "X00001", ref_db: "UniProtKB",
+     ref_id: "X00001"}
+  - {accession: "X00001", pos: 10, item_pos: 1, type: "online information"}
 evidence:
   - {accession: "X00001", evidence_key: "1", eco: "ECO:0000269", source_db: "PubMed", source_id: "900000003"}
   - {accession: "X00001", evidence_key: "2", eco: "ECO:0000305", ref_key: "1"}
