@@ -4,6 +4,12 @@ use std::fmt;
 
 use crate::Text;
 
+/// Each namespace in which a standard has adopted the elements of another, with that one. ISO 25577 has MARCXML's.
+const SYNONYMS: [(&str, &str); 2] = [
+    ("info:lc/xmlns/marcxchange-v1", "//www.loc.gov/MARC21/slim"),
+    ("info:lc/xmlns/marcxchange-v2", "//www.loc.gov/MARC21/slim"),
+];
+
 /// An XML name with its prefix resolved. It is displayed as `{namespace}local`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name {
@@ -25,13 +31,17 @@ impl Name {
     }
 
     /// Whether a document's `namespace` may stand for the declared one: either is absent, or they
-    /// differ only in `http` for `https` or in a trailing slash, as publishers' releases do.
+    /// differ only in `http` for `https` or in a trailing slash, as publishers' releases do, or it is
+    /// another standard's name for the same elements.
     pub fn accepts(&self, namespace: &str) -> bool {
         fn bare(uri: &str) -> &str {
             let rest = uri.strip_prefix("https:").or_else(|| uri.strip_prefix("http:"));
             rest.unwrap_or(uri).trim_end_matches('/')
         }
-        self.namespace.is_empty() || namespace.is_empty() || bare(&self.namespace) == bare(namespace)
+        self.namespace.is_empty()
+            || namespace.is_empty()
+            || bare(&self.namespace) == bare(namespace)
+            || SYNONYMS.contains(&(namespace, bare(&self.namespace)))
     }
 }
 

@@ -6,7 +6,7 @@ use std::iter::repeat_n;
 use std::sync::Arc;
 
 use xsdgen_runtime::arrow_array::{ArrayRef, Int32Array, Int64Array, StringArray};
-use xsdgen_runtime::arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
+use xsdgen_runtime::arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer};
 use xsdgen_runtime::arrow_schema::{DataType, Field, Schema, SchemaRef};
 
 pub(super) fn schema() -> SchemaRef {
@@ -79,10 +79,18 @@ impl Columns {
         self.subfield_occurrences.truncate(rows);
     }
 
+    /// Moves the last field, which has one row, to before the field and the row at these places.
+    pub(super) fn move_last(&mut self, field: usize, row: usize) {
+        self.fields[field..].rotate_right(1);
+        self.indicators.iter_mut().chain([&mut self.tags]).for_each(|strings| strings.move_last(field));
+        self.codes.move_last(row);
+        self.values.move_last(row);
+        self.subfield_occurrences[row..].rotate_right(1);
+    }
+
     /// The arrays, in the order of [`schema`].
     pub(super) fn finish(self) -> Vec<ArrayRef> {
-        let in_subfields = NullBuffer::from(self.spread(|field| field.field_type == FieldType::Data));
-        let nulls = || Some(in_subfields.clone());
+        let in_subfields = nulls(self.rows(), |row| self.subfield_occurrences[row] > 0);
         let record_ids = Int64Array::from(self.spread(|field| field.record_id));
         let field_types = self.spread_text(self.fields.iter().map(|field| field.field_type.name().as_bytes()));
         let tags = self.spread_text(self.tags.iter());
@@ -94,14 +102,14 @@ impl Columns {
             Arc::new(record_ids),
             field_types.finish(None),
             tags.finish(None),
-            self.codes.finish(nulls()),
+            self.codes.finish_nullable(),
             self.values.finish(None),
             Arc::new(orders),
             Arc::new(occurrences),
-            ind1.finish(nulls()),
-            ind2.finish(nulls()),
-            Arc::new(Int32Array::new(subfield_orders.into(), nulls())),
-            Arc::new(Int32Array::new(self.subfield_occurrences.into(), nulls())),
+            ind1.finish_nullable(),
+            ind2.finish_nullable(),
+            Arc::new(Int32Array::new(subfield_orders.into(), in_subfields.clone())),
+            Arc::new(Int32Array::new(self.subfield_occurrences.into(), in_subfields)),
         ]
     }
 
@@ -123,6 +131,10 @@ impl Columns {
         }
         strings
     }
+}
+
+fn nulls(rows: usize, has_value: impl FnMut(usize) -> bool) -> Option<NullBuffer> {
+    Some(BooleanBuffer::collect_bool(rows, has_value).into())
 }
 
 /// Strings back to back, and after them one that is not ended yet.
@@ -165,6 +177,19 @@ impl Strings {
     fn truncate(&mut self, len: usize) {
         self.offsets.truncate(len + 1);
         self.bytes.truncate(self.offsets[len] as usize);
+    }
+
+    fn move_last(&mut self, place: usize) {
+        let offsets = &mut self.offsets[place..];
+        let len = offsets[offsets.len() - 1] - offsets[offsets.len() - 2];
+        self.bytes[offsets[0] as usize..].rotate_right(len as usize);
+        (1..offsets.len()).rev().for_each(|at| offsets[at] = offsets[at - 1] + len);
+    }
+
+    /// With null for each empty one.
+    fn finish_nullable(self) -> ArrayRef {
+        let nulls = nulls(self.offsets.len() - 1, |row| self.offsets[row] < self.offsets[row + 1]);
+        self.finish(nulls)
     }
 
     fn finish(self, nulls: Option<NullBuffer>) -> ArrayRef {

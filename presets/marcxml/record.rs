@@ -26,12 +26,13 @@ pub(super) enum Role {
 
 impl Role {
     /// The role of each field of each struct. Fields that have none are taken out of `plan`, so
-    /// that their content is undeclared.
+    /// that their content is undeclared. None stays required, as the rules of the long table see to that.
     pub(super) fn assign(plan: &mut Plan) -> Vec<Vec<Self>> {
         let record = plan.tables.first().map(|table| table.record.shape.clone());
         let roles = plan.structs.to_mut().iter_mut().enumerate().map(|(id, owner)| {
             let role = |field: &Field| Self::of(field, record == Some(Shape::Struct(id)));
             owner.fields.to_mut().retain(|field| role(field).is_some());
+            owner.fields.to_mut().iter_mut().for_each(|field| field.required = false);
             owner.fields.iter().filter_map(role).collect()
         });
         roles.collect()
@@ -63,8 +64,10 @@ pub(super) struct Reader<'r> {
     /// The roles of the element that is being read.
     current: &'r [Role],
     record_id: i64,
-    /// The number of fields in earlier records.
+    /// The numbers of fields and of rows in earlier records.
     first_field: usize,
+    first_row: usize,
+    has_leader: bool,
     control_tags: Counter,
     data_tags: Counter,
     codes: Counter,
@@ -79,6 +82,8 @@ impl<'r> Reader<'r> {
             current: &[],
             record_id: 0,
             first_field: 0,
+            first_row: 0,
+            has_leader: false,
             control_tags,
             data_tags,
             codes,
@@ -93,22 +98,28 @@ impl<'r> Reader<'r> {
         cursor: &mut Cursor<'_>,
         record: &Field,
     ) -> Result<(), Fault> {
-        let first_row = self.columns.rows();
-        (self.record_id, self.first_field) = (id, self.columns.fields.len());
+        (self.first_field, self.first_row) = (self.columns.fields.len(), self.columns.rows());
+        (self.record_id, self.has_leader) = (id, false);
         self.control_tags.reset();
         self.data_tags.reset();
         let read = self.element(walker, cursor, Element::record(record)).and_then(|()| self.check_record(cursor));
-        read.inspect_err(|_| self.columns.truncate(self.first_field, first_row))
+        read.inspect_err(|_| self.columns.truncate(self.first_field, self.first_row))
     }
 
     fn check_record(&self, cursor: &Cursor<'_>) -> Result<(), Fault> {
-        let is_element = |path: &&String| !path.contains(['@', '#']);
-        let refusal = |path: &str, message: &str| Fault::new(path, Reason::Refused { message: message.to_owned() });
-        match cursor.counts().skipped.keys().find(is_element) {
-            Some(path) if path == "record/leader" => Err(refusal(path, "the leader is repeated")),
-            Some(path) => Err(refusal(path, "MARCXML has no such element here")),
-            None if self.columns.fields.len() == self.first_field => Err(refusal("record/leader", NO_LEADER)),
-            None => Ok(()),
+        let skipped = cursor.counts().skipped.clone();
+        for (path, count) in skipped.into_iter().filter(|(path, _)| !path.contains(['@', '#'])) {
+            let stranger = || refusal(&path, "MARCXML has no such element here");
+            match path.rsplit_once('/') {
+                Some(("record", "leader")) => return Err(refusal(&path, "the leader is repeated")),
+                // Without an element that is inside a value, the value would be another.
+                Some(("record" | "record/datafield", _)) => (0..count).try_for_each(|_| cursor.tolerate(stranger()))?,
+                _ => return Err(stranger()),
+            }
+        }
+        match self.columns.fields.len() == self.first_field {
+            true => cursor.tolerate(refusal("record/leader", NO_LEADER)),
+            false => Ok(()),
         }
     }
 
@@ -127,10 +138,13 @@ impl<'r> Reader<'r> {
         cursor: &mut Cursor<'_>,
         element: Element<'_>,
     ) -> Result<(), Fault> {
-        let (order, first_row) = (self.columns.fields.len() - self.first_field, self.columns.rows());
-        if (order == 0) != (field_type == FieldType::Leader) {
-            return Err(refuse(cursor, "", NO_LEADER));
+        let (before, first_row) = (self.columns.fields.len() - self.first_field, self.columns.rows());
+        let is_leader = field_type == FieldType::Leader;
+        if before == 0 && !is_leader {
+            cursor.tolerate(refusal("record/leader", NO_LEADER))?;
         }
+        let order = if is_leader { 0 } else { before + usize::from(!self.has_leader) };
+        self.has_leader |= is_leader;
         self.codes.reset();
         self.element(walker, cursor, element)?;
         let occurrence = match field_type {
@@ -141,38 +155,44 @@ impl<'r> Reader<'r> {
             FieldType::Control => self.control_tags.count(self.columns.tags.open()),
             FieldType::Data => self.data_tags.count(self.columns.tags.open()),
         };
-        if field_type != FieldType::Data {
+        self.check_labels(field_type, cursor)?;
+        if self.columns.rows() == first_row {
+            if field_type == FieldType::Data {
+                cursor.tolerate(refuse(cursor, "datafield/subfield", "a data field needs at least one"))?;
+            }
             self.end_row(0);
         }
         let rows = self.columns.rows() - first_row;
-        self.check_field(field_type, rows)
-            .map_err(|(step, why)| refuse(cursor, &format!("{}/{step}", field_type.name()), why))?;
         let Columns { fields, tags, indicators: [ind1, ind2], .. } = &mut self.columns;
         fields.push(MarcField { record_id: self.record_id, field_type, order: order as i32, occurrence, rows });
         [tags, ind1, ind2].into_iter().for_each(|strings| strings.end());
+        if is_leader && before > 0 {
+            self.columns.move_last(self.first_field, self.first_row);
+        }
         Ok(())
     }
 
-    /// Fails with the step to what is wrong, and why.
-    fn check_field(&self, field_type: FieldType, rows: usize) -> Result<(), (&'static str, &'static str)> {
+    fn check_labels(&self, field_type: FieldType, cursor: &Cursor<'_>) -> Result<(), Fault> {
         let Columns { tags, indicators: [ind1, ind2], .. } = &self.columns;
         let labels = [("@tag", tags), ("@ind1", ind1), ("@ind2", ind2)];
-        for (step, label) in &labels[..if field_type == FieldType::Data { 3 } else { 1 }] {
+        for &(step, label) in &labels[..if field_type == FieldType::Data { 3 } else { 1 }] {
+            let fault = |why| refuse(cursor, &format!("{}/{step}", field_type.name()), why);
             match label.open().len() {
-                0 => return Err((step, EMPTY)),
                 1..=MAX_LABEL_BYTES => {}
-                _ => return Err((step, "it is longer than 16 bytes")),
+                0 if step == "@tag" => return Err(fault(EMPTY)),
+                0 => cursor.tolerate(fault(EMPTY))?,
+                _ => return Err(fault("it is longer than 16 bytes")),
             }
         }
-        if rows == 0 { Err(("subfield", "a data field needs at least one")) } else { Ok(()) }
+        Ok(())
     }
 
     fn subfield(&mut self, walker: &Walker, cursor: &mut Cursor<'_>, element: Element<'_>) -> Result<(), Fault> {
         self.element(walker, cursor, element)?;
-        let occurrence = match self.columns.codes.open() {
-            [] => return Err(refuse(cursor, "subfield/@code", EMPTY)),
-            code => self.codes.count(code),
-        };
+        if self.columns.codes.open().is_empty() {
+            cursor.tolerate(refuse(cursor, "subfield/@code", EMPTY))?;
+        }
+        let occurrence = self.codes.count(self.columns.codes.open());
         self.end_row(occurrence);
         Ok(())
     }
@@ -186,7 +206,12 @@ impl<'r> Reader<'r> {
 }
 
 const NO_LEADER: &str = "a record must begin with its leader";
-const EMPTY: &str = "it may not be empty";
+const EMPTY: &str = "it may not be missing or empty";
+
+#[cold]
+fn refusal(path: &str, why: &str) -> Fault {
+    Fault::new(path, Reason::Refused { message: why.to_owned() })
+}
 
 #[cold]
 fn refuse(cursor: &Cursor<'_>, step: &str, why: &str) -> Fault {

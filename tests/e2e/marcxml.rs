@@ -46,23 +46,27 @@ fn rows_keep_order_occurrences_and_blanks() {
 fn a_record_that_breaks_a_rule_is_rejected_and_uses_up_its_id() {
     let data = |attributes: &str, content: &str| format!("{LEADER}<datafield {attributes}>{content}</datafield>");
     let (labels, subfield) = (r#"tag="245" ind1="0" ind2="0""#, r#"<subfield code="a">x</subfield>"#);
+    // A question mark stands for the advice to be lenient.
     let cases = [
-        (String::new(), "record/leader: a record must begin with its leader"),
-        (format!(r#"<controlfield tag="001"/>{LEADER}"#), "record/controlfield: a record must begin with its leader"),
+        (String::new(), "record/leader: a record must begin with its leader?"),
+        (format!(r#"<controlfield tag="001"/>{LEADER}"#), "record/leader: a record must begin with its leader?"),
         (LEADER.repeat(2), "record/leader: the leader is repeated"),
-        (format!("{LEADER}<controlfield/>"), "record/controlfield/@tag: a required value is missing"),
-        (format!(r#"{LEADER}<controlfield tag=""/>"#), "record/controlfield/@tag: it may not be empty"),
-        (data(r#"tag="245" ind1="0" ind2="""#, subfield), "record/datafield/@ind2: it may not be empty"),
+        (format!("{LEADER}<controlfield/>"), "record/controlfield/@tag: it may not be missing or empty"),
+        (format!(r#"{LEADER}<controlfield tag=""/>"#), "record/controlfield/@tag: it may not be missing or empty"),
+        (data(r#"tag="245" ind1="0" ind2="""#, subfield), "record/datafield/@ind2: it may not be missing or empty?"),
         (data(&labels.replace("245", &"9".repeat(17)), subfield), "record/datafield/@tag: it is longer than 16 bytes"),
-        (data(labels, ""), "record/datafield/subfield: a required value is missing"),
-        (data(labels, r#"<subfield code="">x</subfield>"#), "record/datafield/subfield/@code: it may not be empty"),
+        (data(labels, ""), "record/datafield/subfield: a data field needs at least one?"),
+        (
+            data(labels, r#"<subfield code="">x</subfield>"#),
+            "record/datafield/subfield/@code: it may not be missing or empty?",
+        ),
         (data(labels, &subfield.replace('x', "<i/>")), "record/datafield/subfield/i: MARCXML has no such element here"),
-        (format!("{LEADER}<holdings/>"), "record/holdings: MARCXML has no such element here"),
+        (format!("{LEADER}<holdings/>"), "record/holdings: MARCXML has no such element here?"),
     ];
     let records: Vec<&str> = cases.iter().map(|(fields, _)| &**fields).chain([LEADER]).collect();
     let table = marcxml::read_long(collection(&records).as_bytes(), None).unwrap();
     let faults: Vec<_> = table.rejected.iter().map(|rejected| rejected.fault.to_string()).collect();
-    assert_eq!(faults, cases.each_ref().map(|(_, why)| *why));
+    assert_eq!(faults, cases.each_ref().map(|(_, why)| why.replace('?', "; --lenient lets it pass")));
 
     let sandbox = Sandbox::new();
     sandbox.write("in/a.xml", collection(&records));
@@ -108,4 +112,38 @@ fn the_library_reads_the_first_records_and_stops() {
 
     let streamed = marcxml::long_batches(collection(&[LEADER; 2]).as_bytes()).map(Result::unwrap).collect::<Vec<_>>();
     assert_eq!(streamed, table.batches);
+}
+
+#[test]
+fn records_as_library_systems_export_them_load_leniently() {
+    let title = r#"<datafield tag="245"><subfield code="a">Moss</subfield><own/></datafield>"#;
+    let late =
+        format!(r#"{title}<datafield tag="500" ind1="1" ind2=""/>{LEADER}<controlfield tag="001">x</controlfield>"#);
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.xml", collection(&[LEADER, &late, title]));
+    sandbox.run("marcxml -i in -o out --lenient").exits(0);
+    let columns = ["record_id", "tag", "subfield_code", "value", "field_order", "ind1", "ind2", "subfield_order"];
+    let rows: Vec<_> = sandbox.rows(MARC).iter().map(|row| json!(columns.map(|name| &row[name]))).collect();
+    let expected = json!([
+        [1, "LDR", null, "00000nam", 0, null, null, null],
+        [2, "LDR", null, "00000nam", 0, null, null, null],
+        [2, "245", "a", "Moss", 1, null, null, 1],
+        [2, "500", null, "", 2, "1", null, null],
+        [2, "001", null, "x", 3, null, null, null],
+        [3, "245", "a", "Moss", 1, null, null, 1],
+    ]);
+    assert_eq!(json!(rows), expected);
+    let tolerated = json!({"record/leader": 2, "record/datafield/@ind1": 2, "record/datafield/@ind2": 3,
+        "record/datafield/own": 2, "record/datafield/subfield": 1});
+    assert_eq!(sandbox.report()["tolerated"], tolerated);
+}
+
+#[test]
+fn marcxchange_is_read_as_marcxml() {
+    for version in ["v1", "v2"] {
+        let namespace = format!("info:lc/xmlns/marcxchange-{version}");
+        let xml = collection(&[LEADER]).replace("http://www.loc.gov/MARC21/slim", &namespace);
+        assert_eq!(marcxml::read_long(xml.as_bytes(), None).unwrap().batches[0].num_rows(), 1);
+        assert_eq!(marcxml::records(xml.as_bytes()).map(Result::unwrap).count(), 1);
+    }
 }

@@ -76,7 +76,7 @@ pub fn count_at(counts: &mut BTreeMap<String, u64>, path: &str, count: u64) -> b
         *total += count;
         return false;
     }
-    let has_room = counts.len() < MAX_PATHS;
+    let has_room = path != OTHER_PATHS && counts.len() - usize::from(counts.contains_key(OTHER_PATHS)) < MAX_PATHS;
     *counts.entry(if has_room { path } else { OTHER_PATHS }.to_owned()).or_default() += count;
     has_room
 }

@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+pub(crate) const TOLERABLE: &str = "--lenient lets it pass";
+
 /// A fault met while reading a document.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -98,7 +100,7 @@ impl Fault {
 
     /// Says in the message that a [lenient](crate::ReadOptions::lenient) reader lets this fault pass.
     pub fn tolerable(self) -> Self {
-        self.advising("--lenient lets it pass")
+        self.advising(TOLERABLE)
     }
 
     pub(crate) fn advising(mut self, advice: &'static str) -> Self {
@@ -262,8 +264,8 @@ pub enum FileError {
         /// The rule, and what was found.
         detail: String,
     },
-    /// There is no record, and the root is not one of the schema's.
-    #[error("no record: the root element is {found}, but {expected} was expected")]
+    /// The root is not one of the schema's, and holds no records or mostly other elements.
+    #[error("the root element is {found}, but {expected} was expected")]
     WrongRoot {
         /// The root's name.
         found: String,
@@ -282,6 +284,15 @@ pub enum FileError {
         found: String,
         /// Its namespace in the schema.
         expected: String,
+    },
+    /// With `strict`, an XInclude stands outside the records.
+    #[error("the XInclude of '{href}' on line {line} is never followed (--strict); load that file itself")]
+    #[non_exhaustive]
+    XInclude {
+        /// The file that it names.
+        href: String,
+        /// Where.
+        line: u64,
     },
     /// With `no_doctype`, there is a DOCTYPE.
     #[error("a DOCTYPE on line {line} is refused by --no-doctype")]
@@ -314,6 +325,7 @@ impl FileError {
         match *self {
             Self::Truncated { line, .. }
             | Self::IllFormed { line, .. }
+            | Self::XInclude { line, .. }
             | Self::Doctype { line }
             | Self::Limit { line, .. } => Some(line),
             _ => None,

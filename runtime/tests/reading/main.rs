@@ -1,11 +1,17 @@
 //! Documents in, values out: examples of every rule, and properties over random schemas.
 
 mod documents;
+mod exactness;
+#[cfg(feature = "flat")]
+mod flat;
+mod lenient;
 mod limits;
 mod model;
+mod prolog;
 mod properties;
 mod recovery;
 mod spelling;
 mod support;
 mod tables;
+mod unclosed;
 mod values;

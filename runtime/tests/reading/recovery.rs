@@ -93,3 +93,28 @@ fn damage_beyond_a_record_names_its_cause() {
         assert!(outcome.damage.as_ref().is_some_and(|damage| damage.contains(message)), "{xml}: {outcome:?}");
     }
 }
+
+#[test]
+fn a_fault_has_its_own_line_and_column() {
+    for (xml, line, column) in [
+        ("<rows>\n<row>\n  <s>é</s><n>x</n>\n</row></rows>", 3, 11),
+        ("\u{FEFF}<rows><row id='é'/> <row id='a' k='x'/></rows>", 1, 33),
+        ("<rows><row>\r\n<s>a\r\nb & c</s></row></rows>", 3, 3),
+        ("<rows><row>\n<p><i>\n </p></row></rows>", 3, 2),
+        ("<rows><row>\n <need n='1'>\n<s/></need></row></rows>", 2, 2),
+        ("<rows><row>\n<s>ab\u{1}</s></row></rows>", 2, 6),
+        ("<!DOCTYPE rows [<!ENTITY e 'a&#10;long text'>]><rows><row>\n<s>&e;</s><n>x</n></row></rows>", 2, 11),
+        ("<!DOCTYPE rows [<!ENTITY e 'text'>]><rows><row>\n<s>&e; &other;</s></row></rows>", 2, 8),
+    ] {
+        let [rejected] = &read(xml).rejected[..] else { panic!("{xml}") };
+        assert_eq!((rejected.fault.line(), rejected.fault.column()), (Some(line), Some(column)), "{xml}");
+        assert!(rejected.to_string().ends_with(&format!("(line {line}, column {column})")), "{rejected}");
+    }
+}
+
+#[test]
+fn the_debug_of_a_reject_leaves_out_its_text() {
+    let outcome = read(format!("<row><s>{}</s><n>x</n></row>", "long ".repeat(1000)));
+    let shown = format!("{:?}", outcome.rejected[0]);
+    assert!(shown.len() < 250 && shown.contains("row/n"), "{shown}");
+}

@@ -191,3 +191,25 @@ fn cell(array: &dyn Array, row: usize) -> Json {
         other => panic!("no plan gives {other}"),
     }
 }
+
+/// A schema of `<rows>` of `<row>`, whose type has this content.
+pub fn row_xsd(content: &str) -> String {
+    format!(
+        "<xs:schema xmlns:xs='http://www.w3.org/2001/XMLSchema'><xs:element name='rows'><xs:complexType><xs:sequence>
+        <xs:element name='row' maxOccurs='unbounded'><xs:complexType>{content}</xs:complexType></xs:element>
+        </xs:sequence></xs:complexType></xs:element></xs:schema>"
+    )
+}
+
+pub fn row_plan(content: &str) -> Plan {
+    plan(&row_xsd(content), &Selection::tag("row", "row"))
+}
+
+/// What is counted in a document, as `{"inexact": {path: count}, "tolerated": ...}` without the empty ones.
+pub fn counted(plan: &Plan, xml: &str, read: &ReadOptions) -> Json {
+    let tables = Tables::with_options(plan, read.clone(), TableOptions::default()).unwrap();
+    let mut batches = tables.batches("row", xml.as_bytes()).unwrap();
+    batches.by_ref().for_each(drop);
+    let counts = [("inexact", &batches.counts().inexact), ("tolerated", &batches.counts().tolerated)];
+    counts.into_iter().filter(|(_, paths)| !paths.is_empty()).map(|(kind, paths)| (kind, json!(paths))).collect()
+}

@@ -50,7 +50,7 @@ impl Mapper<'_> {
         }
         let mut members = Members::default();
         members.list.extend(self.attribute_fields(id)?.into_iter().map(Member::from));
-        if let Some(text) = self.simple_content(id)? {
+        if let Some(text) = self.model.simple_content(id)? {
             members.list.push(Field::text(self.scalar(text)?).into());
         } else if self.is_mixed(id)? {
             members.list.push(Field::text(Scalar::MARKUP).into());
@@ -65,15 +65,6 @@ impl Mapper<'_> {
         let members = Rc::new(members);
         self.own_members.insert(id, Rc::clone(&members));
         Ok(members)
-    }
-
-    /// The simple type of a complex type's text. An extension that adds only attributes keeps its base's.
-    pub fn simple_content(&self, id: Id<Type>) -> Result<Option<Id<Type>>, Error> {
-        let Some(complex) = self.model.complex(id)? else { return Ok(Some(id)) };
-        match (complex.simple_content, complex.base) {
-            (None, Some(base)) if complex.extends => self.simple_content(base),
-            (own, _) => Ok(own),
-        }
     }
 
     fn is_mixed(&self, id: Id<Type>) -> Result<bool, Error> {

@@ -45,7 +45,7 @@ impl Mapper<'_> {
                 }
                 union(&scalars).into()
             }
-            Definition::Complex(_) => match self.simple_content(id)? {
+            Definition::Complex(_) => match self.model.simple_content(id)? {
                 Some(text) => self.simple(text)?,
                 None => Scalar::STRING.into(),
             },

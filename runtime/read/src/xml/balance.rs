@@ -1,8 +1,7 @@
 //! Passes over an element that nobody asked for, checking only that its tags are balanced.
 
 use super::{
-    Cursor,
-    predict::Extent,
+    Cursor, Extent,
     scan::{self, Pair},
 };
 use crate::Fault;

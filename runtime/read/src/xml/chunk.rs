@@ -7,6 +7,11 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 use super::{Cursor, Matcher, Scope, scan};
 use crate::{Counts, Fault, ReadOptions, Reason, Rejected, counts::count_at, error::Position};
 
+/// The most records in a chunk. A row costs memory in every column, however short its record is.
+pub(super) const MAX_RECORDS: usize = 8192;
+/// The most bytes that a chunk's records draw from outside it: from the DOCTYPE and from the tags around them.
+pub(super) const MAX_DRAWN_BYTES: usize = 16 << 20;
+
 /// Where a record is.
 #[derive(Debug, Clone)]
 pub struct Span {
@@ -41,6 +46,8 @@ pub(super) enum Piece {
     PassedOver {
         path: String,
     },
+    /// Bytes after the root, which a lenient reader has passed.
+    Trailing,
     /// The outline, if the matcher asks for it.
     Start(Arc<Scope>),
     Text(Range<usize>),
@@ -154,6 +161,9 @@ impl Chunk {
             Piece::Undeclared { path, .. } | Piece::PassedOver { path } => {
                 count_at(&mut tally.counts.skipped, path, 1);
             }
+            Piece::Trailing => {
+                count_at(&mut tally.counts.tolerated, "(bytes after the root)", 1);
+            }
             Piece::Start(_) | Piece::Text(_) | Piece::End => {}
         }
     }
@@ -170,7 +180,7 @@ impl Chunk {
             Piece::Start(scope) => Some(Outline::Start(scope)),
             Piece::Text(range) => Some(Outline::Text(&self.bytes[range.clone()])),
             Piece::End => Some(Outline::End),
-            Piece::Undeclared { .. } | Piece::PassedOver { .. } => None,
+            Piece::Undeclared { .. } | Piece::PassedOver { .. } | Piece::Trailing => None,
         })
     }
 
@@ -236,8 +246,10 @@ impl Chunk {
         read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<Counts, Fault> {
         let written = Self::characters(bytes, start, encoding)?;
-        let locate = |fault: Fault| fault.located(|at| scan::after(start, &scope.entities.written_before(written, at)));
-        let text = scope.entities.expand(written).map_err(|reason| locate(Fault::new("", reason).at(usize::MAX)))?;
+        let locate =
+            |fault: Fault| fault.located(|at| scan::after(start, &scope.prolog.entities.written_before(written, at)));
+        let text =
+            scope.prolog.entities.expand(written).map_err(|reason| locate(Fault::new("", reason).at(usize::MAX)))?;
         let mut cursor = Cursor::enter(&text, scope, options).map_err(locate)?;
         read(&mut cursor).map_err(locate)?;
         Ok(cursor.counts.into_inner())

@@ -14,9 +14,9 @@ use std::{
 use quick_xml::{Reader, events::Event};
 
 use super::{
-    Attribute, Extent, QName, Scope,
-    qualify::Binding,
-    scan, syntax,
+    Attribute, Extent, QName, Scope, scan,
+    scope::Binding,
+    syntax,
     tag::{self, Tag},
 };
 use crate::{Counts, Fault, ReadOptions, Reason, error::excerpt};
@@ -102,7 +102,11 @@ impl<'a> Cursor<'a> {
             tag_start: 0,
             open: Vec::with_capacity(16),
             depth_limit: options.depth_limit(),
-            lane_depth_limit: if options.fill_defaults { 0 } else { options.depth_limit() },
+            lane_depth_limit: if options.fill_defaults || !scope.prolog.attlists.is_empty() {
+                0
+            } else {
+                options.depth_limit()
+            },
             longest_plain: if text.len() > FAST_RECORD_BYTES {
                 0
             } else {
@@ -253,7 +257,7 @@ impl<'a> Cursor<'a> {
             let rest = &self.text[self.at..];
             if !rest.is_empty() && !rest.starts_with('<') {
                 let raw = &rest[..memchr::memchr(b'<', rest.as_bytes()).unwrap_or(rest.len())];
-                let text = syntax::decode_text(raw).map_err(|reason| self.fault_at(self.at, "", reason))?;
+                let text = self.decode(raw, syntax::decode_text, String::new)?;
                 self.at += raw.len();
                 return Ok(Token::Text(text));
             }
@@ -277,6 +281,7 @@ impl<'a> Cursor<'a> {
                 self.forget_attributes();
                 let name = Tag::general(&rest[1..=tag.len()], &mut self.attributes);
                 let name = name.map_err(|reason| self.fault_at(self.at, "", reason))?;
+                self.decode_attributes(name)?;
                 return self.start(Tag { name, end, empty: matches!(event, Event::Empty(_)) }).map(Some);
             }
             Event::End(tag) if !self.open.is_empty() && *self.name().full == *tag => {
@@ -309,6 +314,10 @@ impl<'a> Cursor<'a> {
         (self.tag_start, self.at, self.empty) = (self.at, tag.end, tag.empty);
         if let Some(twice) = tag::repeated(&self.attributes, |attribute| attribute.name.full) {
             return Err(self.repeated(twice));
+        }
+        if !self.scope.prolog.attlists.is_empty() {
+            let completed = self.scope.prolog.attlists.complete(tag.name, &mut self.attributes);
+            completed.map_err(|reason| self.fault("", reason))?;
         }
         if self.attributes.iter().any(|attribute| attribute.name.is_prefixed() || attribute.name.full == "xmlns") {
             self.qualify()?;

@@ -1,4 +1,4 @@
-//! Declared entities: read from a DOCTYPE, and expanded in a record before the cursor sees it.
+//! Declared entities, which are expanded in a record before the cursor sees it.
 
 use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
@@ -9,7 +9,7 @@ use crate::{Reason, error::excerpt};
 const ALLOWANCE: usize = 1 << 20;
 const GROWTH: usize = 10;
 /// How deep entities may refer to each other. One that refers to itself ends here.
-const MAX_NESTING: usize = 32;
+pub(super) const MAX_NESTING: usize = 32;
 
 /// The general entities that a document knows.
 #[derive(Debug, Default)]
@@ -29,16 +29,13 @@ impl Entities {
         entities
     }
 
-    /// Reads the DOCTYPE with which `bytes` begin, and gives its length; `None` if it is incomplete.
-    pub fn of_doctype(bytes: &[u8], inherited: &Arc<Self>) -> Option<(Self, usize)> {
-        let entities =
-            Self { own: HashMap::new(), inherited: Some(Arc::clone(inherited)), may_be_long: inherited.may_be_long };
-        let mut doctype = Doctype { entities, parameters: HashMap::new() };
-        let len = "<!".len() + doctype.read(bytes.get("<!".len()..)?, 0)?;
-        Some((doctype.entities, len))
+    /// None of its own yet, before those of the DTD that the user named.
+    pub fn before(inherited: &Arc<Self>) -> Self {
+        Self { own: HashMap::new(), inherited: Some(Arc::clone(inherited)), may_be_long: inherited.may_be_long }
     }
 
-    fn declare(&mut self, name: &str, text: Option<String>) {
+    /// `text` is `None` for an external entity.
+    pub fn declare(&mut self, name: &str, text: Option<String>) {
         let text = text.map(|text| if text.contains('<') { text } else { without_delimiters(text) });
         self.may_be_long |=
             text.as_ref().is_some_and(|text| text.len() > 64 || declared_references(text).next().is_some());
@@ -106,60 +103,8 @@ impl Entities {
             Some((_, c)) => {
                 Err(Reason::ill_formed(format_args!("U+{:04X} in an entity is not a character of XML", c as u32)))
             }
-            None => Ok(expansion.out.into()),
+            None => Ok(with_returns_kept(expansion.out).into()),
         }
-    }
-}
-
-/// A DOCTYPE that is being read.
-struct Doctype {
-    entities: Entities,
-    /// The text of each parameter entity, until its first use. A second could declare nothing new.
-    parameters: HashMap<Vec<u8>, Option<String>>,
-}
-
-impl Doctype {
-    /// Reads up to the DOCTYPE's `>`, and gives that length. `bytes` are `nesting` parameter entities deep.
-    fn read(&mut self, bytes: &[u8], nesting: usize) -> Option<usize> {
-        let (mut at, mut in_subset) = (0, nesting > 0);
-        loop {
-            let rest = bytes.get(at..)?;
-            at += match rest.first()? {
-                b'<' if rest.starts_with(b"<!ENTITY") => self.read_declaration(rest)?,
-                b'<' => opaque_len(rest)?,
-                &quote @ (b'"' | b'\'') => 2 + memchr::memchr(quote, &rest[1..])?,
-                b'>' if !in_subset => return Some(at + 1),
-                bracket @ (b'[' | b']') => {
-                    in_subset = *bracket == b'[';
-                    1
-                }
-                b'%' if nesting < MAX_NESTING => {
-                    let name = rest[1..].split(|byte| b";%".contains(byte)).next()?;
-                    if let Some(text) = self.parameters.get_mut(name).and_then(Option::take) {
-                        self.read(text.as_bytes(), nesting + 1);
-                    }
-                    1
-                }
-                _ => 1,
-            };
-        }
-    }
-
-    /// Reads `<!ENTITY name "text"` or `<!ENTITY name SYSTEM "uri"`, and gives its length.
-    fn read_declaration(&mut self, bytes: &[u8]) -> Option<usize> {
-        let open = memchr::memchr2(b'"', b'\'', bytes)?;
-        let close = open + 1 + memchr::memchr(bytes[open], &bytes[open + 1..])?;
-        let words = String::from_utf8_lossy(&bytes[..open]);
-        match (&words.split_ascii_whitespace().collect::<Vec<_>>()[..], str::from_utf8(&bytes[open + 1..close])) {
-            (&[_, "%", name], Ok(literal)) => {
-                self.parameters.entry(name.into()).or_insert_with(|| Some(replacement_text(literal)));
-            }
-            ([_, "%", ..], _) => {}
-            ([_, name], Ok(literal)) => self.entities.declare(name, Some(replacement_text(literal))),
-            ([_, name, _], _) => self.entities.declare(name, None),
-            _ => {}
-        }
-        Some(close + 1)
     }
 }
 
@@ -196,6 +141,28 @@ impl<'e> Expansion<'e> {
     }
 }
 
+/// `xml` with each CR spelt so that it is not taken for a line end. All of them come from `&#13;` in an entity's text.
+fn with_returns_kept(xml: String) -> String {
+    if !xml.contains('\r') {
+        return xml;
+    }
+    let (mut out, mut rest) = (String::with_capacity(xml.len()), &*xml);
+    while !rest.is_empty() {
+        let bytes = rest.as_bytes();
+        let (len, spelling) = match opaque_brackets(bytes) {
+            Some(("<![CDATA[", _)) => (opaque_len(bytes), "]]>&#13;<![CDATA["),
+            Some(_) => (opaque_len(bytes), " "),
+            // In an attribute's value, white space from an entity is a space.
+            None if rest.starts_with('<') => (scan::tag_close(bytes, 1).map(|close| close + 1), " "),
+            None => (rest.find('<'), "&#13;"),
+        };
+        let piece;
+        (piece, rest) = rest.split_at(len.unwrap_or(rest.len()));
+        out.push_str(&piece.replace('\r', spelling));
+    }
+    out
+}
+
 /// `text`, which has no markup, spelt so that it cannot close an attribute's value or help to form `]]>`.
 fn without_delimiters(text: String) -> String {
     let escapes = [('"', "&quot;"), ('\'', "&apos;"), ('>', "&gt;"), (']', "&#93;")];
@@ -222,23 +189,7 @@ pub(super) fn opaque_brackets(bytes: &[u8]) -> Option<(&'static str, &'static st
 
 /// The length of the markup at the start of `bytes` in which nothing counts: 1 if there is no
 /// such markup, and `None` if it never ends.
-fn opaque_len(bytes: &[u8]) -> Option<usize> {
+pub(super) fn opaque_len(bytes: &[u8]) -> Option<usize> {
     let Some((open, close)) = opaque_brackets(bytes) else { return Some(1) };
     Some(open.len() + memchr::memmem::find(&bytes[open.len()..], close.as_bytes())? + close.len())
-}
-
-/// An entity's literal with its character references resolved. Others wait until it is used.
-fn replacement_text(literal: &str) -> String {
-    let literal = syntax::normalize_line_ends(literal);
-    let (mut out, mut done) = (String::new(), 0);
-    for (at, _) in literal.match_indices("&#") {
-        if let Some(name) = syntax::reference(&literal[at..])
-            && let Some(character) = syntax::character(name)
-        {
-            out.push_str(&literal[done..at]);
-            out.push(character);
-            done = at + name.len() + 2;
-        }
-    }
-    out + &literal[done..]
 }

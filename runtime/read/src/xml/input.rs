@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
 use encoding_rs::{Decoder, DecoderResult, UTF_16BE, UTF_16LE};
-use flate2::bufread::MultiGzDecoder;
 use quick_xml::{Reader, events::Event};
 
+use super::gzip::Gzip;
 use crate::{Encoding, FileError, encoding::Charset};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -26,7 +26,7 @@ fn peek<R: Read>(mut source: R, len: u64) -> io::Result<Peeked<R>> {
 
 enum Unpacked<R> {
     Plain(Peeked<R>),
-    Gzip(Box<MultiGzDecoder<BufReader<Peeked<R>>>>),
+    Gzip(Box<Gzip<BufReader<Peeked<R>>>>),
 }
 
 impl<R: Read> Read for Unpacked<R> {
@@ -68,7 +68,7 @@ impl<R: Read> Input<R> {
         let stored = peek(source, 2).map_err(|source| FileError::Io { source })?;
         let is_gzip = stored.get_ref().0.get_ref() == &[0x1F, 0x8B];
         let unpacked = match is_gzip {
-            true => Unpacked::Gzip(Box::new(MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, stored)))),
+            true => Unpacked::Gzip(Box::new(Gzip::new(BufReader::with_capacity(BUFFER_BYTES, stored)))),
             false => Unpacked::Plain(stored),
         };
         let source = peek(unpacked, HEAD_BYTES).map_err(|error| read_error(is_gzip, error))?;

@@ -1,11 +1,15 @@
 //! Which elements of a document are records.
 
-use std::{panic::RefUnwindSafe, sync::Arc};
+mod within;
+
+use std::{collections::HashSet, panic::RefUnwindSafe, sync::Arc};
 
 use xsdgen_plan::{Name, Plan, Target};
 
 use super::{Cursor, Scope, entities::Entities};
 use crate::{Fault, FileError, ReadOptions, Reason};
+
+const XINCLUDE: &str = "http://www.w3.org/2001/XInclude";
 
 /// Where records stand.
 #[derive(Debug, Clone)]
@@ -29,6 +33,8 @@ pub struct Matcher {
     place: Place,
     /// For each kind of record, its element and its table.
     kinds: Vec<(Name, String)>,
+    /// For each kind that cannot hold itself, the local names of the other kinds that it can hold.
+    held: Vec<Option<Vec<String>>>,
     /// The roots that a document without records may have. With none, it may have any.
     roots: Vec<Name>,
     pub(super) entities: Arc<Entities>,
@@ -61,6 +67,8 @@ pub(super) enum Match {
     IfSmall,
     /// The records after it can refer to it.
     Kept,
+    /// It asks for another file in its place.
+    XInclude,
     Surrounding,
 }
 
@@ -70,6 +78,7 @@ impl Matcher {
         Self {
             place,
             kinds,
+            held: Vec::new(),
             roots: Vec::new(),
             entities: Arc::default(),
             kept: Vec::new(),
@@ -84,7 +93,11 @@ impl Matcher {
         let place = if let Target::Level(level) = plan.target { Place::Level(level) } else { Place::Anywhere };
         let kinds = plan.tables.iter().map(|table| (table.record.xml.clone(), table.name().to_owned())).collect();
         let entities = plan.entities.iter().map(|(name, text)| (&**name, &**text));
-        Self::new(place, kinds).with_roots(plan.roots.to_vec()).with_entities(entities).with_rules(plan)
+        Self::new(place, kinds)
+            .with_roots(plan.roots.to_vec())
+            .with_entities(entities)
+            .with_rules(plan)
+            .bounded_by([plan])
     }
 
     /// Fails if `options` ask for validation, and the plan has no rules for it.
@@ -97,6 +110,26 @@ impl Matcher {
     pub(super) fn validate(&self, cursor: &Cursor<'_>) -> Result<(), Fault> {
         let no_schema = || Reason::Invalid { message: "cannot be validated: it is not read by an XSD or a DTD".into() };
         self.validator.as_ref().ok_or_else(|| cursor.fault("", no_schema()))?.check(cursor)
+    }
+
+    /// Learns what each kind of record can hold, so that one that is never closed can be ended where the next starts.
+    pub fn bounded_by<'p>(self, plans: impl IntoIterator<Item = &'p Plan> + Clone) -> Self {
+        let kinds: HashSet<_> = self.kinds.iter().map(|(name, _)| &*name.local).collect();
+        let held = |(name, _): &(Name, _)| {
+            let by_plan = plans.clone().into_iter().map(|plan| within::kinds_within(plan, &name.local, &kinds));
+            Some(by_plan.collect::<Option<Vec<_>>>()?.concat())
+        };
+        Self { held: self.kinds.iter().map(held).collect(), ..self }
+    }
+
+    /// Whether a record of `kind` is known not to hold its like.
+    pub(super) fn is_bounded(&self, kind: usize) -> bool {
+        self.held.get(kind).is_some_and(Option::is_some)
+    }
+
+    /// Whether an element of this local name is a record, and can be no part of one of `kind`.
+    pub(super) fn follows(&self, kind: usize, local: &str) -> bool {
+        self.kinds.iter().any(|(name, _)| name.local == local) && self.held[kind].iter().flatten().all(|it| it != local)
     }
 
     /// Rejects a file without records unless its root is one of `roots`.
@@ -151,6 +184,11 @@ impl Matcher {
             _ if self.kept.iter().any(|path| parent.is_above(local, path)) => Match::Kept,
             other => other,
         }
+    }
+
+    /// Whether this is the name of an XInclude, and those are not what is asked for.
+    pub(super) fn is_xinclude(&self, local: &str, namespace: &str) -> bool {
+        (local, namespace) == ("include", XINCLUDE) && self.kinds.iter().all(|(name, _)| name.local != local)
     }
 
     fn by_place(&self, parent: &Scope, local: &str, namespace: &str) -> Match {

@@ -1,9 +1,14 @@
 //! XML itself, with no schema: bytes are cut into chunks of records, and a cursor reads each record.
 
+mod attlists;
 mod balance;
 mod chunk;
 mod cursor;
+mod decode;
+mod doctype;
 mod entities;
+mod extent;
+mod gzip;
 mod input;
 mod markup;
 mod matcher;
@@ -18,13 +23,13 @@ mod syntax;
 mod tag;
 mod window;
 
-pub use crate::counts::count_at as count_skipped;
 pub use chunk::{Chunk, Outline, Span, Tally};
 pub use cursor::{Cursor, Token};
+pub(crate) use extent::Extent;
 pub(crate) use matcher::Validate;
 pub use matcher::{Matcher, Place};
 pub use predict::Plain;
-pub(crate) use predict::{Extent, Literal, Named, Sight, Spot};
+pub(crate) use predict::{Literal, Named, Sight, Spot};
 pub use qualify::XSI;
 pub use scope::{Scope, XML};
 pub use split::Splitter;

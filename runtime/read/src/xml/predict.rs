@@ -9,34 +9,10 @@ mod sight;
 
 pub(crate) use self::sight::{Named, Sight};
 use super::{
-    Cursor, QName,
+    Cursor, Extent, QName,
     scan::{self, Pair, WIDTH},
 };
 use crate::Fault;
-
-/// A part of the record's text.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Extent {
-    pub(super) start: usize,
-    pub(super) len: usize,
-}
-
-impl Extent {
-    #[inline(always)]
-    pub(super) fn between(start: usize, end: usize) -> Self {
-        Self { start, len: end - start }
-    }
-
-    #[inline(always)]
-    pub(super) fn end(self) -> usize {
-        self.start + self.len
-    }
-
-    #[inline(always)]
-    pub(super) fn of(self, text: &str) -> &str {
-        &text[self.start..self.end()]
-    }
-}
 
 /// Bytes that are expected.
 #[derive(Debug)]

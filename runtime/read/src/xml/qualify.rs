@@ -1,25 +1,16 @@
 //! Namespaces inside a record, and the `xsi:` attributes.
 
-use std::{borrow::Cow, mem};
+use std::mem;
 
 use super::{
     Attribute, Cursor, QName,
-    scope::{self, SPACE},
+    scope::{self, Binding, SPACE},
     tag,
 };
 use crate::{Fault, Reason, scalar};
 
 /// The namespace of `xsi:nil` and `xsi:type`.
 pub const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
-
-/// A namespace declaration inside the record or, with [`SPACE`] for its prefix, that attribute, which has the same reach.
-#[derive(Clone)]
-pub(super) struct Binding<'a> {
-    pub prefix: &'a str,
-    pub uri: Cow<'a, str>,
-    /// The number of open elements around the one that declares it.
-    pub depth: usize,
-}
 
 impl<'a> Cursor<'a> {
     /// Whether the last start tag has `xsi:nil="true"`.

@@ -1,4 +1,4 @@
-//! What surrounds a record: its ancestors, their namespaces, and the document's entities.
+//! What surrounds a record: its ancestors, their namespaces, and the document's prolog.
 
 use std::{
     borrow::Cow,
@@ -8,7 +8,7 @@ use std::{
 
 use quick_xml::events::attributes::Attributes;
 
-use super::{QName, entities::Entities, syntax};
+use super::{Attribute, QName, doctype::Prolog, syntax};
 use crate::error::{Position, excerpt};
 
 /// The most namespace declarations in scope, inside a record or around it. Each look-up is linear.
@@ -40,9 +40,18 @@ pub struct Scope {
     pub(super) depth: usize,
     /// Whether `xml:space="preserve"` holds here.
     pub(super) preserves_space: bool,
-    pub(super) entities: Arc<Entities>,
+    pub(super) prolog: Arc<Prolog>,
     /// The children before its first record that the matcher keeps.
     pub(super) kept: Vec<Kept>,
+}
+
+/// A namespace declaration inside a record or, with [`SPACE`] for its prefix, that attribute, which has the same reach.
+#[derive(Clone)]
+pub(super) struct Binding<'a> {
+    pub prefix: &'a str,
+    pub uri: Cow<'a, str>,
+    /// The number of open elements around the one that declares it.
+    pub depth: usize,
 }
 
 /// A copy of an element that stands before some records.
@@ -56,7 +65,7 @@ pub(super) struct Kept {
 }
 
 impl Scope {
-    pub(super) fn document(entities: Arc<Entities>) -> Arc<Self> {
+    pub(super) fn document(prolog: Prolog) -> Arc<Self> {
         let (tag, bindings) = (String::new(), Vec::new());
         Arc::new(Self {
             parent: None,
@@ -68,14 +77,14 @@ impl Scope {
             tag_bytes: 0,
             depth: 0,
             preserves_space: false,
-            entities,
+            prolog: Arc::new(prolog),
             kept: Vec::new(),
         })
     }
 
     /// The child whose start tag holds `tag`, which begins with a name of `name_len` bytes.
     pub(super) fn child(self: &Arc<Self>, tag: &str, name_len: usize) -> Self {
-        let tag = self.entities.expand(tag).unwrap_or(tag.into()).into_owned();
+        let tag = self.prolog.entities.expand(tag).unwrap_or(tag.into()).into_owned();
         let mut child = Self {
             parent: Some(Arc::clone(self)),
             tag_bytes: self.tag_bytes + tag.len(),
@@ -86,7 +95,7 @@ impl Scope {
             binding_count: self.binding_count,
             depth: self.depth + 1,
             preserves_space: self.preserves_space,
-            entities: Arc::clone(&self.entities),
+            prolog: Arc::clone(&self.prolog),
             kept: Vec::new(),
         };
         let declarations = child.all_attributes().filter_map(|(name, uri)| Some((name.declares()?.to_owned(), uri)));
@@ -128,10 +137,13 @@ impl Scope {
     fn all_attributes(&self) -> impl Iterator<Item = (QName<'_>, String)> {
         let mut attributes = Attributes::new(&self.tag, self.name_len);
         attributes.with_checks(false);
-        attributes.flatten().map(|attribute| {
-            let value = syntax::decode_value(&attribute.value).unwrap_or(Cow::Borrowed(&attribute.value));
-            (QName::new(attribute.key.0), value.into_owned())
-        })
+        let decoded = attributes.flatten().map(|attribute| {
+            let value = syntax::decode_value(&attribute.value, self.prolog.references).map(Cow::into_owned);
+            Attribute { name: QName::new(attribute.key.0), value: value.map_or(attribute.value, Cow::from) }
+        });
+        let mut all = decoded.collect();
+        self.prolog.attlists.complete(self.name(), &mut all).ok();
+        all.into_iter().map(|Attribute { name, value }| (name, value.into_owned()))
     }
 
     /// Each prefix and URI that is declared here or above, innermost first.

@@ -5,23 +5,28 @@
 
 mod around;
 mod between;
+mod unclosed;
 
 use std::{io::Read, mem, ops::Range, sync::Arc};
 
 use memchr::memmem::Finder;
 use xsdgen_plan::Name;
 
-use super::{Chunk, Matcher, QName, Scope, Span, chunk::Piece, input::Input, matcher::Match, syntax, window::Window};
+use super::{
+    Chunk, Matcher, QName, Scope, Span,
+    chunk::{MAX_DRAWN_BYTES, MAX_RECORDS, Piece},
+    doctype::Prolog,
+    input::Input,
+    matcher::Match,
+    syntax,
+    window::Window,
+};
 use crate::{
     FileError, ReadOptions,
     error::{Position, excerpt},
 };
 
-/// The most records in a chunk. A row costs memory in every column, however short its record is.
-pub(super) const MAX_RECORDS: usize = 8192;
-/// The most bytes that a chunk's records draw from outside it: from entities and from the tags around them.
-pub(super) const MAX_DRAWN_BYTES: usize = 16 << 20;
-/// Entities may add this many bytes to a file, and [`GROWTH`] times the file's own size.
+/// The DOCTYPE may add this many bytes to a file, and [`GROWTH`] times the file's own size.
 const ALLOWANCE: u64 = 16 << 20;
 const GROWTH: u64 = 100;
 
@@ -29,6 +34,9 @@ const GROWTH: u64 = 100;
 struct Open {
     line: u64,
     records_before: u64,
+    undeclared_before: u64,
+    /// For a root that the schema does not know, what to say if its children are mostly unknown too.
+    wrong_root: Option<FileError>,
     /// How to name it in the report if it ends without a record, when it looked meant to be read.
     suspect: Option<String>,
 }
@@ -48,9 +56,15 @@ pub struct Splitter<R> {
     pieces: Vec<Piece>,
     /// What counts against [`MAX_DRAWN_BYTES`] in this chunk.
     drawn: usize,
-    /// The bytes that entities have added to the file.
+    /// The bytes that entities and defaults have added to the file.
     grown: u64,
     records: u64,
+    /// The elements that stood where records do, but were none.
+    undeclared: u64,
+    /// How far into the file a record's end has been looked for in vain.
+    searched_to: u64,
+    /// Whether bytes after the last root have been counted.
+    is_trailing: bool,
     limit: u64,
     /// What to say if the file ends with no record.
     without_records: Result<(), FileError>,
@@ -69,7 +83,7 @@ impl<R: Read> Splitter<R> {
             matcher: matcher.clone(),
             options: options.clone(),
             at: 0,
-            scope: Scope::document(Arc::clone(&matcher.entities)),
+            scope: Scope::document(Prolog::new(b"", &matcher.entities)),
             open: Vec::new(),
             finder: Finder::new(""),
             text_len: 0,
@@ -77,6 +91,9 @@ impl<R: Read> Splitter<R> {
             drawn: 0,
             grown: 0,
             records: 0,
+            undeclared: 0,
+            searched_to: 0,
+            is_trailing: false,
             limit: u64::MAX,
             without_records: Err(FileError::Empty),
             has_root: false,
@@ -131,7 +148,7 @@ impl<R: Read> Splitter<R> {
     /// Moves to `end`, where the current record or piece of markup ends.
     fn pass(&mut self, end: usize) -> Result<Range<usize>, FileError> {
         self.window.check_size(end - self.at)?;
-        let growth = self.scope.entities.growth(&self.window.bytes()[self.at..end]);
+        let growth = self.scope.prolog.growth(&self.window.bytes()[self.at..end]);
         self.drawn += growth;
         self.grown += growth as u64;
         let limit = ALLOWANCE + GROWTH * self.window.passed(end);
@@ -168,18 +185,25 @@ impl<R: Read> Splitter<R> {
         let name = QName::new(content.split([' ', '\t', '\r', '\n']).next().unwrap_or_default());
         if !syntax::is_name(name.full) || name.full.contains(char::REPLACEMENT_CHARACTER) {
             let detail = format!("'<{}' does not start a tag", excerpt(name.full).escape_debug());
-            return Err(self.window.ill_formed(detail));
+            return self.misplaced(self.at + 1, detail);
         }
+        self.is_trailing = false;
         let enter = || self.scope.child(&content, name.full.len());
-        let declaring = content[name.full.len()..].contains("xmlns").then(enter);
+        let declaring =
+            (content[name.full.len()..].contains("xmlns") || !self.scope.prolog.attlists.is_empty()).then(enter);
         let namespace = declaring.as_ref().unwrap_or(&self.scope).namespace(name.prefix());
+        let is_xinclude = self.matcher.is_xinclude(name.local, namespace.unwrap_or_default());
         let namespace = namespace.filter(|_| !self.options.ignore_namespaces).unwrap_or_default();
         let expanded = || Name { local: excerpt(name.local).into(), namespace: excerpt(namespace).into() };
 
-        let matched =
-            if is_long { Match::Surrounding } else { self.matcher.classify(&self.scope, name.local, namespace) };
+        let matched = match is_xinclude {
+            true => Match::XInclude,
+            false if is_long => Match::Surrounding,
+            false => self.matcher.classify(&self.scope, name.local, namespace),
+        };
+        let mut wrong_root = None;
         let suspect = match matched {
-            Match::Record(_) | Match::Undeclared | Match::IfSmall | Match::Kept => {
+            Match::Record(_) | Match::Undeclared | Match::IfSmall | Match::Kept | Match::XInclude => {
                 if self.finder.needle() != name.full.as_bytes() {
                     self.finder = Finder::new(name.full).into_owned();
                 }
@@ -187,14 +211,15 @@ impl<R: Read> Splitter<R> {
                     Match::Record(kind) => self.record(kind, end, empty),
                     Match::IfSmall => self.record_if_small(end, empty),
                     Match::Kept => self.keep(self.scope.path(name.local), end, empty),
+                    Match::XInclude => self.xinclude(&enter(), end, empty),
                     _ => self.undeclared(self.scope.path(name.local), end, empty),
                 };
             }
             _ if self.open.is_empty() => {
-                let verdict = self.matcher.check_root(&expanded());
-                let suspect = verdict.is_err().then(|| expanded().to_string());
+                wrong_root = self.matcher.check_root(&expanded()).err();
+                let suspect = wrong_root.is_some().then(|| expanded().to_string());
                 if !mem::replace(&mut self.has_root, true) {
-                    self.without_records = verdict;
+                    self.without_records = self.matcher.check_root(&expanded());
                 }
                 suspect.or_else(|| self.matcher.when_absent.clone())
             }
@@ -206,16 +231,18 @@ impl<R: Read> Splitter<R> {
             return Err(self.window.ill_formed(format!("the tag <{} is not closed", excerpt(scope.name().full))));
         }
         self.pass(end)?;
-        self.enter(scope, suspect)?;
-        if empty {
-            self.leave();
-        }
-        Ok(())
+        self.enter(scope, suspect, wrong_root)?;
+        if empty { self.leave() } else { Ok(()) }
     }
 
     /// Passes the element whose start tag ends at `tag_end`.
     fn element(&mut self, tag_end: usize, empty: bool) -> Result<Span, FileError> {
         let end = if empty { Ok(tag_end) } else { self.window.element_end(&self.finder, tag_end) };
+        self.pass_element(end)
+    }
+
+    /// Passes an element, given the outcome of the search for its end.
+    fn pass_element(&mut self, end: Result<usize, FileError>) -> Result<Span, FileError> {
         let range = match end {
             Err(FileError::Truncated { inside, .. }) if self.ends_with_root() => {
                 let detail = format!("{inside} is never closed; it lacks its end tag, or a '-->', ']]>' or '?>'");
@@ -236,7 +263,8 @@ impl<R: Read> Splitter<R> {
         if let Some(limit) = self.options.max_records.filter(|&limit| self.records >= limit) {
             return Err(self.window.limit("records (--max-records)", limit));
         }
-        let span = self.element(tag_end, empty)?;
+        let end = if empty { Ok(tag_end) } else { self.record_end(kind, tag_end) };
+        let span = self.pass_element(end)?;
         self.pieces.push(Piece::Record(Span { kind, ..span }));
         self.records += 1;
         Ok(())
@@ -245,29 +273,37 @@ impl<R: Read> Splitter<R> {
     fn undeclared(&mut self, path: String, tag_end: usize, empty: bool) -> Result<(), FileError> {
         let span = self.element(tag_end, empty)?;
         self.pieces.push(Piece::Undeclared { path, span });
+        self.undeclared += 1;
         Ok(())
     }
 
-    fn enter(&mut self, scope: Scope, suspect: Option<String>) -> Result<(), FileError> {
+    fn enter(&mut self, scope: Scope, suspect: Option<String>, wrong_root: Option<FileError>) -> Result<(), FileError> {
         if scope.depth > self.options.depth_limit() {
             return Err(self.window.limit("levels of elements (--max-depth)", self.options.depth_limit() as u64));
         }
         if let Some((what, limit)) = scope.passed_limit() {
             return Err(self.window.limit(what, limit as u64));
         }
-        self.open.push(Open { line: self.window.line(), records_before: self.records, suspect });
+        let (line, records_before, undeclared_before) = (self.window.line(), self.records, self.undeclared);
+        self.open.push(Open { line, records_before, undeclared_before, wrong_root, suspect });
         self.scope = Arc::new(scope);
         self.outline(|scope| Piece::Start(Arc::clone(scope)));
         Ok(())
     }
 
-    fn leave(&mut self) {
+    fn leave(&mut self) -> Result<(), FileError> {
+        let (Some(left), Some(parent)) = (self.open.pop(), self.scope.parent().cloned()) else { return Ok(()) };
         self.outline(|_| Piece::End);
-        let left = self.open.pop().filter(|open| open.records_before == self.records);
-        self.pieces.extend(left.and_then(|open| open.suspect).map(|path| Piece::PassedOver { path }));
-        if let Some(parent) = self.scope.parent() {
-            self.scope = Arc::clone(parent);
+        self.scope = parent;
+        match (self.records - left.records_before, left.wrong_root) {
+            (0, _) => self.pieces.extend(left.suspect.map(|path| Piece::PassedOver { path })),
+            // The few that look like records are another format's namesakes, and would pass for the whole file.
+            (records, Some(wrong_root)) if records <= self.undeclared - left.undeclared_before => {
+                return Err(wrong_root);
+            }
+            _ => {}
         }
+        Ok(())
     }
 
     fn end_tag(&mut self) -> Result<(), FileError> {
@@ -276,14 +312,14 @@ impl<R: Read> Splitter<R> {
         let expected = self.scope.name().full;
         if self.open.is_empty() || tag.strip_suffix(b">").map(<[u8]>::trim_ascii_end) != Some(expected.as_bytes()) {
             let found = excerpt(&self.window.text(self.at..end));
-            return Err(self.window.ill_formed(match self.open.last() {
+            let detail = match self.open.last() {
                 Some(open) => format!("found {found}, but <{expected}> from line {} is open", open.line),
                 None => format!("found {found}, but no element is open"),
-            }));
+            };
+            return self.misplaced(end, detail);
         }
         self.pass(end)?;
-        self.leave();
-        Ok(())
+        self.leave()
     }
 
     fn finish(&mut self) -> Result<(), FileError> {

@@ -57,17 +57,64 @@ pub(super) fn is_built_in(name: &str) -> bool {
     name.starts_with('#') || character(name).is_some()
 }
 
-/// The character of a predefined entity, or of a legal character reference.
+/// Which characters a reference may stand for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum References {
+    #[default]
+    Xml10,
+    /// Also the control characters, but for NUL.
+    Xml11,
+    /// Any at all, and the two halves of a surrogate pair for one.
+    Lenient,
+}
+
+/// The character of a predefined entity, or of a character reference that XML 1.0 allows.
 pub(super) fn character(name: &str) -> Option<char> {
+    char::from_u32(code(name)?).filter(|&c| is_char(c))
+}
+
+fn code(name: &str) -> Option<u32> {
     let (digits, radix) = match name {
-        "lt" => return Some('<'),
-        "gt" => return Some('>'),
-        "amp" => return Some('&'),
-        "quot" => return Some('"'),
-        "apos" => return Some('\''),
+        "lt" => return Some('<'.into()),
+        "gt" => return Some('>'.into()),
+        "amp" => return Some('&'.into()),
+        "quot" => return Some('"'.into()),
+        "apos" => return Some('\''.into()),
         _ => name.strip_prefix("#x").map_or((name.strip_prefix('#')?, 10), |digits| (digits, 16)),
     };
-    char::from_u32(u32::from_str_radix(digits, radix).ok()?).filter(|&c| is_char(c))
+    u32::from_str_radix(digits, radix).ok()
+}
+
+/// The character that `text` begins by referring to, and the length of its reference.
+fn referred(text: &str, references: References) -> Result<(char, usize), Reason> {
+    let name = reference(text).ok_or_else(|| Reason::ill_formed("a bare '&'; write it as &amp;"))?;
+    let len = name.len() + 2;
+    let unusual = || match (code(name)?, references) {
+        (control @ 1..0x20, References::Xml11) | (control @ 0..0x20, References::Lenient) => {
+            Some((char::from_u32(control)?, len))
+        }
+        (high @ 0xD800..0xDC00, References::Lenient) => {
+            let low = reference(&text[len..])?;
+            let halves = [high as u16, u16::try_from(code(low)?).ok()?];
+            Some((char::decode_utf16(halves).next()?.ok()?, len + low.len() + 2))
+        }
+        _ => None,
+    };
+    character(name).map(|c| (c, len)).or_else(unusual).ok_or_else(|| unresolved(name))
+}
+
+/// Where in a text or a value the first thing is that cannot be decoded.
+pub(super) fn flaw(raw: &str, references: References) -> usize {
+    let mut at = 0;
+    while let Some(found) = raw[at..].find(['&', '<', ']']) {
+        at += found;
+        at += match raw.as_bytes()[at] {
+            b']' if !raw[at..].starts_with("]]>") => 1,
+            _ if let Ok((_, len)) = referred(&raw[at..], references) => len,
+            _ => return at,
+        };
+    }
+    0
 }
 
 /// CR LF and a lone CR both mean LF.
@@ -80,31 +127,34 @@ pub fn normalize_line_ends(text: &str) -> Cow<'_, str> {
 }
 
 /// The characters that a run of text means.
-pub(super) fn decode_text(raw: &str) -> Result<Cow<'_, str>, Reason> {
+pub(super) fn decode_text(raw: &str, references: References) -> Result<Cow<'_, str>, Reason> {
     if memchr::memchr_iter(b'>', raw.as_bytes()).any(|at| raw[..at].ends_with("]]")) {
         return Err(Reason::ill_formed("']]>' outside a CDATA section"));
     }
-    resolve(normalize_line_ends(raw))
+    resolve(normalize_line_ends(raw), references)
 }
 
 /// The characters that an attribute's value means: a literal tab or line end is a space.
-pub(super) fn decode_value(raw: &str) -> Result<Cow<'_, str>, Reason> {
+pub(super) fn decode_value(raw: &str, references: References) -> Result<Cow<'_, str>, Reason> {
     if raw.contains('<') {
         return Err(Reason::ill_formed("'<' in the value of an attribute"));
     }
     let breaks = ['\t', '\n', '\r'];
-    resolve(if raw.contains(breaks) { raw.replace("\r\n", " ").replace(breaks, " ").into() } else { raw.into() })
+    resolve(
+        if raw.contains(breaks) { raw.replace("\r\n", " ").replace(breaks, " ").into() } else { raw.into() },
+        references,
+    )
 }
 
-fn resolve(text: Cow<'_, str>) -> Result<Cow<'_, str>, Reason> {
+fn resolve(text: Cow<'_, str>, references: References) -> Result<Cow<'_, str>, Reason> {
     let mut out = String::new();
     let mut done = 0;
-    for at in memchr::memchr_iter(b'&', text.as_bytes()) {
-        let name = reference(&text[at..]).ok_or_else(|| Reason::ill_formed("a bare '&'; write it as &amp;"))?;
+    while let Some(at) = memchr::memchr(b'&', &text.as_bytes()[done..]).map(|found| done + found) {
+        let (character, len) = referred(&text[at..], references)?;
         out.reserve(text.len() - done);
         out.push_str(&text[done..at]);
-        out.push(character(name).ok_or_else(|| unresolved(name))?);
-        done = at + name.len() + 2;
+        out.push(character);
+        done = at + len;
     }
     Ok(if done == 0 { text } else { (out + &text[done..]).into() })
 }

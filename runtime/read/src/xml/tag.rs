@@ -4,7 +4,10 @@ use std::{borrow::Cow, collections::HashSet, fmt};
 
 use quick_xml::events::attributes::Attributes;
 
-use super::{scan, syntax};
+use super::{
+    scan,
+    syntax::{self, References},
+};
 use crate::{Reason, error::excerpt};
 
 /// A name as a document spells it.
@@ -101,7 +104,7 @@ impl<'a> Tag<'a> {
         }
     }
 
-    /// Reads a tag that quick-xml has found: `content` is what stands inside its brackets.
+    /// Reads a tag that quick-xml has found: `content` is what stands inside its brackets. Values stay as written.
     pub fn general(content: &'a str, attributes: &mut Vec<Attribute<'a>>) -> Result<QName<'a>, Reason> {
         let name = QName::checked(content.split([' ', '\t', '\r', '\n']).next().unwrap_or(content))?;
         for attribute in Attributes::new(content, name.full.len()).with_checks(false) {
@@ -111,8 +114,7 @@ impl<'a> Tag<'a> {
             if !before.last().copied().is_some_and(syntax::is_blank) {
                 return Err(Reason::ill_formed(format_args!("no space before the attribute {}", excerpt(key))));
             }
-            let value = syntax::decode_value(&attribute.value)?.into_owned().into();
-            attributes.push(Attribute { name: QName::checked(key)?, value });
+            attributes.push(Attribute { name: QName::checked(key)?, value: attribute.value });
         }
         Ok(name)
     }
@@ -130,7 +132,7 @@ fn predicted_attribute<'a>(text: &'a str, at: usize, attributes: &mut Vec<Attrib
         text.get(start..end)?.into()
     } else {
         end += memchr::memchr(quote, bytes.get(end..)?)?;
-        syntax::decode_value(text.get(start..end)?).ok()?
+        syntax::decode_value(text.get(start..end)?, References::Xml10).ok()?
     };
     attributes.push(Attribute { name, value });
     Some(end + 1)

@@ -16,6 +16,13 @@ pub(super) const BOM: &[u8] = "\u{FEFF}".as_bytes();
 const FIRST_READ_BYTES: usize = 4 << 10;
 const LONGEST_OPENER: usize = "<![CDATA[".len();
 
+/// Where the search for an element's end has stopped.
+pub(super) enum End {
+    At(usize),
+    /// At the start of another element of its name.
+    Namesake(usize),
+}
+
 /// The bytes of the chunk that is being cut. Places in it hold until [`Window::cut`].
 pub(super) struct Window<R> {
     pub input: Input<R>,
@@ -205,7 +212,17 @@ impl<R: Read> Window<R> {
     ///
     /// Only that name and the markup that could hide it are searched for, so no other tag inside
     /// the element needs to be closed.
-    pub fn element_end(&mut self, name: &Finder<'_>, mut from: usize) -> Result<usize, FileError> {
+    pub fn element_end(&mut self, name: &Finder<'_>, from: usize) -> Result<usize, FileError> {
+        let (End::At(end) | End::Namesake(end)) = self.search(name, from, usize::MAX)?;
+        Ok(end)
+    }
+
+    /// The same, unless a start tag of that name comes first.
+    pub fn flat_element_end(&mut self, name: &Finder<'_>, from: usize) -> Result<End, FileError> {
+        self.search(name, from, 1)
+    }
+
+    fn search(&mut self, name: &Finder<'_>, mut from: usize, deepest: usize) -> Result<End, FileError> {
         let len = name.needle().len();
         let (mut depth, mut found) = (1usize, 0);
         while depth > 0 {
@@ -223,6 +240,7 @@ impl<R: Read> Window<R> {
                     depth -= 1;
                     self.tag_end(found - 2)?
                 }
+                [.., b'<'] if is_whole && depth == deepest => return Ok(End::Namesake(found - 1)),
                 [.., b'<'] if is_whole => {
                     let end = self.tag_end(found - 1)?;
                     depth += usize::from(!self.bytes()[..end].ends_with(b"/>"));
@@ -231,10 +249,10 @@ impl<R: Read> Window<R> {
                 _ => found,
             };
         }
-        Ok(from)
+        Ok(End::At(from))
     }
 
-    /// The same, if the element has at most `most` bytes. Damage counts as no end, and is met again later.
+    /// As [`element_end`](Self::element_end), if the element has at most `most` bytes. Damage counts as no end, and is met again later.
     pub fn near_element_end(
         &mut self,
         name: &Finder<'_>,

@@ -52,7 +52,11 @@ impl Flatten {
         let mut options = options.clone();
         options.entities.splice(..0, plans[0].entities.iter().map(|(name, text)| (name.to_string(), text.to_string())));
         let shared = Shared::new(config, table, &structure, &options, &mut Pins::default())?;
-        Ok(Self(Arc::new(Shared { memory, matcher: shared.matcher.with_rules(&plans[0]), ..shared })))
+        Ok(Self(Arc::new(Shared {
+            memory,
+            matcher: shared.matcher.with_rules(&plans[0]).bounded_by(&plans),
+            ..shared
+        })))
     }
 
     /// The table `table`, of strings, for all that `samples` hold. What cannot be read is passed over.

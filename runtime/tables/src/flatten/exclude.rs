@@ -79,7 +79,7 @@ impl Exclusions {
     fn attribute_cuts(&self, cursor: &Cursor<'_>) -> Vec<Range<usize>> {
         let (source, names) = (cursor.source(), cursor.attributes().iter().map(|attribute| attribute.name));
         let hidden = names.filter(|&name| self.hide(true, name.local, cursor.attribute_namespace(name)));
-        let starts = hidden.map(|name| name.full.as_ptr().addr() - source.as_ptr().addr());
+        let starts = hidden.filter_map(|name| cursor.offset_of(name.full));
         starts.map(|at| source[..at].trim_ascii_end().len()..value_end(source, at)).collect()
     }
 

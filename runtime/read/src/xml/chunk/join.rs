@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Chunk, Piece, Span};
+use super::{Chunk, MAX_DRAWN_BYTES, MAX_RECORDS, Piece, Span};
 use crate::ReadOptions;
-use crate::xml::split::{MAX_DRAWN_BYTES, MAX_RECORDS};
 
 #[doc(hidden)]
 impl Chunk {

@@ -1,10 +1,11 @@
-//! What the splitter does with the elements around the records, for a matcher that asks for them.
+//! What the splitter does with the elements around and among the records.
 
 use std::{io::Read, sync::Arc};
 
 use super::Splitter;
 use crate::{
     FileError,
+    error::excerpt,
     xml::{Scope, chunk::Piece, scope::Kept},
 };
 
@@ -26,6 +27,18 @@ impl<R: Read> Splitter<R> {
             Some(end) => self.record(0, end, true),
             None => self.start_tag(true),
         }
+    }
+
+    /// No other file is ever opened, so the records that `include` stands for are missing.
+    pub(super) fn xinclude(&mut self, include: &Scope, tag_end: usize, empty: bool) -> Result<(), FileError> {
+        let href = include.attributes().find(|(name, _)| name.full == "href").map(|(_, href)| excerpt(&href));
+        let href = href.unwrap_or_default();
+        if self.options.strict {
+            return Err(FileError::XInclude { href, line: self.window.line() });
+        }
+        self.element(tag_end, empty)?;
+        self.pieces.push(Piece::PassedOver { path: self.scope.path(&format!("(XInclude of '{href}')")) });
+        Ok(())
     }
 
     /// Copies the element at `path` into its parent's scope. After a record of that parent it is too late.

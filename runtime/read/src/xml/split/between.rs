@@ -1,18 +1,14 @@
 //! What the splitter does with all that is no element: declarations, comments and text.
 
-use std::{io::Read, ops::Range, sync::Arc};
+use std::{io::Read, mem, ops::Range};
 
 use super::Splitter;
 use crate::{
     FileError,
-    error::excerpt,
+    error::{TOLERABLE, excerpt},
     xml::{
-        Scope,
-        chunk::Piece,
-        entities::{Entities, declared_references},
-        input::declared_encoding,
-        syntax::is_blank,
-        window::BOM,
+        Scope, chunk::Piece, doctype::Prolog, entities::declared_references, input::declared_encoding,
+        syntax::is_blank, window::BOM,
     },
 };
 
@@ -32,7 +28,7 @@ impl<R: Read> Splitter<R> {
             let detail = format!("a new document starts, but <{}> from line {} is open", self.scope.name(), open.line);
             return Err(self.window.ill_formed(detail));
         }
-        self.scope = Scope::document(Arc::clone(&self.matcher.entities));
+        self.scope = Scope::document(Prolog::new(markup, &self.matcher.entities));
         if self.window.input.is_settled {
             return Ok(());
         }
@@ -57,9 +53,9 @@ impl<R: Read> Splitter<R> {
         let mut wanted = 0;
         loop {
             let bytes = self.window.peek(self.at, wanted)?;
-            if let Some((entities, len)) = Entities::of_doctype(bytes, &self.matcher.entities) {
+            if let Some((prolog, len)) = self.scope.prolog.with_doctype(bytes, &self.matcher.entities) {
                 self.pass(self.at + len)?;
-                self.scope = Scope::document(Arc::new(entities));
+                self.scope = Scope::document(prolog);
                 return Ok(());
             }
             if bytes.len() < wanted {
@@ -87,7 +83,9 @@ impl<R: Read> Splitter<R> {
         if self.open.is_empty() {
             const SHOWN: usize = 24;
             let end = self.at + self.window.peek(self.at, SHOWN)?.len().min(SHOWN);
-            return self.stray_text(self.at..end);
+            let detail = self.outside_root(self.at..end);
+            let end = if self.may_pass_trailing() { self.window.text_end(self.at)? } else { end };
+            return self.misplaced(end, detail);
         }
         let end = self.window.text_end(self.at)?;
         let range = self.pass(end)?;
@@ -95,11 +93,39 @@ impl<R: Read> Splitter<R> {
         self.stray_text(range)
     }
 
+    fn outside_root(&self, text: Range<usize>) -> String {
+        let doubt = if self.is_after_root() { "" } else { "; is this XML?" };
+        format!("text outside the root element, {:?}{doubt}", excerpt(&self.window.text(text)))
+    }
+
+    fn is_after_root(&self) -> bool {
+        self.open.is_empty() && (self.has_root || self.records > 0)
+    }
+
+    fn may_pass_trailing(&self) -> bool {
+        self.options.lenient && self.is_after_root()
+    }
+
+    /// What stands up to `end` is ill-formed as `detail` says. After a whole document, a lenient reader passes it.
+    pub(super) fn misplaced(&mut self, end: usize, detail: String) -> Result<(), FileError> {
+        if !self.may_pass_trailing() {
+            return Err(self.window.ill_formed(if self.is_after_root() {
+                format!("{detail}; {TOLERABLE}")
+            } else {
+                detail
+            }));
+        }
+        if !mem::replace(&mut self.is_trailing, true) {
+            self.pieces.push(Piece::Trailing);
+        }
+        self.pass(end).map(drop)
+    }
+
     /// An entity between records could stand for records, which the search would never see.
     fn check_references(&mut self, range: Range<usize>) -> Result<(), FileError> {
         let text = String::from_utf8_lossy(&self.window.bytes()[range]);
         let Some((_, name)) = declared_references(&text).next() else { return Ok(()) };
-        let detail = match self.scope.entities.expand(&text) {
+        let detail = match self.scope.prolog.entities.expand(&text) {
             Ok(expanded) if !expanded.contains('<') => return Ok(()),
             Ok(_) => format!("an entity such as &{}; holds elements outside any record", excerpt(name)),
             Err(reason) => reason.to_string(),
@@ -109,9 +135,8 @@ impl<R: Read> Splitter<R> {
 
     fn stray_text(&mut self, range: Range<usize>) -> Result<(), FileError> {
         if self.open.is_empty() {
-            let found = self.window.text(range);
-            let detail = format!("text outside the root element, {:?}; is this XML?", excerpt(&found));
-            return Err(self.window.ill_formed(detail));
+            let detail = self.outside_root(range.clone());
+            return self.misplaced(range.end, detail);
         }
         self.outline(|_| Piece::Text(range.clone()));
         if self.matcher.holds_only_records(&self.scope) {
