@@ -28,7 +28,7 @@ fn a_record_is_every_outermost_element_of_its_name() {
         ("<rows><rowan/><row id='a'><p><rows/>row<arrow/></p></row></rows>", "a"),
         ("<rows><!--<row/>--><![CDATA[<row/>]]><?p <row/>?><row id='a'/></rows>", "a"),
         ("<row id='a'><!--</row>--><s><![CDATA[</row>]]></s><?row </row>?></row>", "a"),
-        ("<!DOCTYPE rows SYSTEM 'a>b' [<!-- ' ]> --><!ATTLIST row a CDATA ']>'>]><row id='a'/>", "a"),
+        ("<!DOCTYPE rows SYSTEM 'a>b' [<!-- ' ]> --><!ATTLIST other a CDATA ']>'>]><row id='a'/>", "a"),
         ("<x:rows xmlns:x='https://example.org/rows'><x:row id='a'/><row id='b'/></x:rows>", "ab"),
         ("<rows xmlns='http://example.org/rows/'><row id='a'/></rows>", "a"),
         (

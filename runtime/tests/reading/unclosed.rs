@@ -34,7 +34,7 @@ fn it_ends_before_the_next_record_or_the_end_of_its_parent() {
 
 #[test]
 fn it_ends_before_a_record_of_another_table() {
-    let xsd = row_xsd(A).replacen("<xs:sequence>", "<xs:sequence><xs:element name='note' type='xs:string'/>", 1);
+    let xsd = row_xsd(A).replacen("</xs:element>\n", "</xs:element><xs:element name='note' type='xs:string'/>", 1);
     let xml = "<rows><row><a>y</a><note>n</note><row><a>x</a></row></rows>";
     let outcome = read_by(&plan(&xsd, &Selection::level(1)), xml, &ReadOptions::default());
     assert_eq!((raws(&outcome), &outcome.rows), (vec!["<row><a>y</a>"], &vec![json!({"a": "x"})]));

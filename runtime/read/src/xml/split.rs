@@ -133,6 +133,7 @@ impl<R: Read> Splitter<R> {
                 [] => self.finish()?,
                 [b'<', b'/', ..] => self.end_tag()?,
                 [b'<', b'!' | b'?', ..] => self.declaration()?,
+                [b'<', ..=b' ', ..] if self.has_root && self.open.is_empty() => self.text()?,
                 [b'<', ..] => self.start_tag(false)?,
                 _ => self.text()?,
             }

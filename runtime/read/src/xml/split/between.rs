@@ -84,7 +84,7 @@ impl<R: Read> Splitter<R> {
             const SHOWN: usize = 24;
             let end = self.at + self.window.peek(self.at, SHOWN)?.len().min(SHOWN);
             let detail = self.outside_root(self.at..end);
-            let end = if self.may_pass_trailing() { self.window.text_end(self.at)? } else { end };
+            let end = if self.may_pass_trailing() { self.window.text_end(self.at + 1)? } else { end };
             return self.misplaced(end, detail);
         }
         let end = self.window.text_end(self.at)?;
