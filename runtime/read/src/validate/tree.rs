@@ -166,8 +166,9 @@ fn merged(mut places: Vec<Place>) -> Vec<Place> {
     for mut place in places {
         // A place that has grown may now merge with one that it did not before.
         let partner = |kept: &[Place], place: &mut Place| {
-            let leaf = place.leaf;
-            let near = (0..kept.len()).rev().take(MERGE_WINDOW);
+            // Single ranges are in order, so only the last can touch.
+            let (leaf, window) = (place.leaf, if place.left.len() > 1 { MERGE_WINDOW } else { 1 });
+            let near = (0..kept.len()).rev().take(window);
             near.take_while(|&at| kept[at].leaf == leaf).find(|&at| place.absorb(&kept[at]))
         };
         while let Some(at) = partner(&kept, &mut place) {
