@@ -57,3 +57,13 @@ fn a_flat_table_loses_only_the_record_that_is_never_closed() {
         .exits(3);
     assert_eq!(sandbox.column("out/d/t", "/rows_row_attr_id"), json!([2]));
 }
+
+#[test]
+fn level_0_of_a_large_library_needs_a_root() {
+    let elements: String = (0..201).map(|n| format!("<xs:element name='e{n}' type='xs:int'/>")).collect();
+    let sandbox = with_document("<e7>1</e7>");
+    sandbox.write("many.xsd", format!("<xs:schema xmlns:xs='http://www.w3.org/2001/XMLSchema'>{elements}</xs:schema>"));
+    let load = "xmltoarrow -i a.xml -o out --dataset-name d --xsd-file many.xsd --xml-level 0";
+    sandbox.run(load).exits(2).says("--root-tag");
+    sandbox.run(&format!("{load} --root-tag e7")).exits(0);
+}

@@ -20,6 +20,9 @@ const MAX_CANDIDATES: usize = 50;
 /// A recursive schema has every level, so the search needs an end.
 const MAX_LEVEL: usize = 1000;
 
+/// Each possible root is a table at level 0, and a library of types has thousands.
+const MAX_ROOT_TABLES: usize = 200;
+
 /// The global elements of a selection by level.
 pub(super) struct Origins {
     /// Those that documents are expected to start with. Under them, records of one name must fit one table.
@@ -104,6 +107,11 @@ impl<'m> Mapper<'m> {
 
     /// A record for each name that is declared `level` levels below `roots`.
     pub fn at_level(&mut self, roots: &Origins, level: usize) -> Result<Vec<Child<'m>>, Error> {
+        if level == 0 && roots.likely.len() + roots.unlikely.len() > MAX_ROOT_TABLES {
+            let reason =
+                "--xml-level 0 would make a table of each of over 200 global elements; name one with --root-tag";
+            return Err(Error::InvalidSelection { reason });
+        }
         let mut levels = Levels::new(&[&roots.likely[..], &roots.unlikely].concat());
         while levels.above.len() < level {
             if levels.above.len() == MAX_LEVEL {

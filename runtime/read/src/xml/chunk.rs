@@ -2,7 +2,7 @@
 
 mod join;
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 use super::{Cursor, Matcher, Scope, scan};
 use crate::{Counts, Fault, ReadOptions, Reason, Rejected, counts::count_at, error::Position};
@@ -87,9 +87,6 @@ pub struct Tally {
     pub rejected: Vec<Rejected>,
     /// What was skipped, is inexact or was tolerated.
     pub counts: Counts,
-    /// A copy of those of skipped content.
-    #[doc(hidden)]
-    pub skipped: BTreeMap<String, u64>,
 }
 
 impl Tally {
@@ -99,16 +96,6 @@ impl Tally {
         self.rejected.extend(other.rejected);
         self.rejected.sort_by_key(|rejected| rejected.ordinal);
         self.counts.merge(other.counts);
-        self.skipped.clone_from(&self.counts.skipped);
-    }
-
-    /// Adds counts of skipped content.
-    #[doc(hidden)]
-    pub fn add_skipped(&mut self, counts: impl IntoIterator<Item = (String, u64)>) {
-        for (path, count) in counts {
-            count_at(&mut self.skipped, &path, count);
-            count_at(&mut self.counts.skipped, &path, count);
-        }
     }
 }
 
@@ -123,7 +110,6 @@ impl Chunk {
     ) -> Tally {
         let mut tally = Tally::default();
         (0..self.pieces()).for_each(|index| self.read_piece(index, matcher, options, &mut tally, &mut read));
-        tally.skipped.clone_from(&tally.counts.skipped);
         tally
     }
 
