@@ -45,7 +45,9 @@ impl Tables {
     /// Whether a file's rows depend on the files before it.
     #[getter]
     fn is_sequential(&self) -> bool {
-        self.scan.converter().numbers_records() || self.scan.settings().limit.is_some()
+        let converter = self.scan.converter();
+        // The keys of relational tables count the files too.
+        converter.numbers_records() || converter.pins().is_some() || self.scan.settings().limit.is_some()
     }
 
     /// The schema of a table.

@@ -27,6 +27,7 @@
 //! | `flat` | inference, flat tables by path, and raw nodes |
 //! | `pipeline` | files to tables: checksums, the ledger, Parquet, hooks and the report |
 //! | `cli` | the whole command line |
+//! | `cloud` | S3, web folders and Delta tables for the pipeline; it compiles C |
 //! | `zstd` | the zstd codec, which compiles C |
 
 #[cfg(feature = "cli")]

@@ -125,8 +125,13 @@ pub fn main_from(argv: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
+/// Standard error may be closed, which is no reason to stop.
+fn say(line: std::fmt::Arguments<'_>) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
 fn fail(code: u8, error: impl std::fmt::Display) -> u8 {
-    eprintln!("error: {error}");
+    say(format_args!("error: {error}"));
     code
 }
 
@@ -172,7 +177,7 @@ fn layouts<'p>(plan: &'p Plan, options: &LayoutOptions) -> Result<Vec<(&'p str, 
         let layout = Layout::new(plan, table, options);
         let name = table.name();
         if let Some(levels) = layout.cut_below {
-            eprintln!("warning: to keep {name} small enough, structs below level {levels} are JSON strings");
+            say(format_args!("warning: to keep {name} small enough, structs below level {levels} are JSON strings"));
         }
         Ok((name, layout))
     };

@@ -12,8 +12,8 @@ class Rejected(NamedTuple):
 
     table_name: str | None
     source_file: str
-    line_no: int
-    raw_record: str
+    line_no: int | None
+    raw_record: str | None
     error_detail: str
 
 

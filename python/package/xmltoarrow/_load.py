@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -10,13 +11,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from . import _hooks, _native
 from ._errors import SettingsError, warn, warn_of_skipped
-from ._files import Places
-from ._settings import COMMANDS_ONLY, Setting, StrPath, refuse, to_flags
+from ._files import Places, Readable
+from ._settings import COMMANDS_ONLY, Setting, StrPath, refuse, texts, to_flags
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 _TIMES = ("started", "finished")
+_URL = re.compile(r"(s3a?|https?)://", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,8 @@ def load(
     A rejected record or file raises nothing: it is in the report, in `_rejected` and in a warning.
 
     Args:
-        source: A file, a folder, or a list of those, on this machine.
-        output_dir: The folder for the tables, the report and the ledger.
+        source: A file, a folder, or a list of those: paths, or URLs of S3 or the web.
+        output_dir: The folder for the tables, the report and the ledger: a path, or a URL of S3.
         preset: "pubmed", "uniprot", "uniref50", "uniref90", "uniref100" or "marcxml".
         xsd_file: An XSD or a DTD. Without a preset, `dataset_name` is needed too.
         select: Only these fields, such as `MedlineCitation.PMID`.
@@ -94,10 +96,23 @@ def loading(
 ) -> dict[str, Setting]:
     """All the settings of a load."""
     refuse("load", settings, COMMANDS_ONLY)
-    inputs, output = Places(source), Places(output_dir)
-    if inputs.remote or inputs.file_object or not output.local:
-        raise SettingsError("load takes paths of a local or mounted file system; read takes URLs and file objects too")
-    return {"input_dir": inputs.local, "output_dir": output.local, **settings}
+    return {"input_dir": _loadable(source), "output_dir": _loadable(output_dir), **settings}
+
+
+def is_url(place: str) -> bool:
+    """Whether a load opens it over the network."""
+    return _URL.match(place) is not None
+
+
+def _loadable(source: StrPath | Iterable[StrPath]) -> list[str]:
+    if not isinstance(source, Readable):
+        given = texts(source)
+        urls, others = list(filter(is_url, given)), [place for place in given if not is_url(place)]
+        if urls and not others:
+            return urls
+        if not (places := Places(others)).remote:
+            return places.local + urls
+    raise SettingsError("load takes local or mounted paths, S3 and web URLs; read takes other URLs and file objects too")
 
 
 def announce(report_json: str) -> Report:

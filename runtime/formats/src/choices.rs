@@ -15,17 +15,26 @@ pub enum Format {
     Jsonl,
     /// The Arrow IPC file format.
     Arrow,
+    /// Delta Lake tables over Parquet parts, in a build with the `cloud` feature.
+    Delta,
 }
 
 impl Format {
-    /// Every format.
+    /// Every format that a part can have.
     #[doc(hidden)]
     pub const ALL: [Self; 3] = [Self::Parquet, Self::Jsonl, Self::Arrow];
 
-    /// How the name of a part ends, which is also the format's name in settings.
+    /// How the name of a part ends.
     #[doc(hidden)]
     pub fn extension(self) -> &'static str {
+        if self == Self::Delta { Self::Parquet.name() } else { self.name() }
+    }
+
+    /// Its name in settings.
+    #[doc(hidden)]
+    pub fn name(self) -> &'static str {
         match self {
+            Self::Delta => "delta",
             Self::Parquet => "parquet",
             Self::Jsonl => "jsonl",
             Self::Arrow => "arrow",

@@ -7,6 +7,8 @@ use arrow_array::{Array, ArrayRef, ListArray, MapArray, RecordBatch, StructArray
 use arrow_buffer::NullBuffer;
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, Fields};
 
+use crate::signed;
+
 /// The places of `wanted` among the leaves of `stored`, which are the columns of a Parquet file.
 pub(crate) fn leaves(stored: &Fields, wanted: &Fields) -> impl Iterator<Item = usize> + use<> {
     let mut marks = Vec::new();
@@ -90,6 +92,7 @@ fn array(stored: &ArrayRef, wanted: &DataType, above: Option<&NullBuffer>) -> Re
             let entries = StructArray::try_new(pair.clone(), entries.into_parts().1, None)?;
             Arc::new(MapArray::try_new(entry.clone(), offsets, entries, nulls, *sorted)?)
         }
+        (_, unsigned) if unsigned.is_unsigned_integer() => signed::exactly(stored, unsigned)?,
         _ => stored.clone(),
     })
 }

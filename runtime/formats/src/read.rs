@@ -52,7 +52,7 @@ pub fn read_fields(
 /// Reads little more than `fields`.
 fn open(part: impl Stored, format: Format, fields: &Fields) -> io::Result<Box<dyn RecordBatchReader + Send>> {
     Ok(match format {
-        Format::Parquet => {
+        Format::Parquet | Format::Delta => {
             let builder = ParquetRecordBatchReaderBuilder::try_new(Shared::new(part)?)?;
             let leaves = narrow::leaves(builder.schema().fields(), fields);
             let leaves = ProjectionMask::leaves(builder.parquet_schema(), leaves);
@@ -84,7 +84,7 @@ pub fn copy_rows<W: Write + Send>(
         }
         return Ok(lines.into_inner()?);
     }
-    let (schema, batches): (_, Box<dyn RecordBatchReader>) = if encoding.format == Format::Parquet {
+    let (schema, batches): (_, Box<dyn RecordBatchReader>) = if encoding.format != Format::Arrow {
         let builder = ParquetRecordBatchReaderBuilder::try_new(Shared::new(part)?)?;
         // Only the builder's schema has the metadata.
         (builder.schema().clone(), Box::new(builder.build()?))

@@ -8,7 +8,7 @@ use crate::read::Stored;
 /// Whether a part of so many `rows` has its end, and so was not cut short.
 pub fn is_whole(part: impl Stored, format: Format, rows: u64) -> io::Result<bool> {
     match format {
-        Format::Parquet => ends_as_it_starts(part, b"PAR1"),
+        Format::Parquet | Format::Delta => ends_as_it_starts(part, b"PAR1"),
         Format::Arrow => ends_as_it_starts(part, b"ARROW1"),
         Format::Jsonl => Ok(line_feeds(BufReader::with_capacity(1 << 18, part))? == rows),
     }

@@ -1,12 +1,14 @@
 //! Writes a part in any format.
 
 use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_ipc::writer::FileWriter;
 use arrow_schema::SchemaRef;
 
 use crate::choices::{Codec, Format};
+use crate::signed::{signed, widen};
 use crate::{jsonl, parquet, slices};
 
 /// How parts are written.
@@ -19,7 +21,11 @@ pub struct Encoding {
 }
 
 /// Writes one part.
-pub struct PartWriter<W: Write>(Encoder<Counted<W>>);
+pub struct PartWriter<W: Write> {
+    encoder: Encoder<Counted<W>>,
+    /// The part's schema, if its types are not those of the batches.
+    widened: Option<SchemaRef>,
+}
 
 enum Encoder<W: Write> {
     Parquet(Box<parquet::Writer<W>>),
@@ -31,18 +37,26 @@ impl<W: Write + Send> PartWriter<W> {
     /// Starts a part of `schema`.
     pub fn new(sink: W, schema: &SchemaRef, Encoding { format, codec }: Encoding) -> io::Result<Self> {
         let sink = Counted { sink, bytes: 0 };
-        Ok(Self(match format {
-            Format::Parquet => Encoder::Parquet(parquet::Writer::new(sink, schema.clone(), codec)?.into()),
+        let widened = (format == Format::Delta).then(|| Arc::new(signed(schema))).filter(|wide| wide != schema);
+        let schema = widened.as_ref().unwrap_or(schema);
+        let encoder = match format {
+            Format::Parquet | Format::Delta => {
+                Encoder::Parquet(parquet::Writer::new(sink, schema.clone(), codec)?.into())
+            }
             Format::Jsonl => Encoder::Jsonl(sink),
             Format::Arrow => {
                 Encoder::Arrow(FileWriter::try_new_buffered(sink, schema).map_err(io::Error::other)?.into())
             }
-        }))
+        };
+        Ok(Self { encoder, widened })
     }
 
     /// Adds rows.
     pub fn write(&mut self, batches: &[RecordBatch]) -> io::Result<()> {
-        match &mut self.0 {
+        let widened = self.widened.as_ref().map(|schema| batches.iter().map(|batch| widen(batch, schema)).collect());
+        let widened: Option<Vec<_>> = widened.transpose().map_err(io::Error::other)?;
+        let batches = widened.as_deref().unwrap_or(batches);
+        match &mut self.encoder {
             Encoder::Parquet(writer) => writer.write(batches),
             Encoder::Jsonl(sink) => jsonl::write(sink, batches),
             Encoder::Arrow(writer) => {
@@ -53,7 +67,7 @@ impl<W: Write + Send> PartWriter<W> {
 
     /// About how large the part would be if it were finished now.
     pub fn bytes(&self) -> u64 {
-        match &self.0 {
+        match &self.encoder {
             Encoder::Parquet(writer) => writer.bytes(),
             Encoder::Jsonl(sink) => sink.bytes,
             Encoder::Arrow(writer) => writer.get_ref().get_ref().bytes,
@@ -62,17 +76,17 @@ impl<W: Write + Send> PartWriter<W> {
 
     /// The bytes that it holds in memory, and that [`release`](Self::release) would write.
     pub fn held(&self) -> usize {
-        if let Encoder::Parquet(writer) = &self.0 { writer.held() } else { 0 }
+        if let Encoder::Parquet(writer) = &self.encoder { writer.held() } else { 0 }
     }
 
     /// Frees its memory, at the price of a shorter row group.
     pub fn release(&mut self) -> io::Result<()> {
-        if let Encoder::Parquet(writer) = &mut self.0 { writer.release() } else { Ok(()) }
+        if let Encoder::Parquet(writer) = &mut self.encoder { writer.release() } else { Ok(()) }
     }
 
     /// Hands every byte to the sink, and gives that back.
     pub fn finish(self) -> io::Result<W> {
-        let counted = match self.0 {
+        let counted = match self.encoder {
             Encoder::Parquet(writer) => writer.finish()?,
             Encoder::Jsonl(sink) => sink,
             Encoder::Arrow(writer) => writer.into_inner().map_err(io::Error::other)?.into_inner()?,

@@ -94,7 +94,7 @@ impl Catalog {
     /// The place of `target`, whose tables and columns are added; or what the stored rows cannot follow.
     pub(crate) fn admit(&mut self, format: Format, target: &Target) -> Result<usize, String> {
         if format != self.format {
-            let (held, asked) = (self.format.extension(), format.extension());
+            let (held, asked) = (self.format.name(), format.name());
             return Err(format!("it holds {held} parts, and --loader-file-format is {asked}"));
         }
         target.memory.iter().try_for_each(|memory| self.remember(memory))?;

@@ -31,7 +31,7 @@ impl<'o> Ledger<'o> {
     pub(crate) fn commit(&self, entry: Option<&Entry>, dropped: &[FileRef]) -> Result<(), Error> {
         let Output { to, session, .. } = self.output;
         if to.is_sample {
-            return entry.map_or(Ok(()), |entry| self.output.publish(&entry.parts));
+            return entry.map_or(Ok(()), |entry| self.output.swap(Vec::new(), &entry.parts));
         }
         let (mut bundles, mut dropped) = (self.lock_for(dropped), dropped.to_vec());
         dropped.sort();
@@ -44,8 +44,8 @@ impl<'o> Ledger<'o> {
         }
         let Some((first, successors)) = entries.split_first_mut() else {
             // The parts go for good first, so that none is left without an owner.
-            session
-                .remove(&Vec::from_iter(replaced.iter().flat_map(|old| &old.parts).map(|it| self.output.key(it))))?;
+            let parts = replaced.iter().flat_map(|old| &old.parts);
+            self.output.swap(parts.map(|part| self.output.key(part)).collect(), &[])?;
             return Ok(session.remove(&Vec::from_iter(replaced.iter().map(|old| to.keys.entry(&old.id))))?);
         };
         first.replaces = replaced.into_iter().map(|old| old.id).collect();

@@ -9,6 +9,7 @@ use xsdgen_storage::{At, Store};
 use crate::catalog::{Catalog, Target};
 use crate::error::Error;
 use crate::holdings::{self, Holdings};
+use crate::lake::Lake;
 use crate::names::{Keys, METADATA_FOLDER, Mark, VERSION_FILE, report_name};
 use crate::report::is_report;
 use crate::shard::Shard;
@@ -23,6 +24,8 @@ pub(crate) struct Destination {
     pub store: Arc<dyn Store>,
     pub keys: Keys,
     pub encoding: Encoding,
+    /// The tables' logs, for Delta.
+    pub lake: Option<Lake>,
     pub shard: Option<Shard>,
     /// Whether the run is only a sample, which has no ledger.
     pub is_sample: bool,
@@ -42,9 +45,17 @@ impl Destination {
         if !self.exists()? {
             return Ok((0, Holdings::default()));
         }
-        let (place, mut holdings) = (self.admit(target)?.0, Holdings::read(&*self.store, &self.keys)?);
+        let (place, mut holdings) = (self.admit(target)?.0, self.holdings()?);
         self.measure(&mut holdings)?;
         Ok((place, holdings))
+    }
+
+    pub(crate) fn holdings(&self) -> Result<Holdings, Error> {
+        let mut holdings = Holdings::read(&*self.store, &self.keys)?;
+        for (lake, (table, files)) in self.lake.iter().cycle().zip(&mut holdings.listing) {
+            holdings.retired.extend(lake.sift(table, files)?);
+        }
+        Ok(holdings)
     }
 
     pub(crate) fn report_keys(&self) -> impl Iterator<Item = String> {

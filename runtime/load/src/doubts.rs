@@ -135,6 +135,19 @@ pub(crate) fn refuse_orphans(
     Err(Error::incompatible(&to.store.locate(&to.keys.dataset), format!("{problem}. {}", way_out(&parts))))
 }
 
+/// Refuses a log that has parts of no entry, as after a `RESTORE` to before they were replaced.
+pub(crate) fn refuse_logged_strangers(
+    holdings: &Holdings,
+    tables: &[NamedTable],
+    to: &Destination,
+) -> Result<(), Error> {
+    let is_logged = |(table, _): &(&str, &str)| to.lake.is_some() && tables.iter().any(|it| it.name == *table);
+    holdings.strangers().find(is_logged).map_or(Ok(()), |(table, part)| {
+        let problem = xsdgen_delta::Foreign(format!("the ledger lacks {part}"));
+        Err(Error::incompatible(&to.store.locate(&to.keys.table(table)), problem.to_string()))
+    })
+}
+
 /// Refuses to let a shard change a bundle that another shard may be changing.
 pub(crate) fn refuse_shared_bundles(
     schedule: &Schedule<'_>,

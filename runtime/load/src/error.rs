@@ -89,13 +89,16 @@ impl Error {
     }
 
     /// Refuses a URL that this build cannot use, which would be taken for a local folder named after its scheme.
-    pub(crate) fn refuse_url(flag: &'static str, place: &Location) -> Result<(), Self> {
-        storage::Kind::of(place).map(drop).map_err(|problem| Self::setting(flag, problem))
+    pub(crate) fn kind_of(flag: &'static str, place: &Location) -> Result<storage::Kind, Self> {
+        storage::Kind::of(place).map_err(|problem| Self::setting(flag, problem))
     }
 }
 
 impl From<storage::Error> for Error {
     fn from(storage::Error { place, source }: storage::Error) -> Self {
-        Self::Output { path: place.as_path().to_owned(), source }
+        match source.get_ref().is_some_and(|cause| cause.is::<xsdgen_delta::Foreign>()) {
+            true => Self::incompatible(&place, source.to_string()),
+            false => Self::Output { path: place.as_path().to_owned(), source },
+        }
     }
 }

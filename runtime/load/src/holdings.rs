@@ -21,6 +21,8 @@ pub(crate) struct Holdings {
     /// By id.
     pub entries: Vec<Entry>,
     pub listing: Listing,
+    /// The names of the files that a table's log leaves out, and the listing too.
+    pub retired: Vec<String>,
 }
 
 /// A file in the ledger, with its entry.
@@ -100,7 +102,7 @@ impl Holdings {
                 entries.push(parse_entry(store, keys, &json, &store.locate(key))?);
             }
         }
-        Ok(Self { entries, listing: list(store, keys)? })
+        Ok(Self { entries, listing: list(store, keys)?, retired: Vec::new() })
     }
 
     /// The files that were loaded into, or rejected from, the tables of `target`.
@@ -128,7 +130,8 @@ impl Holdings {
 
     /// Ids that no entry has, and that no file's name begins with, not even a stranger's.
     pub(crate) fn ids(&self) -> Ids {
-        let of_parts = self.listing.values().flat_map(BTreeMap::keys).filter_map(|name| id_of_part(name));
+        let of_parts =
+            self.listing.values().flat_map(BTreeMap::keys).chain(&self.retired).filter_map(|name| id_of_part(name));
         let mut ids = Ids::default();
         for (stem, number) in self.entries.iter().map(|entry| &*entry.id).chain(of_parts).filter_map(split_id) {
             let last = ids.last(stem);

@@ -6,7 +6,7 @@
 //! | Which files | `search`, `leftovers`, `checksum`, `take` |
 //! | One file | `file`, `intake`, `reader`, `engine`, `sink`, `parts` |
 //! | An archive | `members`, `gather` |
-//! | The output folder | `destination`, `output`, `commit`, `ledger`, `holdings`, `catalog` |
+//! | The output folder | `destination`, `output`, `commit`, `ledger`, `holdings`, `catalog`, `lake` |
 //!
 //! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
 
@@ -27,6 +27,7 @@ mod gather;
 mod holdings;
 mod input;
 mod intake;
+mod lake;
 mod ledger;
 mod leftovers;
 mod members;

@@ -1,7 +1,8 @@
 //! One dataset, claimed and recovered: the parts that no entry owns, and all else that is not the ledger.
 
-use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{ErrorKind, Seek, SeekFrom};
+use std::{mem, slice};
 
 use xsdgen_storage::{self as storage, Change, Claim, Location, Session};
 
@@ -30,6 +31,11 @@ impl Output {
         if session.is_alone() && !to.exists()? {
             session.remove_folder(&to.keys.state)?;
         }
+        // In another format, it would finish a commit in the wrong way.
+        to.admit(target)?;
+        if let Some(lake) = to.lake.as_ref().filter(|_| session.is_alone()) {
+            lake.mend(&holdings::list(&*to.store, &to.keys)?)?;
+        }
         output.recover()?;
         let (place, catalog) = to.admit(target)?;
 
@@ -43,7 +49,7 @@ impl Output {
             changes.iter().flatten().for_each(|change| watch.tell(Event::Note(change)));
             session.keep_folder(&to.keys.ledger())?;
             session.put(&to.keys.catalog(), &to_json(&catalog))?;
-            session.settle(std::slice::from_ref(&to.keys.state))?;
+            session.settle(slice::from_ref(&to.keys.state))?;
         }
         if session.is_alone() {
             output.remove_samples()?;
@@ -72,6 +78,10 @@ impl Output {
             change.remove.extend(old.map(|part| self.key(&part)).filter(|key| !change.publish.contains(key)));
             change.forget.push(keys.entry(id));
         }
+        if let Some(lake) = &self.to.lake {
+            let parts = mem::take(&mut change.publish);
+            change.logged = Some((parts.clone(), lake.announcement(parts, mem::take(&mut change.remove))));
+        }
         change.publish.extend(entry.successors.iter().map(|successor| keys.entry(&successor.id)));
         // A file that lacks a part is loaded again, but those that a bundle has kept may be gone.
         change.is_durable = !entry.replaces.is_empty() && (entry.is_bundle || !entry.successors.is_empty());
@@ -98,18 +108,22 @@ impl Output {
             match Vec::from_iter(files.keys().filter(|name| Mark::Sample.is_on(name))) {
                 samples if samples.is_empty() => {}
                 samples if samples.len() == files.len() => self.session.remove_folder(&self.to.keys.table(&table))?,
-                samples => self.remove(&table, samples)?,
+                samples => self.session.remove(&self.keys(&table, samples))?,
             }
         }
         Ok(())
     }
 
     pub(crate) fn holdings(&self) -> Result<Holdings, Error> {
-        Ok(Holdings::read(&*self.to.store, &self.to.keys)?)
+        self.to.holdings()
     }
 
     pub(crate) fn key(&self, part: &Part) -> String {
         self.to.keys.part(&part.table, &part.name)
+    }
+
+    pub(crate) fn keys<'n>(&self, table: &str, names: impl IntoIterator<Item = &'n String>) -> Vec<String> {
+        names.into_iter().map(|name| self.to.keys.part(table, name)).collect()
     }
 
     /// What to call `part` in a message.
@@ -127,21 +141,37 @@ impl Output {
         Ok(parts.iter().try_for_each(|part| self.session.discard(&self.key(part)))?)
     }
 
-    /// Puts staged parts that no entry owns in place.
-    pub(crate) fn publish(&self, parts: &[Part]) -> Result<(), Error> {
-        Ok(parts.iter().try_for_each(|part| self.session.publish(&self.key(part)))?)
+    /// Takes the parts with the keys `old` out of their tables, and puts staged ones that no entry owns in.
+    ///
+    /// Stopped in between, a table without a log lacks rows, but never has one twice.
+    pub(crate) fn swap(&self, old: Vec<String>, new: &[Part]) -> Result<(), Error> {
+        let keys: Vec<_> = new.iter().map(|part| self.key(part)).collect();
+        let Some(lake) = &self.to.lake else {
+            self.session.remove(&old)?;
+            return Ok(keys.iter().try_for_each(|key| self.session.publish(key))?);
+        };
+        for (part, key) in new.iter().zip(&keys) {
+            // A part of an earlier version that has the same name has the same rows.
+            match self.to.store.open(key).is_ok_and(|mut old| old.seek(SeekFrom::End(0)).ok() == Some(part.size)) {
+                true => self.session.discard(key)?,
+                false => self.session.remove(slice::from_ref(key)).and_then(|()| self.session.publish(key))?,
+            }
+        }
+        let tables: BTreeSet<_> = new.iter().map(|part| self.to.keys.table(&part.table)).collect();
+        self.session.settle(&Vec::from_iter(tables))?;
+        Ok(lake.announcement(keys, old)()?)
     }
 
-    /// The size of each file in the folder of `table` whose name ends as a part's does.
+    /// The size of each file in the table whose name ends as a part's does.
     pub(crate) fn parts_in(&self, table: &str) -> Result<BTreeMap<String, u64>, Error> {
         let ending = part_name("", None, self.to.encoding.format);
         let files = self.to.store.list(&self.to.keys.table(table))?.into_iter().flatten();
-        Ok(files.filter(|file| file.name.ends_with(&ending)).filter_map(|file| Some((file.name, file.size?))).collect())
-    }
-
-    /// Removes parts that no entry owns.
-    pub(crate) fn remove<'n>(&self, table: &str, names: impl IntoIterator<Item = &'n String>) -> Result<(), Error> {
-        Ok(self.session.remove(&Vec::from_iter(names.into_iter().map(|name| self.to.keys.part(table, name))))?)
+        let mut parts = files
+            .filter(|file| file.name.ends_with(&ending))
+            .filter_map(|file| Some((file.name, file.size?)))
+            .collect();
+        self.to.lake.as_ref().map(|lake| lake.sift(table, &mut parts)).transpose()?;
+        Ok(parts)
     }
 
     /// Does `work` while no other shard does.

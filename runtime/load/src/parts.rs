@@ -37,16 +37,17 @@ pub(crate) fn stage_copy(
     Ok(Part { size, ..part })
 }
 
-/// Leaves `table` with an empty part, named after `stem`, if and only if it has no other.
+/// Leaves `table` with an empty part, named after `stem`, if and only if it has no other and no log.
 pub(crate) fn tidy(output: &Output, table: &NamedTable, stem: &str) -> Result<(), Error> {
+    if let Some(lake) = &output.to.lake {
+        return lake.declare(table);
+    }
     let (mut empty, others): (Vec<_>, Vec<_>) =
         output.parts_in(&table.name)?.into_keys().partition(|it| Mark::Empty.is_on(it));
     let kept = empty.iter().position(|name| others.is_empty() && is_readable(name)).map(|at| empty.remove(at));
-    output.remove(&table.name, &empty)?;
-    if kept.is_none() && others.is_empty() {
-        output.publish(&[stage(output, table, output.part_name(stem, Some(Mark::Empty)), &[])?])?;
-    }
-    Ok(())
+    let is_bare = kept.is_none() && others.is_empty();
+    let new = is_bare.then(|| stage(output, table, output.part_name(stem, Some(Mark::Empty)), &[])).transpose()?;
+    output.swap(output.keys(&table.name, &empty), new.as_slice())
 }
 
 /// One part that is being written.
@@ -164,6 +165,7 @@ mod tests {
             store: Arc::new(Folder::new(Disk::default(), &folder.path().into())),
             keys: Keys::new("d"),
             encoding: Encoding { format: Format::Jsonl, ..Encoding::default() },
+            lake: None,
             shard: None,
             is_sample: false,
             copies_report: false,

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use xsdgen_columns::hook::HookError;
 use xsdgen_columns::{Conversion, Converter, NamedTable};
 use xsdgen_read::{MixedContent, ReadOptions, TextMode};
-use xsdgen_storage::Disk;
+use xsdgen_storage::{Disk, Location};
 
 use crate::bookkeeping::{self, LOAD_INFO, REJECTED};
 use crate::catalog::Target;
@@ -168,17 +168,17 @@ impl Pipeline {
     ///
     /// A run that fails after it has begun writes its report too, if it can.
     pub fn run(&self) -> Result<Report, Error> {
-        let (target, pool) = (self.prepare()?, self.pool()?);
-        self.settings.find(&self.places)?;
-        let output = Output::open(self.settings.destination(&self.places), &target, &self.watch)?;
-        pool.install(|| self.run_in(&output))
+        let (target, pool, places) = (self.prepare()?, self.pool()?, self.places.anew(&self.settings));
+        self.settings.find(&places)?;
+        let output = Output::open(self.settings.destination(&places)?, &target, &self.watch)?;
+        pool.install(|| self.run_in(&output, &places))
     }
 
-    fn run_in(&self, output: &Output) -> Result<Report, Error> {
-        let Self { settings, conversion, places, watch, job, .. } = self;
+    fn run_in(&self, output: &Output, places: &Places) -> Result<Report, Error> {
+        let Self { settings, conversion, watch, job, .. } = self;
         // The files may have changed while the run waited for the folder.
         let found = settings.find(places)?;
-        let (started, ledger, is_due) = (Utc::now(), Ledger::new(output), |input: &Input| self.is_due(input));
+        let (started, ledger, is_due) = (Utc::now(), Ledger::new(output), |input: &Input| self.is_due(input, places));
         let shard = settings.shard.map_or(String::new(), |shard| format!("-{}", shard.label()));
         let run = format!(
             "{}-{}{shard}{}",
@@ -210,7 +210,7 @@ impl Pipeline {
         let run = Run {
             loader,
             taker: Taker { action: settings.after_load, target_folder, storage: &*places.inputs, ledger: &ledger },
-            rules: self.rules(output.target, &is_due),
+            rules: self.rules(output.target, places, &is_due),
             prunes: settings.prune,
             limit: settings.limit,
             steps: self.own_steps.iter().chain(&self.step).collect(),
@@ -221,11 +221,13 @@ impl Pipeline {
 
     /// What [`run`](Self::run) would do. Nothing is written.
     pub fn preview(&self) -> Result<Preview, Error> {
-        let (target, found) = (self.prepare()?, self.settings.find(&self.places)?);
-        let (target, holdings) = self.settings.destination(&self.places).inspect(&target)?;
-        let is_due = |input: &Input| self.is_due(input);
-        let schedule =
-            self.pool()?.install(|| Schedule::new(&found, &holdings, &self.rules(target, &is_due), &self.watch))?;
+        let places = &self.places.anew(&self.settings);
+        let (target, found) = (self.prepare()?, self.settings.find(places)?);
+        let (target, holdings) = self.settings.destination(places)?.inspect(&target)?;
+        let is_due = |input: &Input| self.is_due(input, places);
+        let schedule = self
+            .pool()?
+            .install(|| Schedule::new(&found, &holdings, &self.rules(target, places, &is_due), &self.watch))?;
         Ok(Preview {
             load: schedule.loads().map(|load| load.input.name.clone()).collect(),
             skip: schedule.skips.iter().map(|skip| skip.input.name.clone()).collect(),
@@ -233,19 +235,18 @@ impl Pipeline {
         })
     }
 
-    fn rules<'a>(&'a self, target: usize, is_due: &'a (dyn Fn(&Input) -> bool + Sync)) -> Rules<'a> {
-        Rules {
-            storage: &*self.places.inputs,
-            target,
-            shard: self.settings.shard,
-            bundles: self.settings.bundle,
-            is_due,
-        }
+    fn rules<'a>(
+        &'a self,
+        target: usize,
+        places: &'a Places,
+        is_due: &'a (dyn Fn(&Input) -> bool + Sync),
+    ) -> Rules<'a> {
+        Rules { storage: &*places.inputs, target, shard: self.settings.shard, bundles: self.settings.bundle, is_due }
     }
 
     /// Whether a file that is loaded already must be read all the same.
-    fn is_due(&self, input: &Input) -> bool {
-        let Self { settings, places, .. } = self;
+    fn is_due(&self, input: &Input, places: &Places) -> bool {
+        let settings = &self.settings;
         settings.reprocess
             || (settings.source_version.is_some() && settings.checksums(places.inputs.clone()).verify(input).is_err())
     }
@@ -275,6 +276,9 @@ impl Pipeline {
         }
         self.check_names()?;
         self.check_hooks(self.tables())?;
+        if let Some(lake) = settings.destination(&self.places)?.lake {
+            self.tables().iter().try_for_each(|table| lake.check(table))?;
+        }
         Ok(Target::new(self.tables().iter().map(|table| (&*table.name, &*table.schema)), converter.is_inferred())
             .tracing(self.conversion.tables())
             .remembering(converter.memory())
@@ -317,7 +321,18 @@ impl Pipeline {
         if let Ok(Value::Object(settings)) = serde_json::to_value(&self.settings) {
             all.extend(settings);
         }
+        for key in ["input_dir", "output_dir", "target_folder"] {
+            all.get_mut(key).map(forget_secrets);
+        }
         Value::Object(all).to_string()
+    }
+}
+
+fn forget_secrets(setting: &mut Value) {
+    match setting {
+        Value::String(text) => *text = Location::from(&**text).to_string(),
+        Value::Array(values) => values.iter_mut().for_each(forget_secrets),
+        _ => {}
     }
 }
 

@@ -73,6 +73,7 @@ impl Run<'_> {
         let before = output.holdings()?;
         let schedule = Schedule::new(found, &before, &self.rules, watch)?;
         self.review(found, &before, &schedule, report)?;
+        output.to.lake.iter().try_for_each(|lake| self.tables().iter().try_for_each(|table| lake.declare(table)))?;
         self.skip(&schedule.skips, report)?;
         let loaded = self.load_all(&schedule.jobs, self.first_position(&before), report);
         let pruned = loaded.and_then(|held_back| self.prune(&schedule.gone, report).map(|()| held_back));
@@ -110,6 +111,7 @@ impl Run<'_> {
         warnings.extend(doubts::of_schedule(schedule, self.prunes, !self.rules.bundles));
         // Another shard's newest parts would look like strangers.
         if output.to.shard.is_none() {
+            doubts::refuse_logged_strangers(holdings, self.tables(), &output.to)?;
             warnings.extend(doubts::of_strangers(holdings, self.tables()));
         }
         warnings.into_iter().for_each(|warning| report.warn(watch, warning));
@@ -227,6 +229,6 @@ impl Run<'_> {
         let Loader { output, template, .. } = &self.loader;
         let row = bookkeeping::load_info(&template.run, settings, report);
         let table = NamedTable { name: LOAD_INFO.to_owned(), schema: row.schema() };
-        output.publish(&[parts::stage(output, &table, output.part_name(&template.run, None), &[row])?])
+        output.swap(Vec::new(), &[parts::stage(output, &table, output.part_name(&template.run, None), &[row])?])
     }
 }

@@ -106,7 +106,7 @@ impl Search {
         let mut findings = Findings::default();
         let Findings { inputs, folders, leftovers } = &mut findings;
         for given in &self.given {
-            Error::refuse_url("--input-dir", given)?;
+            Error::kind_of("--input-dir", given)?;
             let folder = match storage
                 .given(given)
                 .map_err(|source| Error::Input { path: given.without_secrets().as_path().into(), source })?

@@ -10,13 +10,14 @@ use std::thread;
 use serde::{Deserialize, Serialize};
 use xsdgen_formats::{Codec, Encoding, Format};
 use xsdgen_plan::Naming;
-use xsdgen_storage::{Anywhere, Disk, Inputs, Location, Source, Store};
+use xsdgen_storage::{Anywhere, Disk, Inputs, Kind, Location, Source, Store};
 
 use crate::catalog::Catalog;
 use crate::checksum::{ChecksumError, Checksums, Policy, Verify};
 use crate::destination::Destination;
 use crate::error::Error;
 use crate::input::Input;
+use crate::lake::Lake;
 use crate::members::Unpacker;
 use crate::names::Keys;
 use crate::search::{Findings, Pattern, Search};
@@ -164,17 +165,20 @@ impl Settings {
     /// Refuses the first setting that makes no sense, without looking at any file.
     #[doc(hidden)]
     pub fn check(&self) -> Result<(), Error> {
-        Error::refuse_url("--output-dir", &(&self.output_dir).into())?;
-        self.target_folder.iter().try_for_each(|folder| Error::refuse_url("--target-folder", &folder.into()))?;
+        let output = Error::kind_of("--output-dir", &(&self.output_dir).into())?;
+        let target = self.target_folder.as_ref().map(Location::from);
+        self.input_dir.iter().try_for_each(|input| self.after_load.check(&input.into(), target.as_ref()))?;
         let takes = self.after_load != AfterLoad::None;
         let keeps = matches!(self.after_load, AfterLoad::Move | AfterLoad::Archive);
         let samples = self.limit.is_some();
         let is_sha256 = |digest: &str| digest.len() == 64 && digest.bytes().all(|byte| byte.is_ascii_hexdigit());
         let rules = [
             (self.output_dir.as_os_str().is_empty(), "--output-dir", "a folder is needed"),
+            (output == Kind::Web, "--output-dir", "a web folder cannot be written to; give a path or an s3:// URL"),
             (self.threads.is_some_and(|threads| threads.get() > 1024), "--threads", "must be 1024 or fewer"),
             (takes && self.reprocess, "--after-load", "cannot be used with --reprocess"),
             (keeps && self.target_folder.is_none(), "--after-load", "move and archive need --target-folder"),
+            (samples && self.loader_file_format == Format::Delta, "--limit", "a sample has no log; leave out -f delta"),
             (samples && takes, "--limit", "cannot be used with --after-load"),
             (samples && self.prune, "--limit", "cannot be used with --prune"),
             (samples && self.shard.is_some(), "--limit", "cannot be used with --shard"),
@@ -189,7 +193,7 @@ impl Settings {
         ];
         match rules.into_iter().find(|(broken, ..)| *broken) {
             Some((_, flag, problem)) => Err(Error::setting(flag, problem)),
-            None => self.unpacker().map(drop),
+            None => self.unpacker().and(self.destination(&self.places())).map(drop),
         }
     }
 
@@ -210,7 +214,7 @@ impl Settings {
     /// The catalog of the dataset, if it has one and this is no sample. No lock is taken.
     #[doc(hidden)]
     pub fn catalog(&self) -> Result<Option<Catalog>, Error> {
-        let to = self.destination(&self.places());
+        let to = self.destination(&self.places())?;
         if to.is_sample || !to.exists()? { Ok(None) } else { to.check().and_then(|()| to.catalog()) }
     }
 
@@ -219,7 +223,7 @@ impl Settings {
         let search = self.search()?;
         let found = search.run(&*places.inputs)?;
         let are_taken =
-            found.inputs.is_empty() && self.after_load != AfterLoad::None && self.destination(places).exists()?;
+            found.inputs.is_empty() && self.after_load != AfterLoad::None && self.destination(places)?.exists()?;
         if are_taken { Ok(found) } else { search.admit(found.inputs.len(), &found.leftovers).map(|()| found) }
     }
 
@@ -252,15 +256,17 @@ impl Settings {
         Checksums::new(source, Policy { of_files, of_streams, sha256: self.source_version.clone() })
     }
 
-    pub(crate) fn destination(&self, places: &Places) -> Destination {
-        Destination {
-            store: places.store.clone(),
-            keys: Keys::new(&self.dataset_name),
+    pub(crate) fn destination(&self, places: &Places) -> Result<Destination, Error> {
+        let (store, keys) = (places.store.clone(), Keys::new(&self.dataset_name));
+        Ok(Destination {
+            lake: (self.loader_file_format == Format::Delta).then(|| Lake::new(&store, &keys)).transpose()?,
+            store,
+            keys,
             encoding: Encoding { format: self.loader_file_format, codec: self.compression },
             shard: self.shard,
             is_sample: self.limit.is_some(),
             copies_report: self.use_output_dir_for_pipeline_metadata,
-        }
+        })
     }
 }
 
@@ -276,12 +282,18 @@ impl Input {
 pub(crate) struct Places {
     pub inputs: Arc<dyn Inputs>,
     pub store: Arc<dyn Store>,
+    disk: Disk,
 }
 
 impl Places {
     pub(crate) fn on(disk: Disk, settings: &Settings) -> Self {
-        let anywhere = Anywhere::new(disk);
-        Self { store: anywhere.store(&(&settings.output_dir).into()), inputs: Arc::new(anywhere) }
+        let anywhere = Anywhere::new(disk.clone());
+        Self { store: anywhere.store(&(&settings.output_dir).into()), inputs: Arc::new(anywhere), disk }
+    }
+
+    /// The same places, with nothing known of what they list.
+    pub(crate) fn anew(&self, settings: &Settings) -> Self {
+        Self::on(self.disk.clone(), settings)
     }
 }
 

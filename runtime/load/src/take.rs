@@ -3,7 +3,7 @@
 use std::io;
 
 use serde::{Deserialize, Serialize};
-use xsdgen_storage::{Departure, Fate, Inputs, Location};
+use xsdgen_storage::{Departure, Fate, Inputs, Kind, Location};
 
 use crate::checksum::sidecars;
 use crate::commit::Ledger;
@@ -27,6 +27,22 @@ pub enum AfterLoad {
     Move,
     /// It is packed into `NAME.zip` in the target folder.
     Archive,
+}
+
+impl AfterLoad {
+    /// Refuses what cannot be done with the files at `input`.
+    pub(crate) fn check(self, input: &Location, target: Option<&Location>) -> Result<(), Error> {
+        let from = Error::kind_of("--input-dir", input)?;
+        target.iter().try_for_each(|target| Error::kind_of("--target-folder", target).map(drop))?;
+        let problem = match (self, from) {
+            (Self::None, _) | (Self::Delete, Kind::Local | Kind::S3) => return Ok(()),
+            (_, Kind::Web) => "a file on the web cannot be taken away",
+            (Self::Archive, Kind::S3) => "an object in S3 can be moved or deleted, but not archived",
+            _ if target.is_none_or(|target| target.host() == input.host()) => return Ok(()),
+            _ => "--target-folder must be where the inputs are: on this machine, or in their bucket",
+        };
+        Err(Error::setting("--after-load", problem))
+    }
 }
 
 /// An input whose rows are in the dataset.

@@ -19,9 +19,9 @@ mod store;
 pub use anywhere::{Anywhere, Kind};
 pub use bytes::{Bytes, Digest, Opened};
 #[cfg(feature = "cloud")]
-pub use cloud::{object_store_at, runtime};
+pub use cloud::{object_store_at, plain_answer, runtime};
 pub use error::{At, Error};
 pub use inputs::{Departure, Fate, Found, Given, Inputs, Source, Stamp};
 pub use local::{Disk, Folder, Step, Witness};
 pub use location::Location;
-pub use store::{Change, ChangeOf, Claim, Draft, Listed, Patience, Session, Store};
+pub use store::{Announce, Change, ChangeOf, Claim, Draft, Listed, Patience, Session, Store};

@@ -42,6 +42,11 @@ impl Location {
         format!("{scheme}://{}", rest[start..].split('?').next().unwrap_or_default()).into()
     }
 
+    /// If it is a URL: its host or its bucket.
+    pub fn host(&self) -> Option<&str> {
+        self.split_url()?.1.split('/').next()
+    }
+
     /// Its last step.
     pub fn name(&self) -> &OsStr {
         self.0.file_name().unwrap_or_default()

@@ -36,8 +36,11 @@ pub struct Claim {
 pub type Patience<'p> = &'p dyn Fn(u64) -> bool;
 
 /// What one commit does, in this order. Whoever reads the folder meanwhile may miss files, but never sees old and new.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Change {
+    /// For tables whose readers follow a log: staged files that appear first, for good, and what then tells the log.
+    /// It may be told more than once.
+    pub logged: Option<(Vec<String>, Announce)>,
     /// The files that go.
     pub remove: Vec<String>,
     /// The records that go, once those files are gone for good.
@@ -49,6 +52,9 @@ pub struct Change {
     /// The key of the record that describes the commit, which appears last.
     pub record: String,
 }
+
+/// Tells a log of a commit.
+pub type Announce = Box<dyn Fn() -> Result<(), Error>>;
 
 /// Says what a commit's record, which is at this place, stands for.
 pub type ChangeOf<'c> = &'c dyn Fn(&[u8], &Location) -> Result<Change, Error>;

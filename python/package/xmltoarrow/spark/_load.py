@@ -12,7 +12,7 @@ from pyspark.sql import SparkSession
 
 from .. import _hooks, _native
 from .._errors import SettingsError, warn
-from .._load import Report, announce, loading
+from .._load import Report, announce, is_url, loading
 from .._settings import Setting, StrPath, refuse, texts, to_flags
 from ._shipping import Shipment
 
@@ -34,7 +34,7 @@ def load(
 ) -> Report:
     """Does what `xmltoarrow.load` does, on the executors, and returns one merged report.
 
-    `source` and `output_dir` must be at the same paths on every machine, in a file system with locks.
+    `source` and `output_dir` must be URLs, or at the same paths on every machine, in a file system with locks.
     `shards` is the number of tasks: by default one for each file, up to 200.
     """
     refuse("spark.load", settings, frozenset({"shard"}))
@@ -43,12 +43,13 @@ def load(
     hooks = _hooks.take(settings, transforms, output_schemas, preprocessors)
     settings = {"threads": 1} | loading(source, output_dir, settings)
     for key in ("input_dir", "output_dir", "target_folder"):
-        settings[key] = [Path(path).absolute() for path in texts(settings.get(key))]
+        settings[key] = [place if is_url(place) else Path(place).absolute() for place in texts(settings.get(key))]
 
     # What would be refused is refused here, once, as the exception that it is.
     files = _native.check_load(preset, to_flags(settings | _shard(0, shards or 2)), hooks)
     job = Job(preset, Shipment(settings), hooks, shards or min(files, _MOST_SHARDS), secrets.randbits(64))
-    Path(*texts(settings["output_dir"])).mkdir(parents=True, exist_ok=True)
+    for output in _paths(settings["output_dir"]):
+        output.mkdir(parents=True, exist_ok=True)
     reports = spark.range(job.shards, numPartitions=job.shards).mapInArrow(job.run, "report string")
     return announce(_native.merge_reports([row.report for row in reports.collect()]))
 
@@ -74,18 +75,19 @@ class Job:
 
     def _load(self, index: int) -> list[str]:
         with self.shipment.unpacked() as settings:
-            output = Path(*texts(settings["output_dir"]))
-            if not output.is_dir():
-                raise FileNotFoundError(f"{output} is not on this executor; output_dir must be a shared folder")
+            for output in _paths(settings["output_dir"]):
+                if not output.is_dir():
+                    raise FileNotFoundError(f"{output} is not on this executor; output_dir must be a shared folder")
             flags = to_flags(settings | _shard(index, self.shards))
             try:
                 return [_native.load_files(self.preset, flags, self.hooks, warn, self.token)]
             except FileNotFoundError:
+                inputs = _paths(settings["input_dir"])
                 # Other shards may have taken every file away, when this one had none.
-                if settings.get("after_load") in (None, "none") or not _are_folders(settings["input_dir"]):
+                if settings.get("after_load") in (None, "none") or not all(map(Path.is_dir, inputs)):
                     raise
                 return []
 
 
-def _are_folders(paths: Setting) -> bool:
-    return all(Path(path).is_dir() for path in texts(paths))
+def _paths(places: Setting) -> list[Path]:
+    return [Path(place) for place in texts(places) if not is_url(place)]

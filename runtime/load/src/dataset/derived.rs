@@ -89,15 +89,13 @@ impl Dataset<'_> {
         for round in [rounds.next().unwrap_or_default()].into_iter().chain(rounds) {
             let staged = in_parallel(round, |source| self.stage_derived(derivation, &tables, source));
             let staged = staged.into_iter().collect::<Result<Vec<_>, _>>()?;
-            // Stopped in between, the tables lack rows until the next run, but never have one twice.
-            tables
-                .iter()
-                .zip(stale.drain(..))
-                .try_for_each(|(it, stale)| self.output.remove(&it.name, stale.keys()))?;
-            for (source, parts) in round.iter().zip(staged) {
+            for (source, parts) in round.iter().zip(&staged) {
                 finished.insert(source.name.clone(), parts.iter().map(|part| (part.rows, part.size)).collect());
-                self.output.publish(&Vec::from_iter(parts.into_iter().filter(|part| part.rows > 0)))?;
             }
+            let old =
+                tables.iter().zip(stale.drain(..)).flat_map(|(it, stale)| self.output.keys(&it.name, stale.keys()));
+            self.output
+                .swap(old.collect(), &Vec::from_iter(staged.into_iter().flatten().filter(|part| part.rows > 0)))?;
             self.remember(&note, &serde_json::json!(finished).to_string())?;
         }
 

@@ -162,9 +162,7 @@ impl Dataset<'_> {
             watch.check().and_then(|()| parts::stage_copy(output, &source.part, keep, name, part.name.clone()))
         });
         let staged = staged.into_iter().collect::<Result<Vec<_>, _>>()?;
-        // Stopped in between, the table lacks rows until the next run, but never has one twice.
-        output.remove(name, stale.keys())?;
-        output.publish(&staged)?;
+        output.swap(output.keys(name, stale.keys()), &staged)?;
         self.report_total(name, wanted.iter().map(|(part, ..)| part.rows).sum());
         let subset = NamedTable { name: name.to_owned(), schema: self.conversion.named()[source].schema.clone() };
         parts::tidy(output, &subset, self.first_stem)

@@ -32,6 +32,10 @@ impl Writer {
     }
 
     fn roll_forward(&self, staging: &Path, change: &Change) -> Result<(), Error> {
+        if let Some((files, announce)) = &change.logged {
+            files.iter().try_for_each(|key| self.move_in(staging, key))?;
+            self.sync_around(files).and_then(|()| announce())?;
+        }
         self.remove(&change.remove)?;
         change.forget.iter().map(|key| self.root.join(key)).try_for_each(|path| self.disk.remove(&path).at(&path))?;
         change.publish.iter().try_for_each(|key| self.move_in(staging, key))?;

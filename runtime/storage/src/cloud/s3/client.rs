@@ -27,11 +27,11 @@ pub fn runtime() -> io::Result<&'static Runtime> {
     RUNTIME.as_ref().map_err(io::Error::other)
 }
 
-/// The bucket of an `s3://` location as the `AWS_*` variables set it up, and the location's key in it.
-pub fn object_store_at(place: &Location) -> io::Result<(Arc<dyn ObjectStore>, Path)> {
+/// The name of an `s3://` location's bucket, the bucket as the `AWS_*` variables set it up, and the key in it.
+pub fn object_store_at(place: &Location) -> io::Result<(&str, Arc<dyn ObjectStore>, Path)> {
     let (bucket, key) = split(place);
     let store = AmazonS3Builder::from_env().with_bucket_name(bucket).build().map_err(plain)?;
-    Ok((Arc::new(store), path(key)?))
+    Ok((bucket, Arc::new(store), path(key)?))
 }
 
 /// The bucket and the key of an `s3://` location.
@@ -49,21 +49,28 @@ pub(super) fn wait<T>(request: impl Future<Output = object_store::Result<T>>) ->
     runtime()?.block_on(request).map_err(plain)
 }
 
-/// The error with only the code and the message of the server's answer. The rest can quote the session token.
+/// The error with its kind, and nothing secret.
 pub(super) fn plain(error: object_store::Error) -> io::Error {
     let text = error.to_string();
-    let element = |name: &str| Some(text.split_once(&format!("<{name}>"))?.1.split_once('<')?.0);
     let kind = match error {
-        object_store::Error::NotFound { .. } if element("Code") != Some("NoSuchBucket") => ErrorKind::NotFound,
+        object_store::Error::NotFound { .. } if element(&text, "Code") != Some("NoSuchBucket") => ErrorKind::NotFound,
         object_store::Error::AlreadyExists { .. } | object_store::Error::Precondition { .. } => {
             ErrorKind::AlreadyExists
         }
         _ => ErrorKind::Other,
     };
-    let answer = ["Code", "Message"].into_iter().filter_map(element).collect::<Vec<_>>().join(": ");
+    io::Error::new(kind, plain_answer(&text))
+}
+
+/// An error's text with only the code and the message of the server's answer. The rest can quote the session token.
+pub fn plain_answer(text: &str) -> String {
+    let answer = ["Code", "Message"].into_iter().filter_map(|name| element(text, name)).collect::<Vec<_>>().join(": ");
     let before = text.split('<').next().unwrap_or_default();
-    let words = before.split(' ').map(|word| Location::from(word).to_string());
-    io::Error::new(kind, words.collect::<Vec<_>>().join(" ") + &answer)
+    before.split(' ').map(|word| Location::from(word).to_string()).collect::<Vec<_>>().join(" ") + &answer
+}
+
+fn element<'t>(text: &'t str, name: &str) -> Option<&'t str> {
+    Some(text.split_once(&format!("<{name}>"))?.1.split_once('<')?.0)
 }
 
 /// A listing has finer times than the answer about one object.

@@ -24,7 +24,7 @@ impl Buckets {
     pub(super) fn reach<'p>(&self, place: &'p Location) -> io::Result<(Client, &'p str)> {
         let ((bucket, key), mut clients) = (split(place), lock(&self.clients));
         if !clients.contains_key(bucket) {
-            clients.insert(bucket.to_owned(), Client(object_store_at(place)?.0));
+            clients.insert(bucket.to_owned(), Client(object_store_at(place)?.1));
         }
         Ok((clients[bucket].clone(), key))
     }

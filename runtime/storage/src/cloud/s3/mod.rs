@@ -7,6 +7,6 @@ mod lease;
 mod store;
 mod upload;
 
-pub use self::client::{object_store_at, runtime};
+pub use self::client::{object_store_at, plain_answer, runtime};
 pub use self::inputs::Buckets;
 pub use self::store::Bucket;

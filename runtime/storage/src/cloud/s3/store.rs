@@ -118,6 +118,9 @@ impl Writer {
     }
 
     fn roll_forward(&self, staging: &str, change: &Change, record: &[u8]) -> Result<(), Error> {
+        if let Some((files, announce)) = &change.logged {
+            files.iter().try_for_each(|key| self.copy_in(staging, key)).and_then(|()| announce())?;
+        }
         self.remove(&change.remove)?;
         self.remove(&change.forget)?;
         change.publish.iter().try_for_each(|key| self.copy_in(staging, key))?;
