@@ -47,6 +47,10 @@ PAGES = {
             (">UniRef50_X00001\nMTICKTACKWINDER",),
         ],
     ),
+    "docs/marcxml.md": (
+        ["marcxml -i samples/marcxml"],
+        [("moss-1", "Moss on imaginary roofs : a field guide.", 2021, "eng"), ("Mosses -- Ecology", 1), ("owls-1",)],
+    ),
     "docs/flat-tables.md": (
         [
             f"{SHOP} --flatten subjects.json --table-name subjects --xsd-file samples/catalog/catalog.xsd",

@@ -112,7 +112,9 @@ def _loadable(source: StrPath | Iterable[StrPath]) -> list[str]:
             return urls
         if not (places := Places(others)).remote:
             return places.local + urls
-    raise SettingsError("load takes local or mounted paths, S3 and web URLs; read takes other URLs and file objects too")
+    raise SettingsError(
+        "load takes local or mounted paths, S3 and web URLs; read takes other URLs and file objects too"
+    )
 
 
 def announce(report_json: str) -> Report:

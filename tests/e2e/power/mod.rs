@@ -138,3 +138,17 @@ fn bundles_that_lose_files_survive() {
     fs::remove_file(sandbox.path("disk/in/new/pubmed30n0002.xml")).unwrap();
     survives(&sandbox, "--bundle --prune --after-load delete", 4);
 }
+
+#[test]
+fn the_tidy_tables_survive() {
+    let sandbox = mirror();
+    // What a schema lacks is null, so one of just the PMIDs will do.
+    let dtd = "<!ELEMENT PubmedArticleSet (PubmedArticle | DeleteCitation)*> <!ELEMENT PubmedArticle (MedlineCitation)>
+        <!ELEMENT MedlineCitation (PMID)> <!ELEMENT DeleteCitation (PMID+)>
+        <!ELEMENT PMID (#PCDATA)> <!ATTLIST PMID Version CDATA #REQUIRED>";
+    sandbox.write("disk/pmids.dtd", dtd);
+    pipeline(&sandbox, "--tidy --xsd-file @pmids.dtd").run().unwrap();
+    publish(&sandbox, 3, &[1, 4]);
+    survives(&sandbox, "--tidy --xsd-file @pmids.dtd", 6);
+    assert_eq!(contents(&sandbox)["article"].len(), 4);
+}
