@@ -222,3 +222,17 @@ fn a_folder_of_version_1_opens() {
     assert_eq!(sandbox.ids(), [1, 22, 3, 4]);
     assert!(!sandbox.path("out/d/_rejected").exists());
 }
+
+/// The fixture is never regenerated. `a.xml` and `c.xml` are what is left of a bundle, and `bad.xml` was rejected.
+#[test]
+fn a_folder_of_version_2_opens() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("tests/ledger-v2", "out");
+    for (name, id) in [("a", 1), ("b", 22), ("bad", 4), ("c", 3)] {
+        sandbox.write(format!("in/{name}.xml"), document([id]));
+    }
+    sandbox.load("-i in -f jsonl").exits(0);
+    assert_eq!(sandbox.report()["skipped_files"], json!(["a.xml", "b.xml", "c.xml"]));
+    assert_eq!(sandbox.ids(), [22, 4, 1, 3]);
+    assert!(!sandbox.path("out/d/_rejected").exists());
+}
