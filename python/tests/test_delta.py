@@ -134,7 +134,7 @@ def test_a_kill_at_any_moment_is_finished_by_the_next_run(shop):
     [
         lambda table: table.optimize.compact(),
         lambda table: table.delete("_id = 1"),
-        lambda table: write_deltalake(table, table.to_pyarrow_table(), mode="append"),
+        lambda table: write_deltalake(table, table.to_pyarrow_table(engine="datafusion"), mode="append"),
     ],
 )
 def test_a_table_that_another_engine_has_rewritten_is_refused_until_it_is_restored(shop, meddle):
@@ -215,13 +215,13 @@ def test_every_table_has_the_rows_that_it_has_as_parquet(tmp_path, settings):
 def test_what_delta_cannot_hold_is_refused(shop):
     shop.put("a.xml", 1)
     assert shop.load("--limit", "1").returncode == 2
-    with pytest.raises(xmltoarrow.Error, match="delta cannot hold the table t"):
+    with pytest.raises(xmltoarrow.Error, match="delta cannot hold the table books"):
         xmltoarrow.load(
             shop.inputs,
             shop.books.parents[1],
             loader_file_format="delta",
             transforms={"books": lambda record: []},
-            output_schemas={"t": pa.schema([("when", pa.time64("us"))])},
+            output_schemas={"books": pa.schema([("two words", pa.string())])},
             **SHOP,
         )
     assert not shop.books.parents[1].exists()
@@ -231,4 +231,6 @@ def test_what_delta_cannot_hold_is_refused(shop):
 
 def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):
     xmltoarrow.load(PUBMED, tmp_path / "out", preset="pubmed", loader_file_format="delta", tidy=True)
-    assert run_examples("delta.md", tmp_path, monkeypatch)["articles"].to_pyarrow_table().num_rows > 0
+    assert (
+        run_examples("delta.md", tmp_path, monkeypatch)["articles"].to_pyarrow_table(engine="datafusion").num_rows > 0
+    )

@@ -9,6 +9,7 @@ import uuid
 import boto3
 import pyarrow.parquet as pq
 import pytest
+from deltalake import DeltaTable
 
 import xmltoarrow
 from support import PATIENCE, SHOP, as_flags, book, catalog, run, script, wait_for
@@ -105,3 +106,18 @@ def test_a_missing_bucket_is_named(lake):
     lake.put("in/a.xml", catalog(1))
     done = lake.load("-o", "s3://no-such-bucket/out")
     assert (done.returncode, "no-such-bucket" in done.stderr, "NoSuchBucket" in done.stderr) == (1, True, True)
+
+
+def test_shards_keep_a_delta_table_in_a_bucket(lake):
+    def ids(version=None):
+        return sorted(
+            DeltaTable(f"{lake.url}/out/shop/books", version).to_pyarrow_table(engine="datafusion")["_id"].to_pylist()
+        )
+
+    for number in range(4):
+        lake.put(f"in/{number}.xml", catalog(number))
+    shards = [lake.start("-f", "delta", "--shard", f"{n}/2") for n in (1, 2)]
+    assert [shard.wait(PATIENCE) for shard in shards] == [0, 0]
+    lake.put("in/0.xml", catalog(10))
+    assert lake.load("-f", "delta").returncode == 0
+    assert (ids(4), ids(5)) == ([0, 1, 2, 3], [1, 2, 3, 10])

@@ -9,12 +9,12 @@ use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow_schema::Schema;
-use delta_kernel::Engine;
 use delta_kernel::committer::FileSystemCommitter;
 use delta_kernel::object_store::DynObjectStore;
 use delta_kernel::object_store::local::LocalFileSystem;
 use delta_kernel::object_store::memory::InMemory;
 use delta_kernel::transaction::create_table::create_table;
+use delta_kernel::{Engine, KernelError};
 use delta_kernel_default_engine::DefaultEngineBuilder;
 use delta_kernel_default_engine::executor::tokio::TokioMultiThreadExecutor;
 use url::Url;
@@ -37,7 +37,7 @@ pub struct Lake {
 #[derive(Debug, thiserror::Error)]
 enum Fault {
     #[error(transparent)]
-    Kernel(#[from] delta_kernel::KernelError),
+    Kernel(#[from] KernelError),
     #[error(transparent)]
     Foreign(#[from] Foreign),
     #[error("the table is another program's")]
@@ -49,6 +49,7 @@ enum Fault {
 impl From<Fault> for io::Error {
     fn from(fault: Fault) -> Self {
         match fault {
+            Fault::Kernel(KernelError::Backtraced { source, .. }) => Fault::Kernel(*source).into(),
             Fault::Kernel(error) => Self::other(plain_answer(&error.to_string())),
             Fault::Foreign(foreign) => Self::other(foreign),
             Fault::Theirs => Self::other(Foreign("it has made the table".to_owned())),

@@ -77,7 +77,7 @@ impl Table {
 
     fn refresh(&mut self) -> Result<(), Fault> {
         let snapshot = match Snapshot::builder_for(&self.url).build(&*self.engine) {
-            Err(KernelError::EmptyLog) => None,
+            Err(KernelError::EmptyLog | KernelError::InvalidTableLocation(_)) => None,
             other => Some(other?),
         };
         let identity = |it: &SnapshotRef| (it.table_configuration().metadata().id().to_owned(), it.version());
@@ -156,7 +156,7 @@ impl Table {
         let update = snapshot.clone().update_table(operation, WRITER, changes_rows);
         let update = fields.into_iter().fold(update, |update, (parent, field)| update.add_column_at(parent, field));
         let mut transaction = update.build(&*self.engine, Box::new(FileSystemCommitter::new()))?;
-        added.iter().try_for_each(|part| self.add(&mut transaction, part))?;
+        added.iter().try_for_each(|part| add(&mut transaction, snapshot, part))?;
         if !removed.is_empty() {
             self.remove(&mut transaction, snapshot, &removed)?;
         }
@@ -177,15 +177,6 @@ impl Table {
         Ok(true)
     }
 
-    fn add(&self, transaction: &mut Transaction, part: &Footer) -> Result<(), Fault> {
-        let location =
-            self.url.join(&utf8_percent_encode(&part.name, RESERVED).to_string()).map_err(io::Error::other)?;
-        let file = FileMeta::new(location, Utc::now().timestamp_millis(), part.size);
-        let context = transaction.write_state()?.write_context_builder().build()?;
-        transaction.add_files(build_add_file_metadata(DataFileMetadata::new(file, part.statistics.clone()), &context)?);
-        Ok(())
-    }
-
     fn remove(&self, transaction: &mut Transaction, from: &SnapshotRef, names: &BTreeSet<&str>) -> Result<(), Fault> {
         for (rows, files) in self.listing(from)? {
             let (rows, mut selected) = rows.into_parts();
@@ -197,4 +188,13 @@ impl Table {
         }
         Ok(())
     }
+}
+
+fn add(transaction: &mut Transaction, to: &SnapshotRef, part: &Footer) -> Result<(), Fault> {
+    let name = utf8_percent_encode(&part.name, RESERVED).to_string();
+    let location = to.table_root().join(&name).map_err(io::Error::other)?;
+    let file = FileMeta::new(location, Utc::now().timestamp_millis(), part.size);
+    let context = transaction.write_state()?.write_context_builder().build()?;
+    transaction.add_files(build_add_file_metadata(DataFileMetadata::new(file, part.statistics.clone()), &context)?);
+    Ok(())
 }
