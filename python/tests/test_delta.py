@@ -220,6 +220,7 @@ def test_what_delta_cannot_hold_is_refused(shop):
             shop.inputs,
             shop.books.parents[1],
             loader_file_format="delta",
+            naming="xsd",
             transforms={"books": lambda record: []},
             output_schemas={"books": pa.schema([("two words", pa.string())])},
             **SHOP,

@@ -108,6 +108,7 @@ impl Disk {
         match self.step(Step::CreateFolder(folder), || fs::create_dir(folder)) {
             // Another thread or process has made it meanwhile.
             Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => {}
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => return Err(ErrorKind::NotADirectory.into()),
             created => created?,
         }
         self.sync_folder(parent(folder))

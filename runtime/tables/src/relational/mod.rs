@@ -73,8 +73,10 @@ impl From<relational::Error> for Error {
 /// use xsdgen_runtime::relational::{Options, Relational};
 /// use xsdgen_runtime::{Schema, Selection, Tables};
 ///
-/// let dtd = "<!ELEMENT book (title, author*)> <!ELEMENT title (#PCDATA)> <!ELEMENT author (#PCDATA)>";
-/// let plan = Schema::parse("books.dtd", dtd)?.plan(&Selection::tag("book", "books"))?;
+/// let xsd = r#"<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="book"><complexType><sequence>
+///     <element name="title" type="string"/> <element name="author" type="string" maxOccurs="unbounded"/>
+/// </sequence></complexType></element></schema>"#;
+/// let plan = Schema::parse("books.xsd", xsd)?.plan(&Selection::tag("book", "books"))?;
 /// let tables = Relational::new(Tables::new(&plan), Options::default())?;
 ///
 /// let xml = "<book><title>Moss</title><author>Ann</author><author>Bo</author></book>";
