@@ -265,3 +265,14 @@ fn a_lenient_reader_counts_what_it_takes_and_invents_no_required_value() {
     assert_eq!(json!([records.counts().tolerated, records.counts().inexact]), json!([{"row/flag": 1}, {"row/day": 1}]));
     assert_eq!(Records::<_, Record>::from_text(&scalars::PLAN, xml).with_options(options).flatten().count(), 2);
 }
+
+/// The docs of a re-exported type leave these out, so nothing else would show that one had gone.
+#[test]
+fn the_impls_on_foreign_types_that_0_1_0_had_are_there() {
+    use xsdgen_runtime::prelude::{Attributes, FromValue};
+
+    let shard: xsdgen_runtime::pipeline::Shard = "2/3".parse().unwrap();
+    assert_eq!(String::from(shard), "2/3");
+    assert_eq!(Attributes::from_value(xsdgen_runtime::Value::Null).ok(), Some(Attributes::new()));
+    assert_eq!(Attributes::empty(), Some(Attributes::new()));
+}
