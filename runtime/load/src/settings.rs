@@ -30,7 +30,7 @@ use crate::take::AfterLoad;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Settings {
-    /// A folder, a file, or `-` for standard input; may repeat.
+    /// A folder, a file, `-` for standard input or, with the `cloud` feature, a URL; may repeat.
     #[cfg_attr(feature = "clap", arg(short, long, value_name = "PATH", num_args = 1.., required = true, help_heading = "Input"))]
     pub input_dir: Vec<PathBuf>,
     /// The files to take from a folder; without a `/`, by base name at any depth.
@@ -55,7 +55,7 @@ pub struct Settings {
     #[cfg_attr(feature = "clap", arg(long, value_name = "SHA256", help_heading = "Input"))]
     pub source_version: Option<String>,
 
-    /// The folder for the tables, the report and the ledger.
+    /// The folder for the tables, the report and the ledger; with the `cloud` feature, it may be in S3.
     #[cfg_attr(feature = "clap", arg(short, long, value_name = "FOLDER", help_heading = "Output"))]
     pub output_dir: PathBuf,
     /// The folder of the tables, within the output folder.
