@@ -22,6 +22,15 @@ pub enum Source {
     Extension,
     /// `#order`: a list of the children's field names, in document order.
     Order,
+    /// `#child_attributes`: a map of the attributes that `xsi:type` gives to children that are scalars.
+    ChildAttributes,
+}
+
+impl Source {
+    /// Whether its field is a map of strings.
+    pub fn is_map(self) -> bool {
+        matches!(self, Self::AnyAttribute | Self::ChildAttributes)
+    }
 }
 
 /// What one occurrence of a field holds.
@@ -71,6 +80,8 @@ impl Field {
     pub const ANY_ATTRIBUTE: Self = Self::special("#attributes", Source::AnyAttribute);
     /// `#any`.
     pub const ANY: Self = Self::special("#any", Source::Any).repeated();
+    /// `#child_attributes`.
+    pub const CHILD_ATTRIBUTES: Self = Self::special("#child_attributes", Source::ChildAttributes);
     /// `#extension`.
     pub const EXTENSION: Self = Self::special("#extension", Source::Extension);
     /// `#order`.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Field, Plan, Scalar, Shape, Source, Table};
+use crate::{Field, Plan, Scalar, Shape, Table};
 
 /// The most levels of struct in a table, the record included.
 const MAX_NESTING: usize = 24;
@@ -122,7 +122,7 @@ impl<'p> Unroller<'p, '_> {
     /// `None` as soon as the table has too many leaves.
     fn content(&mut self, field: &'p Field) -> Option<Content<'p>> {
         let leaf = match field.shape {
-            _ if field.source == Source::AnyAttribute => Content::Map,
+            _ if field.source.is_map() => Content::Map,
             Shape::Scalar(ref scalar) => Content::Scalar(scalar),
             Shape::Struct(id) if self.recurs(id) => Content::Json,
             Shape::Struct(_) if self.path.len() >= self.nesting => {

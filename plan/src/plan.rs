@@ -65,6 +65,18 @@ impl Struct {
         self.fields.iter().position(|field| field.source == source)
     }
 
+    /// Makes room for the attributes that `xsi:type` gives to its scalar children or, if it is only text, to itself.
+    #[doc(hidden)]
+    pub fn admit_subtypes(&mut self) {
+        let is_scalar = |field: &Field| field.source == Source::Child && matches!(field.shape, Shape::Scalar(_));
+        if matches!(&self.fields[..], [only] if only.source == Source::Text) {
+            self.fields.to_mut().insert(0, Field::ANY_ATTRIBUTE);
+        } else if self.fields.iter().any(is_scalar) && self.position(Source::ChildAttributes).is_none() {
+            let place = self.position(Source::Extension).or(self.position(Source::Order)).unwrap_or(self.fields.len());
+            self.fields.to_mut().insert(place, Field::CHILD_ATTRIBUTES);
+        }
+    }
+
     /// Whether a table keeps `field` inside `#extension`, and not in a column of its own.
     pub fn packs(&self, field: &Field) -> bool {
         // Only `#order` can follow it, and this is asked for every field.
@@ -145,6 +157,12 @@ impl Plan {
                 scalar.kind = scalar.rich;
             }
         }
+        self
+    }
+
+    /// The plan of `--keep-subtypes`: each struct with a scalar child has `#child_attributes`.
+    pub fn with_subtypes(mut self) -> Self {
+        self.structs.to_mut().iter_mut().for_each(Struct::admit_subtypes);
         self
     }
 

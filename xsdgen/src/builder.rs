@@ -34,6 +34,7 @@ pub struct Builder {
     entities: Vec<PathBuf>,
     rich_types: bool,
     keep_order: bool,
+    keep_subtypes: bool,
     file_name: Option<PathBuf>,
 }
 
@@ -85,6 +86,7 @@ impl Builder {
             entities: Vec::new(),
             rich_types: false,
             keep_order: false,
+            keep_subtypes: false,
             file_name: None,
         }
     }
@@ -116,6 +118,12 @@ impl Builder {
     /// Whether a struct whose children may alternate records their order, as with `--keep-order`.
     pub fn keep_order(mut self, keep: bool) -> Self {
         self.keep_order = keep;
+        self
+    }
+
+    /// Whether `xsi:type` may give attributes to any child that is a scalar, as with `--keep-subtypes`.
+    pub fn keep_subtypes(mut self, keep: bool) -> Self {
+        self.keep_subtypes = keep;
         self
     }
 
@@ -156,6 +164,7 @@ impl Builder {
         let mut plan = schema.plan(&self.selection)?;
         plan.entities.to_mut().extend(self.read_entities()?.into_iter().map(|(name, text)| (name.into(), text.into())));
         let plan = if self.rich_types { plan.with_rich_types() } else { plan };
+        let plan = if self.keep_subtypes { plan.with_subtypes() } else { plan };
         Ok(if self.keep_order { plan.with_order() } else { plan })
     }
 
@@ -168,6 +177,7 @@ impl Builder {
                 refuse("--types is for tables: --model exact has exact numbers and dates")
             }
             Model::Exact if self.keep_order => refuse("--keep-order is for tables: --model exact keeps every order"),
+            Model::Exact if self.keep_subtypes => refuse("--keep-subtypes is for tables, and not for --model exact"),
             Model::Exact => {
                 let has_records = self.selection != Selection::default();
                 let plan = has_records.then(|| schema.plan(&self.selection)).transpose()?;

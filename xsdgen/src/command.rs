@@ -56,6 +56,9 @@ struct Flags {
     /// Add `#order` to each struct whose children may alternate
     #[arg(long, help_heading = "Fields")]
     keep_order: bool,
+    /// Add `#child_attributes`, for what xsi:type adds, to each struct with a child that is a single value
+    #[arg(long, help_heading = "Fields")]
+    keep_subtypes: bool,
     /// A DTD whose general entities the documents use; may repeat
     #[arg(long, value_name = "FILE", help_heading = "Fields")]
     entities: Vec<PathBuf>,
@@ -147,7 +150,8 @@ fn output(flags: Flags) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
         .model(if flags.model == ModelFlag::Exact { Model::Exact } else { Model::Tables })
         .select(selection.unwrap_or_default())
         .rich_types(flags.types == Types::Rich)
-        .keep_order(flags.keep_order);
+        .keep_order(flags.keep_order)
+        .keep_subtypes(flags.keep_subtypes);
     let builder = flags.entities.into_iter().fold(builder, Builder::entities);
 
     let mut options = LayoutOptions::default();

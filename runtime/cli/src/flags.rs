@@ -57,6 +57,9 @@ pub(crate) struct ColumnFlags {
     /// Add `#order` to each struct whose fields do not tell the order of its children.
     #[arg(long)]
     pub keep_order: bool,
+    /// Add `#child_attributes`, for what `xsi:type` adds, to each struct with a child that is a single value.
+    #[arg(long)]
+    pub keep_subtypes: bool,
     /// Add each row's file, line, position, time of change, dataset and root attributes.
     #[arg(long)]
     source_columns: bool,

@@ -114,7 +114,7 @@ impl Invocation {
         })
     }
 
-    /// Applies `--types`, `--as-text`, `--keep-order` and `--entities` to any plan.
+    /// Applies `--types`, `--as-text`, `--keep-subtypes`, `--keep-order` and `--entities` to any plan.
     pub fn adjust(&self, mut plan: Plan) -> Result<Plan, Error> {
         if self.columns.types == Types::Rich {
             plan = plan.with_rich_types();
@@ -125,6 +125,9 @@ impl Invocation {
             return Err(Error::refused(format!(
                 "--as-text: no table has the field '{path}'; the nearest are {nearest}"
             )));
+        }
+        if self.columns.keep_subtypes {
+            plan = plan.with_subtypes();
         }
         if self.columns.keep_order {
             plan = plan.with_order();

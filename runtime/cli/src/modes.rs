@@ -76,7 +76,7 @@ fn inferred_tables(invocation: &Invocation) -> Result<Tables, Error> {
     (options.read, options.entities) = (invocation.read_options(), entities(invocation.matches())?);
     options.limit = invocation.settings().limit;
     options.max_rejects = invocation.settings().max_rejects;
-    refuse_any("an inferred schema", &[("--fill-defaults", options.read.fill_defaults)])?;
+    refuse_any("an inferred schema", &[("--fill-defaults", options.read.fill_defaults), keeps_subtypes(invocation)])?;
     let mut columns = invocation.table_options();
     let (naming, source_columns) = (invocation.settings().naming, columns.source_columns);
     let max_columns = columns.select.is_empty().then_some(columns.layout.max_columns);
@@ -155,7 +155,7 @@ fn one_table<'i>(invocation: &'i Invocation, mode: &str, unusable: &[(&str, bool
         return Err(invalid(format!("{mode} cannot be combined with --{}", flag.replace('_', "-"))));
     }
     refuse_any(mode, &[("--select", matches.contains_id("select")), ("--keep-order", keeps_order(invocation))])?;
-    refuse_any(mode, unusable)?;
+    refuse_any(mode, &[unusable, &[keeps_subtypes(invocation)]].concat())?;
     invocation.table_name().ok_or_else(|| invalid(format!("{mode} needs --table-name")))
 }
 
@@ -169,6 +169,10 @@ fn type_flags(invocation: &Invocation) -> [(&'static str, bool); 3] {
 
 fn keeps_order(invocation: &Invocation) -> bool {
     invocation.matches().get_one("keep_order") == Some(&true)
+}
+
+fn keeps_subtypes(invocation: &Invocation) -> (&'static str, bool) {
+    ("--keep-subtypes", invocation.matches().get_one("keep_subtypes") == Some(&true))
 }
 
 fn has_rich_types(invocation: &Invocation) -> bool {

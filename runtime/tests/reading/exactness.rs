@@ -1,9 +1,10 @@
 //! What a column cannot hold is counted, and the flags that keep it; the facets and defaults of a schema.
 
 use serde_json::json;
-use xsdgen_runtime::{ReadOptions, TextMode};
+use xsdgen_runtime::plan::{Plan, Struct};
+use xsdgen_runtime::{ReadOptions, Selection, TextMode};
 
-use crate::support::{BY_TAG, counted, read_by, row_plan, with};
+use crate::support::{BY_TAG, counted, plan, read_by, row_plan, with};
 
 #[test]
 fn a_value_that_changes_in_its_column_is_counted() {
@@ -93,4 +94,48 @@ fn order_is_kept_wherever_the_fields_do_not_tell_it() {
         let plan = row_plan(&model.chars().map(part).collect::<String>()).with_order();
         assert_eq!(plan.structs[0].fields.last().unwrap().name == "#order", has_order, "{model}");
     }
+}
+
+/// `Length` is used by an element if `also` declares one.
+fn sized(also: &str, selection: &Selection) -> Plan {
+    let xsd = format!(
+        "<xs:schema xmlns:xs='http://www.w3.org/2001/XMLSchema'>{also}
+        <xs:element name='row'><xs:complexType><xs:sequence>
+          <xs:element name='size' type='xs:decimal' minOccurs='0' maxOccurs='unbounded'/>
+          <xs:element name='depth' type='xs:int' minOccurs='0' nillable='true'/>
+        </xs:sequence></xs:complexType></xs:element>
+        <xs:complexType name='Length'><xs:simpleContent><xs:extension base='xs:int'>
+          <xs:attribute name='unit'/></xs:extension></xs:simpleContent></xs:complexType></xs:schema>"
+    );
+    plan(&xsd, selection)
+}
+
+#[test]
+fn attributes_that_a_subtype_gives_to_a_scalar_are_kept() {
+    let xml = format!(
+        "<row><size>1</size><size xsi:type='Length' unit='mm'>2</size><size xsi:type='xs:int'>3</size>{:64}</row>
+        <row><depth xsi:type='Length' xsi:nil='true' unit='m'/></row><row><size>4</size></row>",
+        ""
+    );
+    let kept = json!([
+        {"size": [1.0, 2.0, 3.0], "#child_attributes": {"size[2]/#type": "Length", "size[2]/@unit": "mm"}},
+        {"#child_attributes": {"depth/#type": "Length", "depth/@unit": "m"}},
+        {"size": [4.0]},
+    ]);
+    let (rows, options) = (Selection::tag("row", "row"), ReadOptions::default());
+    assert_eq!(read_by(&sized("", &rows), &xml, &options).clean(), kept);
+
+    let unexpected = sized("<xs:element name='other' type='Length'/>", &rows);
+    assert_eq!(counted(&unexpected, &xml, &options), json!({"skipped": {"row/size/@unit": 1, "row/depth/@unit": 1}}));
+    assert_eq!(read_by(&unexpected.with_subtypes(), &xml, &options).clean(), kept);
+
+    let untyped = "<row><size unit='mm'>2</size></row>";
+    assert_eq!(counted(&sized("", &rows), untyped, &options), json!({"skipped": {"row/size/@unit": 1}}));
+}
+
+#[test]
+fn a_record_that_is_a_scalar_has_room_for_the_attributes_of_a_subtype() {
+    let plan = sized("", &Selection::level(1));
+    let names = |owner: &Struct| Vec::from_iter(owner.fields.iter().map(|field| field.name.to_string()));
+    assert_eq!(Vec::from_iter(plan.structs.iter().map(names)), [["#attributes", "#text"]; 2]);
 }

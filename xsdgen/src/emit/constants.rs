@@ -49,6 +49,7 @@ impl Emitter<'_> {
             (Source::Type, _) => quote!(#path::TYPE),
             (Source::AnyAttribute, _) => quote!(#path::ANY_ATTRIBUTE),
             (Source::Any, _) => quote!(#path::ANY),
+            (Source::ChildAttributes, _) => quote!(#path::CHILD_ATTRIBUTES),
             (Source::Extension, _) => quote!(#path::EXTENSION),
             (Source::Order, _) => quote!(#path::ORDER),
             (Source::Text, Shape::Scalar(scalar)) => {

@@ -96,7 +96,7 @@ impl Emitter<'_> {
             quote!(#outer<#inner>)
         };
         let one = match &field.shape {
-            _ if field.source == Source::AnyAttribute => self.names.prelude("Attributes"),
+            _ if field.source.is_map() => self.names.prelude("Attributes"),
             Shape::Scalar(scalar) if scalar.list => wrap("Vec", self.value_type(scalar)),
             Shape::Scalar(scalar) => self.value_type(scalar),
             Shape::Struct(id) => {
@@ -146,7 +146,7 @@ impl Emitter<'_> {
 
 /// Whether the field is empty, and not `None`, where the element lacks it.
 fn is_collection(field: &Field) -> bool {
-    field.repeated || field.source == Source::AnyAttribute || matches!(&field.shape, Shape::Scalar(one) if one.list)
+    field.repeated || field.source.is_map() || matches!(&field.shape, Shape::Scalar(one) if one.list)
 }
 
 fn serde_options(field: &Field, ident: &Ident) -> Option<TokenStream> {
@@ -164,6 +164,7 @@ fn field_doc(field: &Field) -> TokenStream {
         (Source::AnyAttribute, _) => "The other attributes. A qualified name is `{namespace}local`.".to_owned(),
         (Source::Text, Shape::Scalar(Scalar { kind: Kind::Markup, .. })) => "The content, as inner markup.".to_owned(),
         (Source::Text, _) => "The text.".to_owned(),
+        (Source::ChildAttributes, _) => "What `xsi:type` adds to children, by `child/@attribute`.".to_owned(),
         (Source::Any, _) => "The other children, each as XML.".to_owned(),
         (Source::Order, _) => "The children's field names, in document order.".to_owned(),
         _ if field.repeated => format!("Each child {name}."),

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use xsdgen_plan::{Enumeration, Field, Plan, Scalar, Shape, Struct, Table, Target};
 
-use super::Mapper;
 use super::children::Child;
 use super::members::Member;
 use super::scalar::union;
+use super::{Mapper, extended};
 use crate::Error;
 use crate::model::{Definition, FacetKind, Id, Type};
 
@@ -19,11 +19,14 @@ pub(super) struct Assembler<'m> {
     places: HashMap<Id<Type>, usize>,
     /// The types whose structs have no fields yet.
     waiting: VecDeque<Id<Type>>,
+    /// The simple types to which `xsi:type` is expected to add attributes.
+    extended: HashSet<Id<Type>>,
 }
 
 impl<'m> Assembler<'m> {
     pub fn new(mapper: Mapper<'m>) -> Self {
-        Self { mapper, structs: Vec::new(), enumerations: Vec::new(), places: HashMap::new(), waiting: VecDeque::new() }
+        let (extended, places) = (extended::simple_types(mapper.model), HashMap::new());
+        Self { mapper, structs: Vec::new(), enumerations: Vec::new(), places, waiting: VecDeque::new(), extended }
     }
 
     pub fn plan(mut self, target: Target, records: Vec<(String, Child)>) -> Result<Plan, Error> {
@@ -32,9 +35,10 @@ impl<'m> Assembler<'m> {
         while let Some(id) = self.waiting.pop_front() {
             let members = self.mapper.members(id)?;
             let fields = members.list.iter().map(|member| self.field(member)).collect::<Result<_, _>>()?;
-            let owner = &mut self.structs[self.places[&id]];
-            owner.fields = fields;
-            owner.interleaved = members.interleaved;
+            let place = self.places[&id];
+            self.structs[place].fields = fields;
+            self.structs[place].interleaved = members.interleaved;
+            self.admit_subtypes(place, &members.list);
         }
         plan.structs = self.structs.into();
         plan.enumerations = self.enumerations;
@@ -45,10 +49,19 @@ impl<'m> Assembler<'m> {
         let member = self.mapper.child(record)?;
         let mut record = self.field(&member)?;
         if let Shape::Scalar(text) = record.shape {
-            record.shape = Shape::Struct(self.add_struct(&record.xml.local, &record.doc, vec![Field::text(text)]));
+            let place = self.add_struct(&record.xml.local, &record.doc, vec![Field::text(text)]);
+            self.admit_subtypes(place, &[member]);
+            record.shape = Shape::Struct(place);
         }
         (record.name, record.repeated, record.required) = (name.into(), false, false);
         Ok(Table::new(record))
+    }
+
+    /// Has the struct at `place` keep what `xsi:type` adds to `members`, if the schema expects that of any.
+    fn admit_subtypes(&mut self, place: usize, members: &[Member]) {
+        if members.iter().flat_map(|member| &member.types).any(|id| self.extended.contains(id)) {
+            self.structs[place].admit_subtypes();
+        }
     }
 
     fn field(&mut self, member: &Member) -> Result<Field, Error> {

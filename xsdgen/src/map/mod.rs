@@ -3,6 +3,7 @@
 mod assemble;
 mod attributes;
 mod children;
+mod extended;
 mod levels;
 mod members;
 mod scalar;

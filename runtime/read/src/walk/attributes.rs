@@ -62,15 +62,8 @@ impl<S: Sink> Reading<'_, S> {
         };
         self.marks.set(index);
         if self.sink.wants(index) {
-            let entry = |Attribute { name, value }: &Attribute<'_>| {
-                let key = cursor.expanded_attribute(*name);
-                let value = leaf::attribute(cursor, &Scalar::STRING, value).unwrap_or_default().into_owned();
-                [&value, &key]
-                    .into_iter()
-                    .try_for_each(|text| leaf::admit_text(cursor, text, Site::Attribute(*name)))?;
-                Ok((key, value))
-            };
-            self.sink.put(index, Value::Map(others.iter().map(entry).collect::<Result<_, Fault>>()?));
+            let entries = others.iter().map(|attribute| entry(cursor, attribute));
+            self.sink.put(index, Value::Map(entries.collect::<Result<_, _>>()?));
         }
         Ok(())
     }
@@ -82,4 +75,12 @@ impl<S: Sink> Reading<'_, S> {
             None => cursor.lose(&Site::Attribute(attribute.name).step()),
         }
     }
+}
+
+/// An attribute of the last start tag, as the key and the value that it has in a map.
+pub(super) fn entry(cursor: &Cursor<'_>, Attribute { name, value }: &Attribute<'_>) -> Result<(String, String), Fault> {
+    let key = cursor.expanded_attribute(*name);
+    let value = leaf::attribute(cursor, &Scalar::STRING, value).unwrap_or_default().into_owned();
+    [&value, &key].into_iter().try_for_each(|text| leaf::admit_text(cursor, text, Site::Attribute(*name)))?;
+    Ok((key, value))
 }

@@ -2,9 +2,9 @@
 
 use xsdgen_plan::Shape;
 
-use super::{Element, Reading, Sink, predicted};
+use super::{Element, Reading, Sink, added::Added, predicted};
 use crate::{
-    Fault,
+    Fault, Value,
     leaf::{self, Site},
     xml::{Cursor, Extent, Token},
 };
@@ -13,11 +13,17 @@ impl<S: Sink> Reading<'_, S> {
     #[inline(always)]
     pub(super) fn children(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
         let Self { walker, ty, nillable, .. } = *self;
-        let (name, mut stray) = (cursor.innermost(), String::new());
+        let (name, mut stray, mut added) = (cursor.innermost(), String::new(), Added::default());
         loop {
             let is_closed = cursor.options().predict
                 && walker.predicted_children(ty, cursor, nillable, self.sink, &mut self.marks.near)?;
-            if is_closed || !self.token(cursor, &mut stray)? {
+            if is_closed || !self.token(cursor, &mut stray, &mut added)? {
+                if let Some(index) = ty.child_attributes.filter(|_| !added.entries.is_empty()) {
+                    self.marks.set(index);
+                    if self.sink.wants(index) {
+                        self.sink.put(index, Value::Map(added.entries));
+                    }
+                }
                 return if stray.is_empty() { Ok(()) } else { self.loose_text(cursor, name, &stray) };
             }
         }
@@ -25,13 +31,13 @@ impl<S: Sink> Reading<'_, S> {
 
     /// Reads one child or one piece of stray text, and says whether the element goes on.
     #[inline(never)]
-    fn token(&mut self, cursor: &mut Cursor<'_>, stray: &mut String) -> Result<bool, Fault> {
+    fn token(&mut self, cursor: &mut Cursor<'_>, stray: &mut String, added: &mut Added) -> Result<bool, Fault> {
         match cursor.child()? {
             Token::End => return Ok(false),
             Token::Start(name) => {
                 let found = self.ty.child(cursor, name, self.xsi_type);
                 match found.filter(|&index| self.marks.see(index) || self.fields[index].repeated) {
-                    Some(index) => self.child(cursor, index)?,
+                    Some(index) => self.child(cursor, index, added)?,
                     None => self.other_child(cursor)?,
                 }
             }
@@ -59,8 +65,11 @@ impl<S: Sink> Reading<'_, S> {
     }
 
     #[inline(always)]
-    fn child(&mut self, cursor: &mut Cursor<'_>, index: usize) -> Result<(), Fault> {
+    fn child(&mut self, cursor: &mut Cursor<'_>, index: usize, added: &mut Added) -> Result<(), Fault> {
         let field = &self.fields[index];
+        if self.ty.child_attributes.is_some() && matches!(field.shape, Shape::Scalar(_)) {
+            added.take(cursor, index, field)?;
+        }
         let nullable = field.repeated || !field.required || self.nillable;
         let is_set = match field.shape {
             _ if !self.sink.wants(index) => self.pass_over(cursor).map(|()| field.repeated || !nullable)?,

@@ -22,6 +22,7 @@ pub(super) struct Type {
     pub xsi_type: Option<usize>,
     pub any_attribute: Option<usize>,
     pub any: Option<usize>,
+    pub child_attributes: Option<usize>,
     pub order: Option<usize>,
     /// The bits of the required fields; all bits if one has none.
     pub required: u64,
@@ -91,7 +92,8 @@ impl Names {
             _ if source == Source::Attribute => field.subtypes.is_empty() && field.xml.namespace.is_empty(),
             // `xsi:type` decides where a struct goes, so it must be known before the struct is begun.
             Shape::Struct(id) => by_local_name && plan.structs[id].position(Source::Type).is_none(),
-            Shape::Scalar(_) => by_local_name,
+            // The general path numbers the scalars that may have attributes.
+            Shape::Scalar(_) => by_local_name && owner.position(Source::ChildAttributes).is_none(),
         };
         Self {
             entries: fields().map(|(index, field)| (Box::from(&*field.xml.local), index)).collect(),
@@ -143,6 +145,7 @@ impl Type {
             xsi_type: owner.position(Source::Type),
             any_attribute: owner.position(Source::AnyAttribute),
             any: owner.position(Source::Any),
+            child_attributes: owner.position(Source::ChildAttributes),
             order: owner.position(Source::Order),
             required: (0..fields.len())
                 .filter(|&index| fields[index].required)

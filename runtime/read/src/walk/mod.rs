@@ -6,6 +6,7 @@
 //! It recurses once for each level. A debug build gives every inlined function stack space of its
 //! own, so the large ones are inlined only without debug assertions.
 
+mod added;
 mod attributes;
 mod children;
 mod lookup;

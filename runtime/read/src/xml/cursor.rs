@@ -181,6 +181,11 @@ impl<'a> Cursor<'a> {
         &self.attributes
     }
 
+    /// The same, for a caller that has a place for them, so that no other counts them as lost.
+    pub(crate) fn take_attributes(&mut self) -> Vec<Attribute<'a>> {
+        mem::take(&mut self.attributes)
+    }
+
     /// The next token.
     pub fn token(&mut self) -> Result<Token<'a>, Fault> {
         if self.leave_if_empty() {
