@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Read};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use md5::Md5;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use xsdgen_storage::{Location, Source};
 
+use crate::hashers::Hashers;
 use crate::input::Input;
 
 const METALINK: &str = "RELEASE.metalink";
@@ -169,7 +168,7 @@ impl Checksums {
     pub(crate) fn verify(&self, input: &Input) -> Result<(), ChecksumError> {
         let (mut verifier, path) = (self.verifier(input)?, &input.found.location);
         if !verifier.is_idle() {
-            let copy = |file| io::copy(&mut BufReader::with_capacity(1 << 16, file), &mut verifier);
+            let copy = |file| io::copy(&mut BufReader::with_capacity(1 << 16, file), &mut verifier.hashers);
             self.storage.open(path).and_then(copy).map_err(|error| unreadable(path, error))?;
         }
         verifier.finish()
@@ -184,8 +183,8 @@ impl Checksums {
             return Err(ChecksumError::Missing { name, path: path.with_added_extension("md5").as_path().to_owned() });
         }
         let uses = |wanted| digests.iter().any(|(algorithm, _)| *algorithm == wanted);
-        let (md5, sha256) = (uses(Algorithm::Md5).then(Md5::new), uses(Algorithm::Sha256).then(Sha256::new));
-        Ok(Verifier { name, digests, md5, sha256 })
+        let hashers = Hashers::new(uses(Algorithm::Md5), uses(Algorithm::Sha256));
+        Ok(Verifier { name, digests, hashers })
     }
 
     fn published(&self, path: &Location, name: &str) -> Result<Digests, ChecksumError> {
@@ -268,8 +267,7 @@ fn parse_metalink(text: &str) -> Result<Metalink, roxmltree::Error> {
 pub(crate) struct Verifier {
     name: String,
     digests: Digests,
-    md5: Option<Md5>,
-    sha256: Option<Sha256>,
+    pub hashers: Hashers,
 }
 
 impl Verifier {
@@ -278,8 +276,7 @@ impl Verifier {
     }
 
     pub(crate) fn finish(self) -> Result<(), ChecksumError> {
-        let md5 = self.md5.map(|hasher| hex::encode(hasher.finalize())).unwrap_or_default();
-        let sha256 = self.sha256.map(|hasher| hex::encode(hasher.finalize())).unwrap_or_default();
+        let (md5, sha256) = self.hashers.finish();
         for (algorithm, expected) in self.digests {
             let actual = if algorithm == Algorithm::Md5 { &md5 } else { &sha256 };
             if !expected.eq_ignore_ascii_case(actual) {
@@ -287,18 +284,6 @@ impl Verifier {
                 return Err(ChecksumError::Mismatch { algorithm, name: self.name, expected, actual });
             }
         }
-        Ok(())
-    }
-}
-
-impl Write for Verifier {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.md5.iter_mut().for_each(|hasher| hasher.update(bytes));
-        self.sha256.iter_mut().for_each(|hasher| hasher.update(bytes));
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
 }

@@ -79,10 +79,10 @@ impl Intake<'_> {
         write: &mut Write<'_>,
     ) -> Result<Totals, Failure> {
         let deadline = Deadline::new(self.watch, self.limits.timeout);
+        let threads = || rayon::current_num_threads().div_ceil(self.open_files.load(Ordering::Relaxed).max(1));
         let mut reader =
             Reader::open(self.storage.clone(), input, deadline).map_err(|source| FileError::Io { source })?;
-        reader.verifier = self.checksums.verifier(input)?;
-        let threads = || rayon::current_num_threads().div_ceil(self.open_files.load(Ordering::Relaxed).max(1));
+        (reader.verifier, reader.threads) = (self.checksums.verifier(input)?, &threads);
         let task =
             Task { conversion: self.conversion, unpacker: &self.unpacker, input, source, limit, threads: &threads };
         let mut write = |step| deadline.verdict().and_then(|()| write(step));

@@ -24,6 +24,7 @@ mod failure;
 mod file;
 mod first_pass;
 mod gather;
+mod hashers;
 mod holdings;
 mod input;
 mod intake;

@@ -7,6 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use xsdgen_storage::{Bytes, Digest, Location, Opened, Source};
+use xsdgen_unpack::{SPARE_THREADS, Threads};
 
 use crate::checksum::Verifier;
 use crate::failure::Failure;
@@ -14,6 +15,8 @@ use crate::input::Input;
 use crate::watch::{Event, Watch};
 
 const BLOCK_BYTES: usize = 1 << 16;
+/// A shorter file is hashed before another thread would pay.
+const SHARED_BYTES: u64 = 1 << 20;
 /// How long a silent pipe can keep a run from seeing that it should stop.
 const POLL: Duration = Duration::from_millis(50);
 
@@ -52,6 +55,8 @@ pub(crate) struct Reader<'a> {
     watch: &'a Watch,
     digest: Digest,
     pub verifier: Verifier,
+    /// How many threads the file has just now.
+    pub threads: Threads<'a>,
 }
 
 impl<'a> Reader<'a> {
@@ -68,6 +73,7 @@ impl<'a> Reader<'a> {
             watch: deadline.watch,
             digest: Digest::default(),
             verifier: Verifier::default(),
+            threads: &|| 1,
         })
     }
 
@@ -89,7 +95,10 @@ impl Read for Reader<'_> {
         if let Some(new) = known.and_then(|known| buffer[..count].get(known..)) {
             self.hashed = self.at;
             self.digest.update(new);
-            self.verifier.write_all(new)?;
+            if self.hashed > SHARED_BYTES && (self.threads)() >= SPARE_THREADS {
+                self.verifier.hashers.move_aside();
+            }
+            self.verifier.hashers.write_all(new)?;
             self.watch.tell(Event::Bytes(new.len() as u64));
         }
         Ok(count)

@@ -24,8 +24,10 @@
 mod archive;
 mod bzip2;
 mod error;
+mod gzip;
+mod helpers;
 mod packing;
-mod streams;
+mod zstd;
 
 use std::io::{self, Read, Seek};
 
@@ -34,6 +36,9 @@ pub use error::Error;
 
 /// The most of its past output that a decoder may have to keep. It is the most that any level of xz, zstd or 7-Zip asks for.
 const WINDOW_BYTES: u64 = 256 << 20;
+
+/// With so many threads for one file, some would wait for the one that reads it, and so take over part of its work.
+pub const SPARE_THREADS: usize = 6;
 
 /// Bytes to read. An error may hold an [`Error`].
 pub type Bytes<'a> = Box<dyn Read + Send + 'a>;
@@ -48,7 +53,7 @@ pub struct Options<'a> {
     pub wanted: &'a (dyn Fn(&str) -> bool + Sync),
     /// The most bytes that are unpacked of all members together, with those that are only in the way.
     pub max_bytes: Option<u64>,
-    /// The threads for bzip2.
+    /// The threads for gzip and bzip2.
     pub threads: Threads<'a>,
 }
 

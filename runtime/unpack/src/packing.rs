@@ -1,12 +1,13 @@
 //! The ways to pack one run of bytes.
 
-use std::io::{self, BufReader, Chain, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
 use lzma_rust2::XzReader;
 
 use crate::bzip2::Bzip2;
 use crate::error::Blamed;
-use crate::streams::{Gzip, Zstd};
+use crate::gzip::Gzip;
+use crate::zstd::Zstd;
 use crate::{Bytes, Threads, WINDOW_BYTES};
 
 pub(crate) const BUFFER_BYTES: usize = 64 << 10;
@@ -26,6 +27,18 @@ pub(crate) fn peek<R: Read>(mut source: R) -> io::Result<Peeked<R>> {
 
 pub(crate) fn head<R>(peeked: &Peeked<R>) -> &[u8] {
     peeked.get_ref().0.get_ref()
+}
+
+/// Whether `source` has more than the zeros that fill a file up to a block's size.
+pub(crate) fn has_more(source: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let bytes = source.fill_buf()?;
+        let (len, zeros) = (bytes.len(), bytes.iter().take_while(|&&byte| byte == 0).count());
+        source.consume(zeros);
+        if zeros < len || len == 0 {
+            return Ok(len > 0);
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +66,7 @@ impl Packing {
         let buffered = |source| BufReader::with_capacity(BUFFER_BYTES, source);
         let source: Bytes<'a> = Box::new(source);
         match self {
-            Self::Gzip => Box::new(Blamed("gzip", Gzip::new(buffered(source)))),
+            Self::Gzip => Box::new(Blamed("gzip", Gzip::new(source, threads))),
             Self::Bzip2 => Box::new(Blamed("bzip2", Bzip2::new(source, threads))),
             Self::Xz => Box::new(Blamed("xz", XzReader::new_mem_limit(buffered(source), true, XZ_KIBIBYTES))),
             Self::Zstd => Box::new(Blamed("zstd", Zstd::new(buffered(source)))),

@@ -2,14 +2,14 @@
 
 use std::io::{self, BufRead, Read};
 
-use flate2::bufread::GzDecoder;
+use sirocco::{Format, inflate::Reader};
 
 /// The decoder of the current member; `None` after the last.
-pub(super) struct Gzip<R>(Option<GzDecoder<R>>);
+pub(super) struct Gzip<R>(Option<Reader<R>>);
 
 impl<R: BufRead> Gzip<R> {
     pub fn new(source: R) -> Self {
-        Self(Some(GzDecoder::new(source)))
+        Self(Some(Reader::new(Format::Gzip, source)))
     }
 }
 
@@ -21,7 +21,7 @@ impl<R: BufRead> Read for Gzip<R> {
                 return Ok(len);
             }
             let has_more = pass_zeros(member.get_mut())?;
-            self.0 = self.0.take().filter(|_| has_more).map(|member| GzDecoder::new(member.into_inner()));
+            self.0 = self.0.take().filter(|_| has_more).map(|member| Reader::new(Format::Gzip, member.into_inner()));
         }
         Ok(0)
     }

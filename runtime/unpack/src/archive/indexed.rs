@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use deflate64::Deflate64Decoder;
-use flate2::read::DeflateDecoder;
 use lzma_rust2::LzmaReader;
 use rawzip::{RangeReader, ReaderAt};
+use sirocco::inflate;
 
 use crate::error::{corrupt, wide_window};
 use crate::packing::{BUFFER_BYTES, Packing};
@@ -88,7 +88,9 @@ impl Method {
     pub fn unpack<'a>(self, packed: Bytes<'a>, threads: Threads<'a>) -> Bytes<'a> {
         match self {
             Self::Copy => packed,
-            Self::Deflate => Box::new(DeflateDecoder::new(packed)),
+            Self::Deflate => {
+                Box::new(inflate::Reader::new(sirocco::Format::Deflate, BufReader::with_capacity(BUFFER_BYTES, packed)))
+            }
             Self::Deflate64 => Box::new(Deflate64Decoder::new(packed)),
             Self::Packing(packing) => packing.unpack(packed, threads),
         }

@@ -3,16 +3,14 @@
 mod cut;
 mod piece;
 
-use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::io::{self, Read};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
-
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use self::cut::{Segment, Segments};
 use self::piece::Piece;
 use crate::error::{corrupt, cut_short};
+use crate::helpers::Helpers;
 use crate::{Bytes, Threads};
 
 /// The most segments that are unpacked ahead of the reader.
@@ -45,9 +43,7 @@ impl Task {
 /// Its reader only ever waits for a thread that is at work, so it is safe on a thread of a busy pool.
 pub(crate) struct Bzip2<'a> {
     segments: Segments<Bytes<'a>>,
-    threads: Threads<'a>,
-    /// The helpers of a reader that is not itself in a pool.
-    own_pool: OnceCell<Option<ThreadPool>>,
+    helpers: Helpers<'a>,
     /// A failure of the source waits its turn, so that which fault is met never depends on the threads.
     ahead: VecDeque<io::Result<Arc<Task>>>,
     block: Bytes<'static>,
@@ -58,12 +54,12 @@ pub(crate) struct Bzip2<'a> {
 impl<'a> Bzip2<'a> {
     pub fn new(source: Bytes<'a>, threads: Threads<'a>) -> Self {
         let (segments, block) = (Segments::new(source), Box::new(io::empty()));
-        Self { segments, threads, own_pool: OnceCell::new(), ahead: VecDeque::new(), block, checksum: None }
+        Self { segments, helpers: Helpers::new(threads), ahead: VecDeque::new(), block, checksum: None }
     }
 
     fn next_task(&mut self) -> io::Result<Option<Arc<Task>>> {
         // Where each block is a stream, every other segment is only a seam.
-        let room = (4 * (self.threads)()).saturating_sub(3).clamp(1, MOST_AHEAD);
+        let room = (4 * self.helpers.threads() - 3).min(MOST_AHEAD);
         while self.ahead.len() < room
             && let Some(segment) = self.segments.next()
         {
@@ -72,22 +68,12 @@ impl<'a> Bzip2<'a> {
                 && task.segment.len >= SHARED_BITS
                 && !self.ahead.is_empty()
             {
-                self.offer(Arc::downgrade(task));
+                let task = Arc::downgrade(task);
+                self.helpers.offer(move || _ = task.upgrade().map(|task| task.attempt()));
             }
             self.ahead.push_back(task);
         }
         self.ahead.pop_front().transpose()
-    }
-
-    /// Lets another thread do `task`, if one is free before the reader gets to it.
-    fn offer(&self, task: Weak<Task>) {
-        let work = move || _ = task.upgrade().map(|task| task.attempt());
-        let helpers = || ThreadPoolBuilder::new().num_threads((self.threads)().clamp(2, MOST_AHEAD) - 1).build().ok();
-        if rayon::current_thread_index().is_some() {
-            rayon::spawn(work);
-        } else if let Some(pool) = self.own_pool.get_or_init(helpers) {
-            pool.spawn(work);
-        }
     }
 
     fn next_piece(&mut self) -> io::Result<Option<Piece>> {

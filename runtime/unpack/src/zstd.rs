@@ -1,47 +1,13 @@
-//! gzip and zstd, whose decoders are given one stream at a time.
+//! zstd, whose decoder is given one frame at a time.
 
 use std::io::{self, BufRead, Read};
 
-use flate2::bufread::GzDecoder;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use crate::WINDOW_BYTES;
 use crate::error::{corrupt, cut_short, wide_window};
-
-/// Whether `source` has more than the zeros that fill a file up to a block's size.
-fn has_more(source: &mut impl BufRead) -> io::Result<bool> {
-    loop {
-        let bytes = source.fill_buf()?;
-        let (len, zeros) = (bytes.len(), bytes.iter().take_while(|&&byte| byte == 0).count());
-        source.consume(zeros);
-        if zeros < len || len == 0 {
-            return Ok(len > 0);
-        }
-    }
-}
-
-pub(crate) struct Gzip<R>(Option<GzDecoder<R>>);
-
-impl<R: BufRead> Gzip<R> {
-    pub fn new(source: R) -> Self {
-        Self(Some(GzDecoder::new(source)))
-    }
-}
-
-impl<R: BufRead> Read for Gzip<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(stream) = &mut self.0 {
-            let count = stream.read(buffer)?;
-            if count > 0 || buffer.is_empty() {
-                return Ok(count);
-            }
-            let goes_on = has_more(stream.get_mut())?;
-            self.0 = self.0.take().filter(|_| goes_on).map(|stream| GzDecoder::new(stream.into_inner()));
-        }
-        Ok(0)
-    }
-}
+use crate::packing::has_more;
 
 pub(crate) struct Zstd<R> {
     source: R,

@@ -1,0 +1,94 @@
+//! The digests of a file that are compared with a publisher's.
+
+use std::sync::mpsc::{self, SyncSender};
+use std::thread::{self, JoinHandle};
+use std::{io, panic};
+
+use md5::Md5;
+use sha2::{Digest, Sha256};
+
+/// How many reads may wait to be hashed.
+const WAITING_BLOCKS: usize = 8;
+
+#[derive(Clone, Default)]
+struct States {
+    md5: Option<Md5>,
+    sha256: Option<Sha256>,
+}
+
+impl States {
+    fn update(&mut self, bytes: &[u8]) {
+        self.md5.iter_mut().for_each(|hasher| hasher.update(bytes));
+        self.sha256.iter_mut().for_each(|hasher| hasher.update(bytes));
+    }
+}
+
+/// Computes the digests that are wanted, on the caller's thread or on one of its own.
+#[derive(Default)]
+pub(crate) struct Hashers {
+    here: States,
+    aside: Option<(SyncSender<Vec<u8>>, JoinHandle<States>)>,
+}
+
+impl Hashers {
+    pub(crate) fn new(md5: bool, sha256: bool) -> Self {
+        Self { here: States { md5: md5.then(Md5::new), sha256: sha256.then(Sha256::new) }, aside: None }
+    }
+
+    /// Goes on in a thread of its own, if there is work for one and it can be had. No more can share a digest.
+    pub(crate) fn move_aside(&mut self) {
+        if self.here.md5.is_none() && self.here.sha256.is_none() {
+            return;
+        }
+        let ((sender, blocks), mut states) = (mpsc::sync_channel::<Vec<u8>>(WAITING_BLOCKS), self.here.clone());
+        let hash = move || {
+            blocks.iter().for_each(|block| states.update(&block));
+            states
+        };
+        if let Ok(thread) = thread::Builder::new().name("hash".into()).spawn(hash) {
+            (self.here, self.aside) = (States::default(), Some((sender, thread)));
+        }
+    }
+
+    /// The MD5 and the SHA-256 in hex, each empty unless it was wanted.
+    pub(crate) fn finish(mut self) -> (String, String) {
+        if let Some((sender, thread)) = self.aside {
+            drop(sender);
+            self.here = thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic));
+        }
+        let md5 = self.here.md5.map(|hasher| hex::encode(hasher.finalize()));
+        let sha256 = self.here.sha256.map(|hasher| hex::encode(hasher.finalize()));
+        (md5.unwrap_or_default(), sha256.unwrap_or_default())
+    }
+}
+
+impl io::Write for Hashers {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &self.aside {
+            Some((sender, _)) => sender.send(bytes.to_vec()).map_err(io::Error::other)?,
+            None => self.here.update(bytes),
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_digest_goes_on_in_another_thread() {
+        let mut hashers = Hashers::new(true, false);
+        for part in ["a", "b", "c"] {
+            hashers.write_all(part.as_bytes()).unwrap();
+            hashers.move_aside();
+        }
+        assert_eq!(hashers.finish(), ("900150983cd24fb0d6963f7d28e17f72".to_owned(), String::new()));
+    }
+}
