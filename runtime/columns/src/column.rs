@@ -26,13 +26,28 @@ const LONGEST_BLANK: usize = 1 << 14;
 #[derive(Debug)]
 pub struct Column {
     field: FieldRef,
-    /// For each value, ascending, which of the parent's values or items it belongs to.
-    pub(crate) rows: Vec<u32>,
+    /// One for each value, by ascending rows.
+    pub(crate) entries: Vec<Entry>,
     pub(crate) data: Data,
     /// Whether it is the list of a repeated child, which is filled an item at a time.
     pub(crate) repeated: bool,
     /// An array with no value. Most columns have none in most batches, and a slice of this costs least.
     blank: Option<ArrayRef>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Entry {
+    /// Which of the parent's values or items the value belongs to.
+    row: u32,
+    /// Where its bytes or its items end.
+    end: i32,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn at(row: u32) -> Self {
+        Self { row, end: 0 }
+    }
 }
 
 #[derive(Debug)]
@@ -41,18 +56,12 @@ pub(crate) enum Data {
     /// A place holder among a struct's fields, for one that has no column.
     Absent,
     /// Strings or binary values, back to back.
-    Bytes {
-        ends: Vec<i32>,
-        bytes: Vec<u8>,
-    },
+    Bytes(Vec<u8>),
     /// Every other kind of leaf but floats, widened.
     Integers(Vec<i128>),
     Floats(Vec<f64>),
-    /// A list or a map. A null item has its place in `ends`, and no value in `items`.
-    List {
-        ends: Vec<i32>,
-        items: Box<Column>,
-    },
+    /// A list or a map. A null item has its place among the items, and no value there.
+    List(Box<Column>),
     Struct(Vec<Column>),
 }
 
@@ -66,15 +75,13 @@ impl Column {
     pub(crate) fn with_fields(field: &FieldRef, fields: &dyn Fn(&[FieldRef]) -> Vec<Self>) -> Self {
         let data = match field.data_type() {
             DataType::Null => Data::Absent,
-            DataType::Utf8 | DataType::Binary => Data::Bytes { ends: Vec::new(), bytes: Vec::new() },
+            DataType::Utf8 | DataType::Binary => Data::Bytes(Vec::new()),
             DataType::Float64 => Data::Floats(Vec::new()),
-            DataType::List(item) | DataType::Map(item, _) => {
-                Data::List { ends: Vec::new(), items: Box::new(Self::with_fields(item, fields)) }
-            }
+            DataType::List(item) | DataType::Map(item, _) => Data::List(Box::new(Self::with_fields(item, fields))),
             DataType::Struct(inner) => Data::Struct(fields(inner)),
             _ => Data::Integers(Vec::new()),
         };
-        Self { field: Arc::clone(field), rows: Vec::new(), data, repeated: false, blank: None }
+        Self { field: Arc::clone(field), entries: Vec::new(), data, repeated: false, blank: None }
     }
 
     /// Sets the string at `row`, which comes after any that is set.
@@ -91,20 +98,19 @@ impl Column {
     /// Sets the string at `row` to what `append` adds, and says whether this is a column of strings.
     #[inline(always)]
     pub(crate) fn push_with(&mut self, row: u32, append: impl FnOnce(&mut Vec<u8>)) -> bool {
-        let Data::Bytes { ends, bytes } = &mut self.data else { return false };
+        let Data::Bytes(bytes) = &mut self.data else { return false };
         append(bytes);
-        ends.push(bytes.len() as i32);
-        self.rows.push(row);
+        self.entries.push(Entry { row, end: bytes.len() as i32 });
         true
     }
 
     /// Sets the integer at `row`, or a list of that one, and says whether this is a column for it.
     #[inline(always)]
     pub(crate) fn push_integer(&mut self, row: u32, value: i128) -> bool {
-        let (column, row) = if matches!(self.data, Data::List { .. }) { self.next_item(row) } else { (self, row) };
+        let (column, row) = if matches!(self.data, Data::List(_)) { self.next_item(row) } else { (self, row) };
         let Data::Integers(integers) = &mut column.data else { return false };
         integers.push(value);
-        column.rows.push(row);
+        column.entries.push(Entry::at(row));
         true
     }
 
@@ -115,88 +121,96 @@ impl Column {
             (Data::Absent, _) | (_, Value::Null) => {}
             (_, Value::String(text)) => self.push_text(row, text),
             (_, Value::Bytes(bytes)) => self.push_bytes(row, bytes),
-            (Data::Bytes { .. }, Value::Record(record)) => self.push_text(row, &record.to_json()),
+            (Data::Bytes(_), Value::Record(record)) => self.push_text(row, &record.to_json()),
             (Data::Struct(columns), Value::Record(record)) => {
-                push_fields(columns, self.rows.len() as u32, record);
-                self.rows.push(row);
+                push_fields(columns, self.entries.len() as u32, record);
+                self.entries.push(Entry::at(row));
             }
-            (Data::List { .. }, Value::List(values)) => {
+            (Data::List(_), Value::List(values)) => {
                 self.open_list(row);
                 for value in values {
                     let (items, place) = self.next_item(row);
                     items.push(place, value);
                 }
             }
-            (Data::List { .. }, Value::Map(entries)) => {
+            (Data::List(_), Value::Map(entries)) => {
                 self.open_list(row);
                 entries.iter().for_each(|(key, value)| self.push_entry(row, key, value));
             }
             (Data::Floats(floats), &Value::Float(value)) => {
                 floats.push(value);
-                self.rows.push(row);
+                self.entries.push(Entry::at(row));
             }
             (Data::Integers(integers), value) => {
                 integers.push(widen(value));
-                self.rows.push(row);
+                self.entries.push(Entry::at(row));
             }
             (_, value) => unreachable!("{value:?} is not of the type of {}", self.field),
         }
     }
 
     fn push_entry(&mut self, row: u32, key: &str, value: &str) {
-        let (entries, place) = self.next_item(row);
-        entries.rows.push(place);
-        if let Data::Struct(pair) = &mut entries.data {
+        let (pairs, place) = self.next_item(row);
+        pairs.entries.push(Entry::at(place));
+        if let Data::Struct(pair) = &mut pairs.data {
             pair[0].push_text(place, key);
             pair[1].push_text(place, value);
         }
     }
 
     /// Sets a struct at `row`, and gives the columns and the row in which to set its fields.
+    #[inline(always)]
     pub fn next_struct(&mut self, row: u32) -> (&mut [Self], u32) {
         let Data::Struct(columns) = &mut self.data else { unreachable!("{} is no struct", self.field) };
-        self.rows.push(row);
-        (columns, self.rows.len() as u32 - 1)
+        let place = self.entries.len() as u32;
+        self.entries.push(Entry::at(row));
+        (columns, place)
     }
 
     /// Makes the list at `row` empty instead of null.
     #[inline(always)]
     pub fn open_list(&mut self, row: u32) {
-        if let Data::List { ends, .. } = &mut self.data
-            && self.rows.last() != Some(&row)
-        {
-            self.rows.push(row);
-            ends.push(ends.last().copied().unwrap_or(0));
+        if matches!(self.data, Data::List(_)) && self.entries.last().is_none_or(|last| last.row != row) {
+            self.entries.push(Entry { row, end: self.end() as i32 });
         }
     }
 
     /// Adds a null item to the list at `row`, and gives the column and the row in which to set it.
     #[inline(always)]
     pub fn next_item(&mut self, row: u32) -> (&mut Self, u32) {
-        self.open_list(row);
-        let Data::List { ends, items } = &mut self.data else { unreachable!("{} is no list", self.field) };
-        let last = ends.len() - 1;
-        ends[last] += 1;
-        (items, ends[last] as u32 - 1)
+        let Data::List(items) = &mut self.data else { unreachable!("{} is no list", self.field) };
+        let place = match &mut self.entries[..] {
+            [.., last] if last.row == row => {
+                last.end += 1;
+                return (items, last.end as u32 - 1);
+            }
+            [.., last] => last.end,
+            [] => 0,
+        };
+        self.entries.push(Entry { row, end: place + 1 });
+        (items, place as u32)
+    }
+
+    /// The number of its bytes or items.
+    #[inline(always)]
+    fn end(&self) -> usize {
+        self.entries.last().map_or(0, |last| last.end as usize)
     }
 
     /// Takes back the values of `row` and of any later one.
     pub fn truncate(&mut self, row: u32) {
-        if self.rows.last().is_none_or(|&last| last < row) {
+        if self.entries.last().is_none_or(|last| last.row < row) {
             return;
         }
-        let kept = self.rows.partition_point(|&earlier| earlier < row);
-        self.rows.truncate(kept);
-        let cut = |ends: &mut Vec<i32>| {
-            ends.truncate(kept);
-            ends.last().map_or(0, |&end| end as u32)
-        };
+        let kept = self.entries.partition_point(|earlier| earlier.row < row);
+        self.entries.truncate(kept);
+        let end = self.end();
         match &mut self.data {
             Data::Absent => {}
-            Data::Bytes { ends, bytes } => bytes.truncate(cut(ends) as usize),
+            Data::Bytes(bytes) => bytes.truncate(end),
             Data::Integers(values) => values.truncate(kept),
             Data::Floats(values) => values.truncate(kept),
-            Data::List { ends, items } => items.truncate(cut(ends)),
+            Data::List(items) => items.truncate(end as u32),
             Data::Struct(columns) => columns.iter_mut().for_each(|column| column.truncate(kept as u32)),
         }
     }
@@ -204,7 +218,7 @@ impl Column {
     /// An array of `len` rows, which leaves the column empty.
     pub fn finish(&mut self, len: usize) -> ArrayRef {
         let is_shared = blank::is_shared(self.field.data_type());
-        if !self.rows.is_empty() || (len > LONGEST_BLANK && !is_shared) {
+        if !self.entries.is_empty() || (len > LONGEST_BLANK && !is_shared) {
             return self.take(len);
         }
         let blank = self.blank.take().filter(|blank| blank.len() >= len).unwrap_or_else(|| {
@@ -217,22 +231,23 @@ impl Column {
     /// About the memory that [`finish`](Self::finish) would add: what a row takes even where it has no value.
     pub fn dense_bytes(&self, len: usize) -> usize {
         match &self.data {
-            _ if self.rows.is_empty() && blank::is_shared(self.field.data_type()) => 0,
+            _ if self.entries.is_empty() && blank::is_shared(self.field.data_type()) => 0,
             Data::Struct(columns) => len / 8 + columns.iter().map(|column| column.dense_bytes(len)).sum::<usize>(),
-            Data::List { ends, items } => 4 * len + items.dense_bytes(ends.last().map_or(0, |&end| end as usize)),
+            Data::List(items) => 4 * len + items.dense_bytes(self.end()),
             _ => self.field.data_type().primitive_width().unwrap_or(4) * len,
         }
     }
 
     fn take(&mut self, len: usize) -> ArrayRef {
         // A field that may not be null has a gap only under a null parent, where any value does.
-        let nulls = (self.field.is_nullable() && self.rows.len() < len).then(|| NullBuffer::new(bits(&self.rows, len)));
-        let rows = &self.rows;
+        let nulls =
+            (self.field.is_nullable() && self.entries.len() < len).then(|| NullBuffer::new(bits(&self.entries, len)));
+        let (rows, end) = (&self.entries, self.end());
         let array: ArrayRef = match (&mut self.data, self.field.data_type()) {
-            (Data::Bytes { ends, bytes }, data_type) => {
+            (Data::Bytes(bytes), data_type) => {
                 // The next batch is likely as large as this one.
                 let room = Vec::with_capacity(MAX_ROOM.min(bytes.len() + bytes.len() / 8));
-                let (offsets, values) = (offsets(ends, rows, len), Buffer::from_vec(mem::replace(bytes, room)));
+                let (offsets, values) = (offsets(rows, len), Buffer::from_vec(mem::replace(bytes, room)));
                 match data_type {
                     DataType::Utf8 => Arc::new(StringArray::new(offsets, values, nulls)),
                     _ => Arc::new(BinaryArray::new(offsets, values, nulls)),
@@ -242,9 +257,9 @@ impl Column {
                 Arc::new(PrimitiveArray::<Float64Type>::new(spread(values, rows, len, |v| v).into(), nulls))
             }
             (Data::Integers(values), data_type) => integers(values, rows, len, data_type, nulls),
-            (Data::List { ends, items }, data_type) => {
-                let values = items.finish(ends.last().map_or(0, |&end| end as usize));
-                let (item, offsets) = (Arc::clone(&items.field), offsets(ends, rows, len));
+            (Data::List(items), data_type) => {
+                let values = items.finish(end);
+                let (item, offsets) = (Arc::clone(&items.field), offsets(rows, len));
                 match data_type {
                     DataType::Map(..) => {
                         Arc::new(MapArray::new(item, offsets, values.as_struct().clone(), nulls, false))
@@ -254,14 +269,14 @@ impl Column {
             }
             (Data::Struct(columns), DataType::Struct(fields)) => {
                 if rows.len() < len {
-                    let inner = columns.iter_mut().flat_map(|column| &mut column.rows);
-                    inner.for_each(|row| *row = rows[*row as usize]);
+                    let inner = columns.iter_mut().flat_map(|column| &mut column.entries);
+                    inner.for_each(|entry| entry.row = rows[entry.row as usize].row);
                 }
                 Arc::new(StructArray::new(Fields::clone(fields), finish_all(columns, len), nulls))
             }
             (_, data_type) => arrow_array::new_null_array(data_type, len),
         };
-        self.rows.clear();
+        self.entries.clear();
         array
     }
 }
@@ -300,7 +315,7 @@ fn widen(value: &Value) -> i128 {
 
 fn integers(
     values: &mut Vec<i128>,
-    rows: &[u32],
+    rows: &[Entry],
     len: usize,
     data_type: &DataType,
     nulls: Option<NullBuffer>,
@@ -337,32 +352,29 @@ fn integers(
 }
 
 /// Drains `values` into their `rows` of `len`.
-fn spread<T, N: ArrowNativeType>(values: &mut Vec<T>, rows: &[u32], len: usize, convert: impl Fn(T) -> N) -> Vec<N> {
+fn spread<T, N: ArrowNativeType>(values: &mut Vec<T>, rows: &[Entry], len: usize, convert: impl Fn(T) -> N) -> Vec<N> {
     let mut spread = vec![N::default(); len];
-    rows.iter().zip(values.drain(..)).for_each(|(&row, value)| spread[row as usize] = convert(value));
+    rows.iter().zip(values.drain(..)).for_each(|(entry, value)| spread[entry.row as usize] = convert(value));
     spread
 }
 
-/// Drains `ends` into the offsets of `len` rows, where a row that is not in `rows` is empty.
-fn offsets(ends: &mut Vec<i32>, rows: &[u32], len: usize) -> OffsetBuffer<i32> {
-    let mut offsets = vec![0; len + 1];
+/// The offsets of `len` rows, where a row that is not in `rows` is empty.
+fn offsets(rows: &[Entry], len: usize) -> OffsetBuffer<i32> {
     if rows.len() == len {
-        offsets[1..].copy_from_slice(ends);
-    } else {
-        // In two passes, neither of which has a branch that the data could make unpredictable.
-        rows.iter().zip(&*ends).for_each(|(&row, &end)| offsets[row as usize + 1] = end);
-        let mut end = 0;
-        for offset in &mut offsets {
-            end = end.max(*offset);
-            *offset = end;
-        }
+        return OffsetBuffer::new(Vec::from_iter([0].into_iter().chain(rows.iter().map(|entry| entry.end))).into());
     }
-    ends.clear();
+    // In two passes, neither of which has a branch that the data could make unpredictable.
+    let (mut offsets, mut end) = (vec![0; len + 1], 0);
+    rows.iter().for_each(|entry| offsets[entry.row as usize + 1] = entry.end);
+    for offset in &mut offsets {
+        end = end.max(*offset);
+        *offset = end;
+    }
     OffsetBuffer::new(offsets.into())
 }
 
-fn bits(rows: &[u32], len: usize) -> BooleanBuffer {
+fn bits(rows: &[Entry], len: usize) -> BooleanBuffer {
     let mut bytes = vec![0u8; len.div_ceil(8)];
-    rows.iter().for_each(|&row| bit_util::set_bit(&mut bytes, row as usize));
+    rows.iter().for_each(|entry| bit_util::set_bit(&mut bytes, entry.row as usize));
     BooleanBuffer::new(Buffer::from_vec(bytes), 0, len)
 }

@@ -82,6 +82,20 @@ impl Row<'_> {
         let column = &mut self.columns[index];
         if column.repeated { column.next_item(self.row) } else { (column, self.row) }
     }
+
+    /// The row for the fields of the next occurrence of a struct, unless it has no columns.
+    #[inline(always)]
+    fn struct_at(&mut self, index: usize) -> Option<Row<'_>> {
+        let column = self.columns.get_mut(index)?;
+        let (column, row) = match &column.data {
+            Data::Struct(_) => (column, self.row),
+            Data::List(items) if matches!(items.data, Data::Struct(_)) => column.next_item(self.row),
+            _ => return None,
+        };
+        // The struct is there before its fields are, so that a fault in one can take all of them back.
+        let (columns, row) = column.next_struct(row);
+        Some(Row { columns, row })
+    }
 }
 
 impl Sink for Row<'_> {
@@ -104,7 +118,10 @@ impl Sink for Row<'_> {
 
     #[inline(always)]
     fn put_plain(&mut self, index: usize, plain: Plain<'_>) -> bool {
-        let (column, row) = self.place(index);
+        let (column, row) = match &mut self.columns[index] {
+            column if matches!(column.data, Data::Bytes(_)) => (column, self.row),
+            _ => self.place(index),
+        };
         column.push_with(
             row,
             #[inline(always)]
@@ -118,7 +135,19 @@ impl Sink for Row<'_> {
         column.push_integer(row, value)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
+    fn enter(&mut self, index: usize) -> Option<impl Sink> {
+        self.struct_at(index)
+    }
+
+    fn take_back(&mut self, index: usize) {
+        let column = &mut self.columns[index];
+        match &mut column.data {
+            Data::List(items) => items.entries.pop(),
+            _ => column.entries.pop(),
+        };
+    }
+
     fn nested(
         &mut self,
         index: usize,
@@ -126,16 +155,13 @@ impl Sink for Row<'_> {
         cursor: &mut Cursor<'_>,
         element: Element<'_>,
     ) -> Result<bool, Fault> {
-        let (column, row) = self.place(index);
-        let Data::Struct(columns) = &mut column.data else {
+        let Some(Row { columns, row }) = self.struct_at(index) else {
+            let (column, row) = self.place(index);
             return Ok(read_json(walker, cursor, element)?.inspect(|json| column.push_text(row, json)).is_some());
         };
-        // The struct is there before its fields are, so that a fault in one can take all of them back.
-        let inner = column.rows.len() as u32;
-        column.rows.push(row);
-        let is_set = read(columns, inner, walker, cursor, element)?;
+        let is_set = read(columns, row, walker, cursor, element)?;
         if !is_set {
-            column.rows.pop();
+            self.take_back(index);
         }
         Ok(is_set)
     }

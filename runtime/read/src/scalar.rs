@@ -1,5 +1,7 @@
 //! From the text of a simple type to its value.
 
+use std::ops::RangeInclusive;
+
 use base64::engine::{Engine, GeneralPurpose, general_purpose::PAD};
 use chrono::{DateTime, NaiveDate, NaiveTime, TimeDelta, Utc};
 use xsdgen_plan::{Kind, Scalar};
@@ -115,18 +117,22 @@ pub fn boolean(text: &str) -> Option<bool> {
 #[inline(always)]
 pub fn integer(kind: Kind, text: &str) -> Option<i128> {
     let value = text.parse::<i64>().map(i128::from).or_else(|_| text.parse::<u64>().map(i128::from)).ok()?;
-    let fits = match kind {
-        Kind::Int8 => i8::try_from(value).is_ok(),
-        Kind::Int16 => i16::try_from(value).is_ok(),
-        Kind::Int32 => i32::try_from(value).is_ok(),
-        Kind::Int64 => i64::try_from(value).is_ok(),
-        Kind::UInt8 => u8::try_from(value).is_ok(),
-        Kind::UInt16 => u16::try_from(value).is_ok(),
-        Kind::UInt32 => u32::try_from(value).is_ok(),
-        Kind::UInt64 => u64::try_from(value).is_ok(),
-        _ => false,
-    };
-    fits.then_some(value)
+    range(kind)?.contains(&value).then_some(value)
+}
+
+/// The values of a kind of integer.
+pub(crate) fn range(kind: Kind) -> Option<RangeInclusive<i128>> {
+    Some(match kind {
+        Kind::Int8 => i8::MIN.into()..=i8::MAX.into(),
+        Kind::Int16 => i16::MIN.into()..=i16::MAX.into(),
+        Kind::Int32 => i32::MIN.into()..=i32::MAX.into(),
+        Kind::Int64 => i64::MIN.into()..=i64::MAX.into(),
+        Kind::UInt8 => 0..=u8::MAX.into(),
+        Kind::UInt16 => 0..=u16::MAX.into(),
+        Kind::UInt32 => 0..=u32::MAX.into(),
+        Kind::UInt64 => 0..=u64::MAX.into(),
+        _ => return None,
+    })
 }
 
 /// Reads an `xs:double`.

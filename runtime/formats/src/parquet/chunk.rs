@@ -24,7 +24,7 @@ use parquet::{
     schema::types::ColumnDescPtr,
 };
 
-use super::Codec;
+use super::{Codec, snappy};
 
 pub(super) fn compression(codec: Codec) -> Compression {
     match codec {
@@ -37,19 +37,16 @@ pub(super) fn compression(codec: Codec) -> Compression {
 }
 
 thread_local! {
-    /// An encoder with room for its output. Both would be zeroed anew for each page.
-    static SNAPPY: RefCell<(snap::raw::Encoder, Vec<u8>)> = RefCell::new((snap::raw::Encoder::new(), vec![0; 1 << 20]));
+    /// Room for a compressed page, which would be zeroed anew for each.
+    static ROOM: RefCell<Vec<u8>> = RefCell::new(vec![0; 2 << 20]);
 }
 
 fn compress(codec: Codec, page: Vec<u8>) -> io::Result<Vec<u8>> {
     match codec {
-        Codec::Snappy => SNAPPY.with_borrow_mut(|(encoder, room)| {
-            if snap::raw::max_compress_len(page.len()) > room.len() {
-                return Ok(encoder.compress_vec(&page)?);
-            }
-            let len = encoder.compress(&page, room)?;
-            Ok(room[..len].to_vec())
-        }),
+        Codec::Snappy => Ok(ROOM.with_borrow_mut(|room| match snappy::room_for(page.len()) {
+            needed if needed > room.len() => snappy::compress(&page, &mut vec![0; needed]).to_vec(),
+            _ => snappy::compress(&page, room).to_vec(),
+        })),
         Codec::Gzip => {
             let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
             encoder.write_all(&page)?;

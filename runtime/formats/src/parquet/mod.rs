@@ -12,6 +12,7 @@ mod leaf;
 mod levels;
 mod names;
 mod shred;
+mod snappy;
 mod values;
 
 use std::{

@@ -11,7 +11,7 @@ use parquet::{
 };
 
 use super::{
-    dictionary::{Dictionary, Search, put_plain},
+    dictionary::{Dictionary, Key, TOGETHER, put_plain},
     hybrid,
     levels::Live,
 };
@@ -124,27 +124,18 @@ impl Values {
         has_length: bool,
         get: impl Fn(usize) -> (P, usize),
     ) -> usize {
-        const TOGETHER: usize = 32;
-        let (Self { dictionary, indices, .. }, mut searches) = (self, [Search::default(); TOGETHER]);
-        let before = indices.len();
+        let (before, mut keys) = (self.indices.len(), [Key::default(); TOGETHER]);
         for group in live.chunks(TOGETHER) {
-            let (values, is_large) = (|| group.iter().map(|it| get(it.index as usize)), dictionary.is_large());
-            if is_large {
-                searches
-                    .iter_mut()
-                    .zip(values())
-                    .for_each(|(search, (padded, len))| *search = dictionary.start(padded.as_ref(), len));
-                dictionary.warm(&searches[..group.len()]);
+            for (key, it) in keys.iter_mut().zip(group) {
+                let (padded, len) = get(it.index as usize);
+                *key = self.dictionary.key(padded.as_ref(), len);
             }
-            for (&started, (padded, len)) in searches.iter().zip(values()) {
-                let search = if is_large { started } else { dictionary.start(padded.as_ref(), len) };
-                match dictionary.finish(search, &padded.as_ref()[..len], has_length) {
-                    Some(index) => indices.push(index),
-                    None => return indices.len() - before,
-                }
+            let value = |at: usize| get(group[at].index as usize);
+            if self.dictionary.look_up(&keys[..group.len()], value, has_length, &mut self.indices).is_none() {
+                break;
             }
         }
-        live.len()
+        self.indices.len() - before
     }
 
     /// Spells out the last `count` values, which are those of this batch. Earlier ones may be of any size together.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use xsdgen_plan::{Field, Kind, Name, Plan, Shape, Source, Struct, WhiteSpace};
 
 use super::marks;
+use crate::scalar;
 use crate::xml::{Cursor, Literal, QName};
 
 /// A struct of the plan, with its fields sorted by their source.
@@ -17,6 +18,8 @@ pub(super) struct Type {
     pub children: Names,
     /// Several only where subtypes differ in their content.
     texts: Vec<Expected>,
+    /// The one of an element with no `xsi:type`.
+    pub own_text: Option<Expected>,
     /// A `#text` beside children, which takes the text between them. Only an inferred struct has one.
     pub loose_text: Option<usize>,
     pub xsi_type: Option<usize>,
@@ -42,11 +45,14 @@ pub(super) struct Names {
 /// What the fast lane needs to know of a field.
 #[derive(Debug)]
 pub(super) struct Expected {
-    /// A child's local name, or an attribute's from the space before it to its `=`.
+    /// A child's local name, or an attribute's with its `=`.
     pub name: Literal,
+    pub field: Box<Field>,
     pub index: usize,
     /// Its bit among the fields that were seen.
     pub bit: u64,
+    /// The same, unless it may occur again.
+    pub once: u64,
     pub lane: Lane,
     pub repeated: bool,
     /// Whether an occurrence with no value is null, even in a parent that is not nillable.
@@ -54,9 +60,12 @@ pub(super) struct Expected {
 }
 
 #[derive(Debug, Clone, Copy)]
+#[repr(u8)]
 pub(super) enum Lane {
     /// A string, which is stored as it stands.
     Text,
+    /// An integer, or a list of them, which can be as great as this.
+    Integer(u64),
     /// Any other scalar.
     Parsed,
     Struct(usize),
@@ -65,17 +74,20 @@ pub(super) enum Lane {
 impl Expected {
     fn new((index, field): (usize, &Field)) -> Option<Self> {
         let lane = match &field.shape {
+            Shape::Scalar(scalar) if let Some(range) = scalar::range(scalar.kind) => Lane::Integer(*range.end() as u64),
             Shape::Scalar(scalar) if scalar.list || scalar.white_space != WhiteSpace::Preserve => Lane::Parsed,
             Shape::Scalar(scalar) if matches!(scalar.kind, Kind::String | Kind::Markup) => Lane::Text,
             Shape::Scalar(_) => Lane::Parsed,
             &Shape::Struct(id) => Lane::Struct(id),
         };
         let name = match field.source {
-            Source::Attribute => Literal::new(&format!(" {}=", field.xml.local))?,
+            Source::Attribute => Literal::new(&format!("{}=", field.xml.local))?,
             _ => Literal::new(&field.xml.local)?,
         };
         let Field { repeated, required, .. } = *field;
-        Some(Self { name, index, bit: marks::bit(index), lane, repeated, nullable: repeated || !required })
+        let (field, bit) = (field.clone().into(), marks::bit(index));
+        let once = if repeated { 0 } else { bit };
+        Some(Self { name, field, index, bit, once, lane, repeated, nullable: repeated || !required })
     }
 }
 
@@ -105,19 +117,17 @@ impl Names {
         }
     }
 
-    /// The field whose name `fits`. They are tried in turn from `next`, which is left at the one found.
+    /// The field whose name `fits`. They are tried in turn from the `next` ones, which then begin with the one found.
     #[inline(always)]
-    pub fn predict(&self, next: &mut usize, fits: impl Fn(&Literal) -> bool) -> Option<&Expected> {
-        let mut left = self.expected.len();
-        loop {
-            match self.expected.get(*next) {
-                Some(expected) if fits(&expected.name) => return Some(expected),
-                _ if left == 0 => return None,
-                Some(_) => *next += 1,
-                None => *next = 0,
+    pub fn predict<'n>(&'n self, next: &mut &'n [Expected], fits: impl Fn(&Literal) -> bool) -> Option<&'n Expected> {
+        while let [expected, later @ ..] = next {
+            if fits(&expected.name) {
+                return Some(expected);
             }
-            left -= 1;
+            *next = later;
         }
+        *next = &self.expected[self.expected.iter().position(|expected| fits(&expected.name))?..];
+        next.first()
     }
 
     fn find(&self, local: &str) -> Option<usize> {
@@ -130,17 +140,15 @@ impl Type {
         let fields = &owner.fields;
         let own = |source| fields.iter().position(|field| field.source == source && field.subtypes.is_empty());
         let loose_text = own(Source::Child).and(own(Source::Text));
+        let is_text = |(_, field): &(_, &Field)| field.source == Source::Text && loose_text.is_none();
+        let texts = || fields.iter().enumerate().filter(is_text).filter_map(Expected::new);
         Self {
             owner: Arc::new(owner.clone()),
             fields: fields.to_vec().into(),
             attributes: Names::new(plan, owner, Source::Attribute, Source::AnyAttribute),
             children: Names::new(plan, owner, Source::Child, Source::Any),
-            texts: fields
-                .iter()
-                .enumerate()
-                .filter(|(_, field)| field.source == Source::Text && loose_text.is_none())
-                .filter_map(Expected::new)
-                .collect(),
+            texts: texts().collect(),
+            own_text: texts().find(|text| text.field.subtypes.is_empty()),
             loose_text,
             xsi_type: owner.position(Source::Type),
             any_attribute: owner.position(Source::AnyAttribute),
@@ -159,7 +167,7 @@ impl Type {
     pub fn text(&self, xsi_type: Option<&str>) -> Option<&Expected> {
         match self.xsi_type {
             None => self.texts.first(),
-            Some(_) => self.texts.iter().find(|text| self.fields[text.index].applies_to(xsi_type)),
+            Some(_) => self.texts.iter().find(|text| text.field.applies_to(xsi_type)),
         }
     }
 

@@ -86,7 +86,7 @@ impl Walker {
     #[inline(always)]
     pub fn read<S: Sink>(&self, cursor: &mut Cursor<'_>, element: Element<'_>, sink: &mut S) -> Result<bool, Fault> {
         if cursor.is_in_tag() {
-            return self.read_predicted(cursor, element, sink);
+            return self.read_entered(cursor, element, sink);
         }
         self.read_from(Stage::Started, cursor.innermost(), Marks::default(), cursor, element, sink)
     }

@@ -3,9 +3,9 @@
 //! It takes only values to which no rule applies: not empty, with nothing to trim or decode, valid
 //! and exact. At anything else the general path takes the element over, so the lane decides nothing itself.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, hint::cold_path};
 
-use xsdgen_plan::Shape;
+use xsdgen_plan::{Field, Shape};
 
 use super::{
     Element, Sink, Stage, Walker,
@@ -14,37 +14,58 @@ use super::{
 };
 use crate::{
     Fault, TextMode, scalar,
-    xml::{Cursor, Extent, Plain, Spot},
+    xml::{Cursor, Named, Plain},
 };
 
 impl Walker {
     /// Reads the element inside whose start tag the cursor is, and says whether it is not null.
-    pub(super) fn read_predicted<S: Sink>(
+    #[inline(never)]
+    pub(super) fn read_entered<S: Sink>(
         &self,
         cursor: &mut Cursor<'_>,
         element: Element<'_>,
         sink: &mut S,
     ) -> Result<bool, Fault> {
-        let (ty, name, mut marks) = (&self.types[element.id], cursor.take_tag(), Marks::default());
-        let stage = match (attributes(ty, cursor, sink, &mut marks), ty.text(None)) {
-            (Err(read), _) => Stage::InTag(read),
-            (Ok((end, true)), None) => {
-                cursor.go_to(end);
+        match (cursor.entered_tag(), cursor.take_tag()) {
+            (Some((tag, _)), _) => self.read_predicted(tag, cursor, element, sink),
+            (None, name) => self.read_from(Stage::InTag(0), name, Marks::default(), cursor, element, sink),
+        }
+    }
+
+    /// The same for the element that starts with `tag`. Most have no children, and are read within their parent's loop.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_predicted<'a, S: Sink>(
+        &self,
+        tag: Named<'a>,
+        cursor: &mut Cursor<'a>,
+        element: Element<'_>,
+        sink: &mut S,
+    ) -> Result<bool, Fault> {
+        let (ty, mut marks) = (&self.types[element.id], Marks::default());
+        let stage = match (attributes(ty, tag, cursor, sink, &mut marks), &ty.own_text) {
+            (None, _) => Stage::InTag(marks.count_seen()),
+            (Some((end, true)), None) => {
+                cursor.move_to(end);
                 Stage::Closed
             }
-            (Ok((content, false)), None) => {
-                cursor.open_element(name, content, false);
-                let is_closed = self.predicted_children(ty, cursor, element.field.nillable, sink, &mut marks)?;
+            (Some((content, false)), None) => {
+                cursor.open_named(tag, false);
+                cursor.move_to(content);
+                // A copy, so that no other element's marks need a place in memory.
+                let mut so_far = marks;
+                let is_closed = self.predicted_children(ty, cursor, element.field.nillable, sink, &mut so_far)?;
+                marks = so_far;
                 if is_closed { Stage::Closed } else { Stage::Content }
             }
-            (Ok((content, empty)), Some(text)) => match content.text_and_end(name) {
-                Some((end, plain)) if !empty && text.bit != 0 && put(ty, cursor, sink, text, plain) => {
+            (Some((content, empty)), Some(text)) => match cursor.text_and_end(content, tag) {
+                Some((plain, end)) if !empty && text.bit != 0 && put(cursor, sink, text, plain) => {
                     marks.set(text.bit);
-                    cursor.go_to(end);
+                    cursor.move_to(end);
                     Stage::Closed
                 }
                 _ => {
-                    cursor.open_element(name, content, empty);
+                    cursor.open_named(tag, empty);
+                    cursor.move_to(content);
                     Stage::Content
                 }
             },
@@ -52,12 +73,12 @@ impl Walker {
         if matches!(stage, Stage::Closed) && marks.is_complete(ty.required) {
             return Ok(true);
         }
-        std::hint::cold_path();
-        self.read_from(stage, name, marks, cursor, element, sink)
+        cold_path();
+        self.read_from(stage, tag.extent(), marks, cursor, element, sink)
     }
 
     /// Reads children up to a surprise, and says whether it has come to the element's end instead.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     pub(super) fn predicted_children<S: Sink>(
         &self,
         ty: &Type,
@@ -69,110 +90,135 @@ impl Walker {
         if !cursor.takes_children() {
             return Ok(false);
         }
-        let mut next = 0;
-        while let Some((tag, is_end)) = cursor.spot().next_tag() {
-            if is_end {
-                let Some(end) = tag.end_tag(cursor.innermost()).filter(|_| cursor.is_nested()) else { break };
-                cursor.close_element(end);
+        let mut next = &ty.children.expected[..];
+        while let Some(tag) = cursor.tag_from(cursor.position()) {
+            if tag.is_end() {
+                let Some(end) = cursor.nested_tag().and_then(|name| tag.end_tag(name)) else { break };
+                cursor.move_to(end);
+                cursor.close_named();
                 return Ok(true);
             }
-            let Some((child, name, after_name)) = child(ty, tag, cursor.prefix, &mut next) else { break };
-            if !child.repeated && marks.has_seen(child.bit) {
-                break;
-            }
-            let is_set = if !sink.wants(child.index) {
-                match after_name.tag_end() {
-                    Some((content, empty)) => cursor.open_element(name, content, empty),
-                    None => cursor.reread_tag(name)?,
+            let Some(local) = cursor.local_name(tag) else { break };
+            let Some(child) = ty.children.predict(&mut next, |name| name.names(local)) else { break };
+            let Some(name) = cursor.named(tag, child.name.len()).filter(|_| !marks.has_seen(child.once)) else { break };
+            let is_set = match child.lane {
+                Lane::Struct(id) => {
+                    let element = Element { id, field: &child.field, nullable: child.nullable | nillable };
+                    let read = match sink.enter(child.index) {
+                        Some(mut inner) => Some(self.read_predicted(name, cursor, element, &mut inner)?),
+                        None => None,
+                    };
+                    match read {
+                        Some(true) => true,
+                        Some(false) => {
+                            sink.take_back(child.index);
+                            child.repeated
+                        }
+                        None if sink.wants(child.index) => {
+                            cursor.enter_tag(name.extent());
+                            sink.nested(child.index, self, cursor, element)? | child.repeated
+                        }
+                        None => pass_child(name, child, nillable, cursor, marks)?,
+                    }
                 }
-                pass_over(cursor, marks).map(|()| child.repeated | !(child.nullable | nillable))?
-            } else if let Lane::Struct(id) = child.lane {
-                cursor.enter_tag(name);
-                let (field, nullable) = (&ty.fields[child.index], child.nullable | nillable);
-                sink.nested(child.index, self, cursor, Element { id, field, nullable })? | child.repeated
-            } else {
-                let content = after_name.tag_end().filter(|&(_, empty)| !empty);
-                match content.and_then(|(content, _)| content.text_and_end(name)) {
-                    Some((end, plain)) if put(ty, cursor, sink, child, plain) => cursor.go_to(end),
-                    _ => break,
+                _ if !sink.wants(child.index) => pass_child(name, child, nillable, cursor, marks)?,
+                _ => {
+                    let Some(content) = name.content() else { break };
+                    match cursor.text_and_end(content, name) {
+                        Some((plain, end)) if put(cursor, sink, child, plain) => cursor.move_to(end),
+                        _ => break,
+                    }
+                    true
                 }
-                true
             };
             marks.see(child.bit, is_set);
             if let Some(order) = ty.order {
+                cold_path();
                 put_order(ty, sink, marks, order, child.index);
             }
-            next += usize::from(!child.repeated);
+            next = &next[usize::from(!child.repeated)..];
         }
-        std::hint::cold_path();
+        cold_path();
         Ok(false)
     }
 }
 
-/// Reads the attributes of the start tag, and gives its end and whether it closes itself. After a
-/// surprise, it gives the number of attributes that it has read.
+/// Reads the attributes of `tag`. Unless it meets a surprise, it gives the tag's end and whether it closes itself.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn attributes<'a>(
     ty: &Type,
+    tag: Named<'a>,
     cursor: &Cursor<'a>,
     sink: &mut impl Sink,
     marks: &mut Marks,
-) -> Result<(Spot<'a>, bool), usize> {
-    let (mut spot, mut next) = (cursor.spot(), 0);
+) -> Option<(usize, bool)> {
+    let (mut sight, mut next) = (cursor.sight(tag.end())?, &ty.attributes.expected[..]);
     loop {
-        if let Some(end) = spot.tag_end() {
-            return Ok(end);
+        if let Some(end) = sight.tag_end() {
+            return Some(end);
         }
-        let found = spot.probe().and_then(|probe| ty.attributes.predict(&mut next, |name| probe.starts_with(name)));
-        let Some(attribute) = found.filter(|attribute| !marks.has_seen(attribute.bit)) else { break };
-        match spot.after(attribute.name.len()).quoted() {
-            Some((end, plain)) if put(ty, cursor, sink, attribute, plain) => spot = end,
-            Some((end, plain)) if !sink.wants(attribute.index) && plain.is_trimmed() => spot = end,
-            _ => break,
-        }
+        let found = sight.attribute_name()?;
+        let attribute =
+            ty.attributes.predict(&mut next, |name| name.starts(found)).filter(|it| !marks.has_seen(it.bit))?;
+        let (plain, after) = cursor.quoted(sight, attribute.name.len().wrapping_sub(1))?;
+        (put(cursor, sink, attribute, plain) || (!sink.wants(attribute.index) && plain.is_trimmed())).then_some(())?;
         marks.set(attribute.bit);
-        next += 1;
+        (sight, next) = (after, &next[1..]);
     }
-    std::hint::cold_path();
-    Err(marks.count_seen())
-}
-
-/// The child whose start tag is at `tag`: its field, its name, and the end of that name.
-#[inline(always)]
-fn child<'t, 'a>(
-    ty: &'t Type,
-    tag: Spot<'a>,
-    prefix: Extent,
-    next: &mut usize,
-) -> Option<(&'t Expected, Extent, Spot<'a>)> {
-    let local = tag.local_name(prefix)?;
-    let probe = local.probe()?;
-    let child = ty.children.predict(next, |name| probe.is_tag(name))?;
-    let end = local.after(child.name.len());
-    Some((child, tag.name_up_to(end), end))
 }
 
 /// Stores a value, and says whether it was one for the fast lane.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn put(ty: &Type, cursor: &Cursor<'_>, sink: &mut impl Sink, field: &Expected, plain: Plain<'_>) -> bool {
+fn put(cursor: &Cursor<'_>, sink: &mut impl Sink, expected: &Expected, plain: Plain<'_>) -> bool {
     let is_exact = || plain.len() > 0 && cursor.options().text == TextMode::Exact;
+    let Expected { index, ref field, lane, .. } = *expected;
     plain.len() <= cursor.longest_plain
-        && match field.lane {
-            Lane::Text => (plain.is_trimmed() || is_exact()) && sink.put_plain(field.index, plain),
-            _ => plain.is_trimmed() && put_parsed(ty, sink, field.index, plain),
+        && match lane {
+            Lane::Text => (plain.is_trimmed() || is_exact()) && sink.put_plain(index, plain),
+            Lane::Integer(most)
+                if let Some(value) = plain.digits()
+                    && value <= most
+                    && sink.put_integer(index, value.into()) =>
+            {
+                true
+            }
+            _ => plain.is_trimmed() && put_parsed(field, sink, index, plain.as_str()),
         }
 }
 
 #[inline(never)]
-pub(super) fn put_parsed(ty: &Type, sink: &mut impl Sink, index: usize, plain: Plain<'_>) -> bool {
-    let Shape::Scalar(scalar) = &ty.fields[index].shape else { return false };
-    let text = plain.as_str();
+pub(super) fn put_parsed(field: &Field, sink: &mut impl Sink, index: usize, text: &str) -> bool {
+    let Shape::Scalar(scalar) = &field.shape else { return false };
+    if !sink.wants(index) {
+        return false;
+    }
     if scalar.kind.is_text() && !scalar.list {
-        return matches!(scalar.white_space.apply(text), Cow::Borrowed(_)) && sink.put_plain(index, plain);
+        return matches!(scalar.white_space.apply(text), Cow::Borrowed(_))
+            .then(|| sink.put_text(index, text))
+            .is_some();
     }
     let exact = || scalar::parse(scalar, text).ok().filter(|value| scalar::is_exact(scalar, text, value));
     scalar::integer(scalar.kind, text).is_some_and(|value| sink.put_integer(index, value))
-        || (sink.wants(index) && exact().map(|value| sink.put(index, value)).is_some())
+        || exact().map(|value| sink.put(index, value)).is_some()
+}
+
+/// Reads all of a `child` that nobody asked for, and says whether it is sure not to be null.
+#[inline(never)]
+fn pass_child(
+    tag: Named<'_>,
+    child: &Expected,
+    nillable: bool,
+    cursor: &mut Cursor<'_>,
+    marks: &mut Marks,
+) -> Result<bool, Fault> {
+    match tag.content() {
+        Some(content) => {
+            cursor.open_named(tag, false);
+            cursor.move_to(content);
+        }
+        None => cursor.reread_tag(tag.extent())?,
+    }
+    pass_over(cursor, marks).map(|()| child.repeated | !(child.nullable | nillable))
 }
 
 /// Reads to the end of an element that nobody asked for.

@@ -29,6 +29,15 @@ pub trait Sink {
         false
     }
 
+    /// Begins a struct and gives the sink for its fields, if that is all that [`nested`](Self::nested) would do first.
+    #[inline(always)]
+    fn enter(&mut self, _index: usize) -> Option<impl Sink> {
+        None::<Record>
+    }
+
+    /// Makes the struct that was last entered null.
+    fn take_back(&mut self, _index: usize) {}
+
     /// Has `walker` read a struct. It stores that, null or not, and says whether it is not null.
     fn nested(
         &mut self,

@@ -163,9 +163,10 @@ impl<'s, 'a> Steps<'s, 'a> {
     /// Passes such an attribute, and gives its value.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn attribute(&mut self, bit: u64, len: usize) -> Option<&'a str> {
-        let (plain, end) = self.cursor.quoted(self.sight, len)?;
+        let (plain, next) = self.cursor.quoted(self.sight, len)?;
         let text = self.accepted(plain)?.as_str();
-        self.after_attribute(bit, end);
+        self.marks.set(bit);
+        self.next_in_tag(next);
         Some(text)
     }
 
@@ -189,14 +190,16 @@ impl<'s, 'a> Steps<'s, 'a> {
 
     /// Reads any other scalar into `sink`.
     pub fn parsed(&mut self, bit: u64, len: usize, sink: &mut impl Sink) -> bool {
-        let (ty, index) = (self.declared.ty(), bit.trailing_zeros() as usize);
+        let index = bit.trailing_zeros() as usize;
         let found = match self.part {
             _ if self.allowed & bit == 0 => None,
-            Part::Tag => self.cursor.quoted(self.sight, len),
+            Part::Tag => self.cursor.quoted(self.sight, len).map(|(plain, next)| (plain, next.at())),
             Part::Text => self.cursor.text_and_end(self.position(), self.name),
             Part::Content | Part::Closed => self.child_text(len),
         };
-        let is_stored = |&(plain, _): &_| self.accepted(plain).is_some_and(|plain| put_parsed(ty, sink, index, plain));
+        let Some(field) = self.declared.fields().get(index) else { return false };
+        let is_stored =
+            |&(plain, _): &_| self.accepted(plain).is_some_and(|plain| put_parsed(field, sink, index, plain.as_str()));
         let Some((_, end)) = found.filter(is_stored) else { return false };
         match self.part {
             Part::Tag => self.after_attribute(bit, end),

@@ -178,8 +178,9 @@ impl Chunk {
         mut read: impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         for kept in &scope.kept {
+            let len = kept.bytes.len();
             let counts =
-                Self::read_element(&kept.bytes, kept.position, kept.encoding, scope, record.options, &mut read)?;
+                Self::read_element(&kept.bytes, len, kept.position, kept.encoding, scope, record.options, &mut read)?;
             record.counts.get_mut().merge_as(counts, |path| scope.path(&path));
         }
         Ok(())
@@ -220,23 +221,27 @@ impl Chunk {
         options: &ReadOptions,
         read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<Counts, Fault> {
-        Self::read_element(&self.bytes[span.range.clone()], span.position(), span.encoding, &span.scope, options, read)
+        let (bytes, len) = (&self.bytes[span.range.start..], span.range.len());
+        Self::read_element(bytes, len, span.position(), span.encoding, &span.scope, options, read)
     }
 
+    /// The element is the first `len` of `bytes`.
     fn read_element(
         bytes: &[u8],
+        len: usize,
         start: Position,
         encoding: &'static str,
         scope: &Scope,
         options: &ReadOptions,
         read: impl FnOnce(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<Counts, Fault> {
-        let written = Self::characters(bytes, start, encoding)?;
+        let written = Self::characters(&bytes[..len], start, encoding)?;
         let locate =
             |fault: Fault| fault.located(|at| scan::after(start, &scope.prolog.entities.written_before(written, at)));
         let text =
             scope.prolog.entities.expand(written).map_err(|reason| locate(Fault::new("", reason).at(usize::MAX)))?;
         let mut cursor = Cursor::enter(&text, scope, options).map_err(locate)?;
+        cursor.see_past_end(bytes);
         read(&mut cursor).map_err(locate)?;
         Ok(cursor.counts.into_inner())
     }

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{Counts, Fault, ReadOptions, Reason, error::excerpt};
 
-/// In a longer record, the sum of the values' sizes needs watching.
+/// In a longer record, the sum of the values' sizes needs watching, which the fast lane does not do.
 const FAST_RECORD_BYTES: usize = 256 << 20;
 const CLOSED_EARLY: &str = "an entity closes the record";
 
@@ -40,6 +40,8 @@ pub enum Token<'a> {
 #[derive(Clone)]
 pub struct Cursor<'a> {
     pub(super) text: &'a str,
+    /// The text, and perhaps some bytes after it, which the fast lane may look at but never takes.
+    pub(super) in_sight: &'a [u8],
     pub(super) at: usize,
     /// Where the last start tag began.
     pub(super) tag_start: usize,
@@ -98,6 +100,7 @@ impl<'a> Cursor<'a> {
     fn new(text: &'a str, scope: &'a Scope, options: &'a ReadOptions) -> Self {
         Self {
             text,
+            in_sight: if text.len() > FAST_RECORD_BYTES { &[] } else { text.as_bytes() },
             at: 0,
             tag_start: 0,
             open: Vec::with_capacity(16),
@@ -107,11 +110,7 @@ impl<'a> Cursor<'a> {
             } else {
                 options.depth_limit()
             },
-            longest_plain: if text.len() > FAST_RECORD_BYTES {
-                0
-            } else {
-                options.max_field_bytes.unwrap_or(usize::MAX)
-            },
+            longest_plain: options.max_field_bytes.unwrap_or(usize::MAX),
             prefix: Extent::default(),
             in_tag: false,
             empty: false,

@@ -1,64 +1,21 @@
 //! The cursor's fast lane: the bytes that the schema expects next are compared in place.
 //!
 //! A search for the end of a name makes the processor wait for its result. A comparison with a
-//! known name does not, as the next place follows from that name's length. A [`Spot`] runs ahead of
-//! the cursor and reports no error, so after a miss the caller goes on with [`Cursor::token`]. It
-//! reads whole blocks only, and so also misses in a record's last few bytes.
+//! known name does not, as the next place follows from that name's length. A [`Sight`] runs ahead of
+//! the cursor and reports no error, so after a miss the caller goes on with [`Cursor::token`].
 
-mod sight;
-
-pub(crate) use self::sight::{Named, Sight};
 use super::{
     Cursor, Extent, QName,
-    scan::{self, Pair, WIDTH},
+    scan::{self, Pair, SIGHT_BYTES},
+    sight::{LONGEST_NAME, Named, Sight},
 };
 use crate::Fault;
 
-/// Bytes that are expected.
-#[derive(Debug)]
-pub(crate) struct Literal {
-    bytes: Pair,
-    /// A bit for each of them.
-    mask: u32,
-    len: u8,
-}
-
-impl Literal {
-    /// `None` if `text` is too long to be compared in one step.
-    pub fn new(text: &str) -> Option<Self> {
-        let mut bytes = [0; Pair::LEN];
-        bytes[..Pair::LEN - 1].get_mut(..text.len())?.copy_from_slice(text.as_bytes());
-        Some(Self { bytes: Pair::new(&bytes), mask: (1 << text.len()) - 1, len: text.len() as u8 })
-    }
-
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        // The remainder changes nothing, but spares each index into a block its check.
-        usize::from(self.len) % Pair::LEN
-    }
-}
-
-/// The text at one place, to compare with several literals.
-#[derive(Clone, Copy)]
-pub(crate) struct Probe<'a>(&'a [u8; Pair::LEN]);
-
-impl Probe<'_> {
-    #[inline(always)]
-    pub fn starts_with(self, literal: &Literal) -> bool {
-        Pair::new(self.0).different_bits(literal.bytes) & literal.mask == 0
-    }
-
-    /// Whether `name` stands here as the whole name of a tag.
-    #[inline(always)]
-    pub fn is_tag(self, name: &Literal) -> bool {
-        self.starts_with(name) && matches!(self.0[name.len()], b'>' | b' ' | b'/')
-    }
-}
-
 /// A text or an attribute's value that needs no decoding.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Plain<'a> {
-    start: Spot<'a>,
+    record: &'a str,
+    start: Sight<'a>,
     len: usize,
 }
 
@@ -66,7 +23,7 @@ impl<'a> Plain<'a> {
     /// The characters.
     #[inline(always)]
     pub fn as_str(self) -> &'a str {
-        &self.start.text[self.start.at()..][..self.len]
+        &self.record[self.start.at..self.start.at + self.len]
     }
 
     #[inline(always)]
@@ -77,129 +34,135 @@ impl<'a> Plain<'a> {
     /// Whether it is not empty, and has no white space at either end.
     #[inline(always)]
     pub(crate) fn is_trimmed(self) -> bool {
-        let is_solid = |at| self.start.rest.get(at).is_some_and(|&byte| byte > b' ');
-        is_solid(self.len.wrapping_sub(1)) && is_solid(0)
+        let last = match self.len {
+            0 => return false,
+            1..=Pair::LEN => self.start.bytes[self.len - 1],
+            _ => self.record.as_bytes()[self.start.at + self.len - 1],
+        };
+        self.start.bytes[0] > b' ' && last > b' '
+    }
+
+    /// Its value, if it is a few digits and no more.
+    #[inline(always)]
+    pub(crate) fn digits(self) -> Option<u64> {
+        let digit = |byte: &u8| char::from(*byte).to_digit(10).map(u64::from);
+        let digits = self.start.bytes[..u64::MAX.ilog10() as usize].get(..self.len).filter(|it| !it.is_empty())?;
+        digits.iter().try_fold(0, |value, byte| Some(10 * value + digit(byte)?))
     }
 
     /// Appends the bytes. Most values are short, and a copy of a fixed length takes no branch.
     #[inline(always)]
     pub fn append_to(self, out: &mut Vec<u8>) {
-        match self.start.rest.first_chunk::<{ 2 * WIDTH }>() {
-            Some(padded) if self.len <= padded.len() => {
-                let end = out.len() + self.len;
-                out.extend_from_slice(padded);
-                out.truncate(end);
-            }
-            _ => out.extend_from_slice(&self.start.rest[..self.len]),
+        if self.len <= Pair::LEN {
+            let end = out.len() + self.len;
+            out.extend_from_slice(&self.start.bytes[..Pair::LEN]);
+            out.truncate(end);
+        } else {
+            out.extend_from_slice(&self.record.as_bytes()[self.start.at..][..self.len]);
         }
-    }
-}
-
-/// A place in the record. It is kept apart from the cursor so that it can stay in registers.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Spot<'a> {
-    text: &'a str,
-    rest: &'a [u8],
-}
-
-impl<'a> Spot<'a> {
-    #[inline(always)]
-    fn at(self) -> usize {
-        self.text.len() - self.rest.len()
-    }
-
-    #[inline(always)]
-    fn bytes<const LEN: usize>(self) -> Option<&'a [u8; LEN]> {
-        self.rest.first_chunk()
-    }
-
-    #[inline(always)]
-    pub fn probe(self) -> Option<Probe<'a>> {
-        self.bytes().map(Probe)
-    }
-
-    /// Passes bytes that are known to be there.
-    #[inline(always)]
-    pub fn after(self, len: usize) -> Self {
-        Self { rest: &self.rest[len..], ..self }
-    }
-
-    /// Passes the end of a start tag, and says whether the tag closes itself.
-    #[inline(always)]
-    pub fn tag_end(self) -> Option<(Self, bool)> {
-        match self.bytes()? {
-            [b'>', _, _] => Some((self.after(1), false)),
-            [b'/', b'>', _] => Some((self.after(2), true)),
-            [b' ', b'/', b'>'] => Some((self.after(3), true)),
-            _ => None,
-        }
-    }
-
-    /// Passes a value in quotes.
-    #[inline(always)]
-    pub fn quoted(self) -> Option<(Self, Plain<'a>)> {
-        let quote = *self.rest.first().filter(|&&quote| quote == b'"' || quote == b'\'')?;
-        let start = self.after(1);
-        let len = scan::plain_value_len(start.rest, quote)?;
-        (start.rest.get(len) == Some(&quote)).then(|| (start.after(len + 1), Plain { start, len }))
-    }
-
-    /// Passes plain text and the end tag of `name`.
-    #[inline(always)]
-    pub fn text_and_end(self, name: Extent) -> Option<(Self, Plain<'a>)> {
-        let len = scan::plain_text_len(self.rest)?;
-        Some((self.after(len).end_tag(name)?, Plain { start: self, len }))
-    }
-
-    /// Passes the end tag of `name`.
-    #[inline(always)]
-    pub fn end_tag(self, name: Extent) -> Option<Self> {
-        let [b'<', b'/', found @ ..] = self.bytes::<{ 2 + Pair::LEN }>()? else { return None };
-        let is_whole = found.get(name.len) == Some(&b'>');
-        (is_whole && self.repeats(found, name)?).then(|| self.after(name.len + 3))
-    }
-
-    /// Whether `found` begins with the text at `earlier`.
-    #[inline(always)]
-    fn repeats(self, found: &[u8; Pair::LEN], earlier: Extent) -> Option<bool> {
-        Some(Pair::new(found).same_len(Pair::new(scan::window(self.text.as_bytes(), earlier.start)?)) >= earlier.len)
-    }
-
-    /// Passes white space up to a `<`, and says whether an end tag starts there.
-    #[inline(always)]
-    pub fn next_tag(self) -> Option<(Self, bool)> {
-        let tag = match self.bytes()? {
-            [b'<', next, _] => return Some((self, *next == b'/')),
-            [b'\n', b'<', next] => return Some((self.after(1), *next == b'/')),
-            _ => self.after(scan::blanks_len(self.rest)?),
-        };
-        let [b'<', next] = tag.bytes()? else { return None };
-        Some((tag, *next == b'/'))
-    }
-
-    /// Passes the `<` that is here, and `prefix` after it.
-    #[inline(always)]
-    pub fn local_name(self, prefix: Extent) -> Option<Self> {
-        let name = self.after(1);
-        (prefix.len == 0 || self.repeats(name.bytes()?, prefix)?).then(|| name.after(prefix.len))
-    }
-
-    /// The name of the tag that starts here and whose name ends at `end`.
-    #[inline(always)]
-    pub fn name_up_to(self, end: Self) -> Extent {
-        Extent::between(self.at() + 1, end.at())
     }
 }
 
 impl<'a> Cursor<'a> {
+    /// Lets the fast lane go on to the record's end, if that is the start of `bytes` and others follow it.
+    pub(super) fn see_past_end(&mut self, bytes: &'a [u8]) {
+        // No spelling that starts before a `>` goes past it unchecked.
+        if self.in_sight.as_ptr() == bytes.as_ptr() && !self.in_sight.is_empty() && self.text.ends_with('>') {
+            self.in_sight = bytes.get(..self.text.len() + SIGHT_BYTES - 1).unwrap_or(bytes);
+        }
+    }
+
+    /// `None` past the record, and too near the end of what can be seen.
     #[inline(always)]
-    pub(crate) fn spot(&self) -> Spot<'a> {
-        Spot { text: self.text, rest: &self.text.as_bytes()[self.at..] }
+    pub(crate) fn sight(&self, at: usize) -> Option<Sight<'a>> {
+        // Nothing is in sight of a longer record, so this changes nothing but spares a check for overflow.
+        let at = at as u32 as usize;
+        let Some(bytes) = self.in_sight.get(at..at + SIGHT_BYTES).and_then(<[u8]>::first_chunk) else {
+            std::hint::cold_path();
+            return None;
+        };
+        Some(Sight { at, bytes })
+    }
+
+    /// The start tag inside which the fast lane has left the cursor, if it has, and the rest of that tag.
+    #[inline(always)]
+    pub(crate) fn entered_tag(&self) -> Option<(Named<'a>, Sight<'a>)> {
+        let len = self.at.wrapping_sub(self.tag_start + 1);
+        (self.in_tag && len <= LONGEST_NAME).then_some(())?;
+        Some((Named { tag: self.sight(self.tag_start)?, len }, self.sight(self.at)?))
+    }
+
+    /// The tag at `at`, or after the white space that is there.
+    #[inline(always)]
+    pub(crate) fn tag_from(&self, at: usize) -> Option<Sight<'a>> {
+        let sight = self.sight(at)?;
+        if sight.bytes[0] == b'<' {
+            return Some(sight);
+        }
+        self.sight(at + scan::blanks_len(sight.bytes, || &self.in_sight[at..])?).filter(|tag| tag.bytes[0] == b'<')
+    }
+
+    /// The local name of `tag` and what follows it, if it has the prefix that is expected.
+    #[inline(always)]
+    pub(crate) fn local_name(&self, tag: Sight<'a>) -> Option<&'a [u8; Pair::LEN]> {
+        let Extent { start, len } = self.prefix;
+        if len > 0 {
+            let prefix = Pair::new(scan::window(self.text.as_bytes(), start)?);
+            (len <= LONGEST_NAME && Pair::new(tag.after(0)).same_len(prefix) >= len).then_some(())?;
+        }
+        Some(tag.after(len))
+    }
+
+    /// `tag`, whose [local name](Self::local_name) has `len` bytes.
+    #[inline(always)]
+    pub(crate) fn named(&self, tag: Sight<'a>, len: usize) -> Option<Named<'a>> {
+        Some(Named { tag, len: self.prefix.len + len }).filter(|name| name.len <= LONGEST_NAME)
+    }
+
+    /// The value of the attribute at `sight`, whose name has `len` bytes, and what follows its quotes.
+    #[inline(always)]
+    pub(crate) fn quoted(&self, sight: Sight<'_>, len: usize) -> Option<(Plain<'a>, Sight<'a>)> {
+        let start = self.sight(sight.at + len % Pair::LEN + 3)?;
+        // With a constant for the quote, the search has nothing to prepare.
+        let len = match sight.after(len) {
+            [b'=', b'"', ..] => scan::quoted_len(start.bytes, || &self.in_sight[start.at..], b'"'),
+            [b'=', b'\'', ..] => scan::quoted_len(start.bytes, || &self.in_sight[start.at..], b'\''),
+            _ => None,
+        }?;
+        Some((Plain { record: self.text, start, len }, self.sight(start.at + len + 1)?))
+    }
+
+    /// The plain text at `at`, and the end of the end tag of `name` after it.
+    #[inline(always)]
+    pub(crate) fn text_and_end(&self, at: usize, name: Named<'_>) -> Option<(Plain<'a>, usize)> {
+        let start = self.sight(at)?;
+        let len = scan::plain_text_len(start.bytes, || &self.in_sight[at..])?;
+        Some((Plain { record: self.text, start, len }, self.sight(at + len)?.end_tag(name)?))
+    }
+
+    /// The start tag of the innermost element, unless that is the record, whose end must also be that of the text.
+    #[inline(always)]
+    pub(crate) fn nested_tag(&self) -> Option<Named<'a>> {
+        let [_, .., name] = self.open[..] else { return None };
+        Some(Named { tag: self.sight(name.start - 1)?, len: name.len }).filter(|name| name.len <= LONGEST_NAME)
     }
 
     #[inline(always)]
-    pub(crate) fn go_to(&mut self, spot: Spot<'_>) {
-        self.at = spot.at();
+    pub(crate) fn move_to(&mut self, at: usize) {
+        self.at = at;
+    }
+
+    /// Opens the element `name`, whose start tag has been read.
+    #[inline(always)]
+    pub(crate) fn open_named(&mut self, name: Named<'_>, empty: bool) {
+        self.open.push(name.extent());
+        self.empty = empty;
+    }
+
+    /// Closes the innermost element, whose end tag has been read.
+    #[inline(always)]
+    pub(crate) fn close_named(&mut self) {
+        self.close();
     }
 
     /// Whether the fast lane may read children here: the element is not over, and has room for them.
@@ -226,20 +189,6 @@ impl<'a> Cursor<'a> {
     pub(crate) fn take_tag(&mut self) -> Extent {
         self.in_tag = false;
         Extent::between(self.tag_start + 1, self.at)
-    }
-
-    /// Opens the element `name`, whose start tag the fast lane has read up to `content`.
-    #[inline(always)]
-    pub(crate) fn open_element(&mut self, name: Extent, content: Spot<'_>, empty: bool) {
-        self.open.push(name);
-        (self.at, self.empty) = (content.at(), empty);
-    }
-
-    /// Closes the innermost element, whose end tag the fast lane has read up to `end`.
-    #[inline(always)]
-    pub(crate) fn close_element(&mut self, end: Spot<'_>) {
-        self.at = end.at();
-        self.close();
     }
 
     /// Reads the start tag of `name` from its `<`, whole and with every check.

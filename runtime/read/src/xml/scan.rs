@@ -9,6 +9,8 @@ use super::syntax::is_char;
 use crate::error::Position;
 
 pub(super) const WIDTH: usize = 16;
+/// The bytes that the fast lane looks at with one check of their bounds.
+pub(super) const SIGHT_BYTES: usize = 4 * WIDTH;
 
 /// Sixteen bytes of text. Each test gives a byte of ones where it holds.
 #[derive(Debug, Clone, Copy)]
@@ -35,6 +37,12 @@ impl Block {
         self.0.simd_eq(u8x16::splat(byte))
     }
 
+    /// A bit for each place at which the two hold different bytes.
+    #[inline(always)]
+    pub(super) fn different_bits(self, other: Self) -> u16 {
+        !(self.0.simd_eq(other.0).to_bitmask() as u16)
+    }
+
     #[inline(always)]
     fn within(self, low: u8, high: u8) -> u8x16 {
         let offset = self.0 - u8x16::splat(low);
@@ -52,13 +60,6 @@ impl Pair {
     #[inline(always)]
     pub(super) fn new(bytes: &[u8; Self::LEN]) -> Self {
         Self([Block::at(bytes, 0), Block::at(bytes, WIDTH)])
-    }
-
-    /// A bit for each place at which the two hold different bytes.
-    #[inline(always)]
-    pub(super) fn different_bits(self, other: Self) -> u32 {
-        let equal = |half: usize| self.0[half].0.simd_eq(other.0[half].0).to_bitmask();
-        !(equal(0) | equal(1) << WIDTH)
     }
 
     /// As [`loose_name_end`] from its start, or its whole length.
@@ -100,36 +101,46 @@ pub(super) fn tag_marks<const LEN: usize>(bytes: &[u8; LEN]) -> u64 {
     marks(0) | marks(WIDTH) | marks(2 * WIDTH) | marks(3 * WIDTH)
 }
 
-/// The first place where `stops` holds, if that is in a whole block.
+/// The first place where `stops` holds, with its byte, if that is in a whole block of `all`. That starts with `near`.
 #[inline(always)]
-fn find_in_blocks(bytes: &[u8], stops: impl Fn(Block) -> u8x16) -> Option<usize> {
+fn find_in_blocks<'b>(
+    near: &[u8; SIGHT_BYTES],
+    all: impl Fn() -> &'b [u8],
+    stops: impl Fn(Block) -> u8x16,
+) -> Option<(usize, u8)> {
     let find = |block: &[u8; WIDTH]| match stops(Block(u8x16::from_array(*block))).to_bitmask() {
         0 => None,
-        mask => Some(mask.trailing_zeros() as usize % WIDTH),
+        mask => Some(mask.trailing_zeros() as usize % WIDTH).map(|at| (at, block[at])),
     };
-    // The first block is nearly always the last, and needs no loop around it.
-    find(bytes.first_chunk()?).or_else(|| {
-        let mut later = bytes.as_chunks().0.iter().enumerate().skip(1);
-        later.find_map(|(index, block)| Some(index * WIDTH + find(block)?))
-    })
+    let [first, second, ..] = near.as_chunks().0 else { return None };
+    // One of these is nearly always the last, and they need no loop around them.
+    if let Some(found) = find(first) {
+        return Some(found);
+    }
+    if let Some((at, byte)) = find(second) {
+        return Some((WIDTH + at, byte));
+    }
+    let mut later = all().as_chunks().0.iter().enumerate().skip(2);
+    later.find_map(|(index, block)| find(block).map(|(at, byte)| (index * WIDTH + at, byte)))
 }
 
 /// As [`blanks_end`], unless that is in the last few bytes.
 #[inline(always)]
-pub(super) fn blanks_len(bytes: &[u8]) -> Option<usize> {
-    find_in_blocks(bytes, |block| !block.within(0, b' '))
+pub(super) fn blanks_len<'b>(near: &[u8; SIGHT_BYTES], all: impl Fn() -> &'b [u8]) -> Option<usize> {
+    find_in_blocks(near, all, |block| !block.within(0, b' ')).map(|(len, _)| len)
 }
 
 /// As [`plain_text_end`], unless that is in the last few bytes.
 #[inline(always)]
-pub(super) fn plain_text_len(bytes: &[u8]) -> Option<usize> {
-    find_in_blocks(bytes, ends_plain_text)
+pub(super) fn plain_text_len<'b>(near: &[u8; SIGHT_BYTES], all: impl Fn() -> &'b [u8]) -> Option<usize> {
+    find_in_blocks(near, all, ends_plain_text).map(|(len, _)| len)
 }
 
-/// As [`plain_value_end`], unless that is in the last few bytes.
+/// As [`plain_value_end`], if that is at the `quote` and not in the last few bytes.
 #[inline(always)]
-pub(super) fn plain_value_len(bytes: &[u8], quote: u8) -> Option<usize> {
-    find_in_blocks(bytes, |block| ends_plain_value(block, quote))
+pub(super) fn quoted_len<'b>(near: &[u8; SIGHT_BYTES], all: impl Fn() -> &'b [u8], quote: u8) -> Option<usize> {
+    let (len, stop) = find_in_blocks(near, all, |block| ends_plain_value(block, quote))?;
+    (stop == quote).then_some(len)
 }
 
 #[inline(always)]

@@ -1,0 +1,136 @@
+//! A few dozen bytes of a record, whose bounds are checked once, and the usual spellings in them.
+
+use super::{
+    Extent,
+    scan::{Block, Pair, SIGHT_BYTES, WIDTH},
+};
+
+/// The most bytes of a name, with its prefix, that are compared in one step.
+pub(super) const LONGEST_NAME: usize = Pair::LEN - 1;
+
+/// Bytes that are expected.
+#[derive(Debug)]
+pub(crate) struct Literal {
+    halves: [Block; 2],
+    /// For each half, a bit for each of its bytes that counts.
+    masks: [u16; 2],
+    len: u8,
+}
+
+impl Literal {
+    /// `None` if `text` is too long to be compared in one step.
+    pub fn new(text: &str) -> Option<Self> {
+        let mask = 1u32.checked_shl(text.len().try_into().ok()?)? - 1;
+        let halves = [0, WIDTH].map(|at| Block::at(text.as_bytes(), at));
+        Some(Self { halves, masks: [mask as u16, (mask >> WIDTH) as u16], len: text.len() as u8 })
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        // The remainder changes nothing, but spares each index into a block its check.
+        usize::from(self.len) % Pair::LEN
+    }
+
+    #[inline(always)]
+    pub fn starts(&self, bytes: &[u8; Pair::LEN]) -> bool {
+        let agrees =
+            |half: usize| Block::at(bytes, half * WIDTH).different_bits(self.halves[half]) & self.masks[half] == 0;
+        agrees(0) && (self.masks[1] == 0 || agrees(1))
+    }
+
+    /// Whether it is the whole name with which `bytes` begin, in a tag.
+    #[inline(always)]
+    pub fn names(&self, bytes: &[u8; Pair::LEN]) -> bool {
+        self.starts(bytes) && ends_name(bytes[self.len()])
+    }
+}
+
+#[inline(always)]
+fn ends_name(byte: u8) -> bool {
+    matches!(byte, b'>' | b' ' | b'/')
+}
+
+/// The text from one place on.
+#[derive(Clone, Copy)]
+pub(crate) struct Sight<'a> {
+    pub(super) at: usize,
+    pub(super) bytes: &'a [u8; SIGHT_BYTES],
+}
+
+/// A start tag, up to the end of its name.
+#[derive(Clone, Copy)]
+pub(crate) struct Named<'a> {
+    pub(super) tag: Sight<'a>,
+    pub(super) len: usize,
+}
+
+impl<'a> Sight<'a> {
+    #[inline(always)]
+    pub fn at(self) -> usize {
+        self.at
+    }
+
+    /// The bytes that follow the first few. The remainder changes nothing, but spares the index its check.
+    #[inline(always)]
+    pub(super) fn after(self, skip: usize) -> &'a [u8; Pair::LEN] {
+        self.bytes[1 + skip % Pair::LEN..].first_chunk().unwrap_or(&[0; _])
+    }
+
+    /// The end of a start tag that is here, and whether the tag closes itself.
+    #[inline(always)]
+    pub fn tag_end(self) -> Option<(usize, bool)> {
+        match self.bytes {
+            [b'>', ..] => Some((self.at + 1, false)),
+            [b'/', b'>', ..] => Some((self.at + 2, true)),
+            [b' ', b'/', b'>', ..] => Some((self.at + 3, true)),
+            _ => None,
+        }
+    }
+
+    /// The name of an attribute that is here, and what follows it.
+    #[inline(always)]
+    pub fn attribute_name(self) -> Option<&'a [u8; Pair::LEN]> {
+        (self.bytes[0] == b' ').then(|| self.after(0))
+    }
+
+    /// Whether the tag that is here is an end tag.
+    #[inline(always)]
+    pub fn is_end(self) -> bool {
+        self.bytes[1] == b'/'
+    }
+
+    /// The end of the end tag of `name`, if that is here.
+    #[inline(always)]
+    pub fn end_tag(self, name: Named<'_>) -> Option<usize> {
+        let is_whole = matches!(self.bytes, [b'<', b'/', ..]) && self.after(name.len)[1] == b'>';
+        if is_whole && Pair::new(self.after(1)).same_len(Pair::new(name.tag.after(0))) >= name.len {
+            return Some(self.at + name.len + 3);
+        }
+        None
+    }
+}
+
+impl Named<'_> {
+    /// Where the name ends.
+    #[inline(always)]
+    pub fn end(self) -> usize {
+        self.tag.at + 1 + self.len
+    }
+
+    #[inline(always)]
+    pub fn extent(self) -> Extent {
+        Extent { start: self.tag.at + 1, len: self.len }
+    }
+
+    /// Whether the tag's name ends where it was expected to.
+    #[inline(always)]
+    pub fn is_whole(self) -> bool {
+        ends_name(self.tag.after(self.len)[0])
+    }
+
+    /// Where its content starts, if the tag has nothing but the name.
+    #[inline(always)]
+    pub fn content(self) -> Option<usize> {
+        (self.tag.after(self.len)[0] == b'>').then_some(self.tag.at + self.len + 2)
+    }
+}
