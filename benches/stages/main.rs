@@ -13,8 +13,9 @@ use std::{
     time::Instant,
 };
 
-use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use flate2::{Compression, write::GzEncoder};
 use made_up::Spelling;
+use parquet::{arrow::ArrowWriter, basic, file::properties::WriterProperties};
 use xmltoarrow::pubmed;
 use xsdgen_runtime::{
     ReadOptions, TableOptions, Tables,
@@ -41,7 +42,7 @@ fn main() {
     table("Gzip to Parquet", &spellings.map(|spelling| (format!("{spelling:?}"), load(spelling))));
 }
 
-fn stages(xml: &[u8]) -> [(&'static str, f64); 7] {
+fn stages(xml: &[u8]) -> [(&'static str, f64); 8] {
     let tables = |predict, select: &[&str]| {
         let (mut read, mut options) = (ReadOptions::default(), TableOptions::default());
         read.predict = predict;
@@ -49,16 +50,16 @@ fn stages(xml: &[u8]) -> [(&'static str, f64); 7] {
         Tables::with_options(&pubmed::PLAN, read, options).unwrap()
     };
     let whole = tables(true, &[]);
-    let splitter = || Splitter::new(xml, whole.matcher(), whole.options()).unwrap();
-    let chunks: Vec<Chunk> = splitter().map(Result::unwrap).collect();
+    let splitter = |bytes| Splitter::new(bytes, whole.matcher(), whole.options()).unwrap();
+    let packed = gzip(xml);
+    let chunks: Vec<Chunk> = splitter(xml).map(Result::unwrap).collect();
     let convert = |tables: &Tables, chunk| tables.convert(chunk, &Source::default()).batches.map(|batch| batch.rows);
     let parse = |tables: Tables| best(|| chunks.iter().flat_map(|chunk| convert(&tables, chunk)).count());
     let batches: Vec<_> = chunks.iter().flat_map(|chunk| convert(&whole, chunk)).collect();
     assert_eq!(batches.iter().map(|batch| batch.num_rows()).sum::<usize>(), RECORDS);
-    let packed = gzip(xml);
 
-    let split = || {
-        let mut splitter = splitter();
+    let split = |bytes| {
+        let mut splitter = splitter(bytes);
         while let Some(chunk) = splitter.next() {
             splitter.recycle(chunk.unwrap());
         }
@@ -68,10 +69,15 @@ fn stages(xml: &[u8]) -> [(&'static str, f64); 7] {
         writer.write(&batches)?;
         writer.finish()
     };
-    let unpack = || io::copy(&mut GzDecoder::new(&*packed), &mut io::BufWriter::with_capacity(1 << 18, io::sink()));
+    let encode_by_arrow_writer = || {
+        let snappy = WriterProperties::builder().set_compression(basic::Compression::SNAPPY).build();
+        let mut writer = ArrowWriter::try_new(io::sink(), batches[0].schema(), Some(snappy))?;
+        batches.iter().try_for_each(|batch| writer.write(batch))?;
+        writer.close()
+    };
     [
-        ("unpack", best(|| unpack().unwrap())),
-        ("split", best(split)),
+        ("unpack and split", best(|| split(&packed))),
+        ("split", best(|| split(xml))),
         ("parse into columns", parse(tables(true, &[]))),
         ("parse into columns, no prediction", parse(tables(false, &[]))),
         (
@@ -79,6 +85,7 @@ fn stages(xml: &[u8]) -> [(&'static str, f64); 7] {
             parse(tables(true, &["MedlineCitation.PMID", "MedlineCitation.Article.ArticleTitle"])),
         ),
         ("encode", best(|| encode().unwrap())),
+        ("encode with ArrowWriter", best(|| encode_by_arrow_writer().unwrap())),
         ("split and parse into typed records", best(|| pubmed::records(xml).map(Result::unwrap).count())),
     ]
 }

@@ -12,6 +12,7 @@ mod properties;
 mod recovery;
 mod spelling;
 mod support;
+mod surprises;
 mod tables;
 mod unclosed;
 mod values;
