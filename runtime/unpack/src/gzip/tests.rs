@@ -13,7 +13,7 @@ fn text(seed: u64, len: usize) -> Vec<u8> {
     while text.len() < len {
         let from = text.len() - random.usize(40..WINDOW_BYTES);
         text.extend_from_within(from..from + random.usize(4..20));
-        text.extend([random.u8(..), random.u8(b'a'..b'z')]);
+        text.extend([random.u8(..), random.u8(b'a'..=b'z')]);
     }
     text
 }
