@@ -126,11 +126,11 @@ fn attributes_that_a_subtype_gives_to_a_scalar_are_kept() {
     assert_eq!(read_by(&sized("", &rows), &xml, &options).clean(), kept);
 
     let unexpected = sized("<xs:element name='other' type='Length'/>", &rows);
-    assert_eq!(counted(&unexpected, &xml, &options), json!({"skipped": {"row/size/@unit": 1, "row/depth/@unit": 1}}));
+    assert_eq!(json!(read_by(&unexpected, &xml, &options).skipped), json!({"row/size/@unit": 1, "row/depth/@unit": 1}));
     assert_eq!(read_by(&unexpected.with_subtypes(), &xml, &options).clean(), kept);
 
     let untyped = "<row><size unit='mm'>2</size></row>";
-    assert_eq!(counted(&sized("", &rows), untyped, &options), json!({"skipped": {"row/size/@unit": 1}}));
+    assert_eq!(json!(read_by(&sized("", &rows), untyped, &options).skipped), json!({"row/size/@unit": 1}));
 }
 
 #[test]

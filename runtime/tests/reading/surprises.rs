@@ -14,24 +14,11 @@ const CHILDREN: &str = r#"
   <need n="5">
     <s>a</s><ns>3</ns><opt />
   </need>
-  <row id="a &lt; b" ks="1 2"/>
+  <open id="a &lt; b"/>
 "#;
 
-const SURPRISES: &[&str] = &[
-    " ",
-    "x",
-    "/",
-    "\t",
-    "&#13;",
-    "&no;",
-    " k='1'",
-    "<!---->",
-    "<s/>",
-    "<s>b</s>",
-    "<seven/>",
-    "<row id=\"\"/>",
-    "<z/>",
-];
+const SURPRISES: &[&str] =
+    &[" ", "x", "/", "\t", "&#13;", "&no;", " k='1'", "<!---->", "<s/>", "<s>b</s>", "<seven/>", "<z/>"];
 
 fn variants() -> Vec<String> {
     let is_edge = |at: usize| CHILDREN[at - 1..=at].contains(['>', '"']) || CHILDREN[at..].starts_with('<');
@@ -39,8 +26,7 @@ fn variants() -> Vec<String> {
     let spliced = |from: usize, to: usize, text: &str| [&CHILDREN[..from], text, &CHILDREN[to..]].concat();
     let longer = edges.iter().flat_map(|&at| SURPRISES.iter().map(move |text| spliced(at, at, text)));
     let shorter = (1..8).flat_map(|parts| edges.windows(parts + 1).map(move |run| spliced(run[0], run[parts], "")));
-    // Without its last tag whole, a record would take the next ones with it.
-    longer.chain(shorter).filter(|it| it.contains("<row id=\"a") && it.contains("2\"/>")).collect()
+    longer.chain(shorter).collect()
 }
 
 fn agrees(change: fn(&mut ReadOptions)) {

@@ -27,12 +27,16 @@ mod error;
 mod gzip;
 mod helpers;
 mod packing;
+mod padding;
 mod zstd;
 
 use std::io::{self, Read, Seek};
 
 pub use archive::{Member, Members};
 pub use error::Error;
+
+/// The packed bytes that are read at a time.
+const BUFFER_BYTES: usize = 64 << 10;
 
 /// The most of its past output that a decoder may have to keep. It is the most that any level of xz, zstd or 7-Zip asks for.
 const WINDOW_BYTES: u64 = 256 << 20;

@@ -1,6 +1,6 @@
 //! The ways to pack one run of bytes.
 
-use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
+use std::io::{self, BufReader, Chain, Cursor, Read};
 
 use lzma_rust2::XzReader;
 
@@ -8,9 +8,8 @@ use crate::bzip2::Bzip2;
 use crate::error::Blamed;
 use crate::gzip::Gzip;
 use crate::zstd::Zstd;
-use crate::{Bytes, Threads, WINDOW_BYTES};
+use crate::{BUFFER_BYTES, Bytes, Threads, WINDOW_BYTES};
 
-pub(crate) const BUFFER_BYTES: usize = 64 << 10;
 /// Enough to know any format by: the first header of a tar.
 const HEAD_BYTES: usize = 512;
 /// An xz decoder's memory: its window, and less than 1 MiB more.
@@ -27,18 +26,6 @@ pub(crate) fn peek<R: Read>(mut source: R) -> io::Result<Peeked<R>> {
 
 pub(crate) fn head<R>(peeked: &Peeked<R>) -> &[u8] {
     peeked.get_ref().0.get_ref()
-}
-
-/// Whether `source` has more than the zeros that fill a file up to a block's size.
-pub(crate) fn has_more(source: &mut impl BufRead) -> io::Result<bool> {
-    loop {
-        let bytes = source.fill_buf()?;
-        let (len, zeros) = (bytes.len(), bytes.iter().take_while(|&&byte| byte == 0).count());
-        source.consume(zeros);
-        if zeros < len || len == 0 {
-            return Ok(len > 0);
-        }
-    }
 }
 
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use crate::WINDOW_BYTES;
 use crate::error::{corrupt, cut_short, wide_window};
-use crate::packing::has_more;
+use crate::padding::has_more;
 
 pub(crate) struct Zstd<R> {
     source: R,

@@ -20,7 +20,7 @@ use std::mem;
 use self::frame::Sum;
 use self::inflater::{Inflater, Window};
 use self::queue::Queue;
-use crate::packing::has_more;
+use crate::padding::has_more;
 use crate::{Bytes, Threads};
 
 /// The bytes of all the members in a source.

@@ -7,8 +7,7 @@ use std::sync::Arc;
 use super::inflater::{Start, Window};
 use super::piece::{Piece, Segment, Unpacked};
 use crate::helpers::Helpers;
-use crate::packing::BUFFER_BYTES;
-use crate::{Bytes, SPARE_THREADS, Threads};
+use crate::{BUFFER_BYTES, Bytes, SPARE_THREADS, Threads};
 
 pub(super) const SEGMENT_BYTES: usize = 512 << 10;
 /// The most segments ahead of the reader. Each may become a piece's bytes.
