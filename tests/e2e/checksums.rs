@@ -1,5 +1,8 @@
 //! Files are checked against what their publisher says.
 
+use std::io::Write;
+
+use flate2::{Compression, write::GzEncoder};
 use serde_json::json;
 
 use crate::support::{Sandbox, document};
@@ -60,4 +63,33 @@ fn a_source_version_holds_even_for_a_file_that_is_loaded() {
 
     sandbox.write("in/b.xml", document([2]));
     sandbox.load(&right).exits(2).says("--source-version");
+}
+
+#[test]
+fn one_gzip_file_on_many_threads_is_checked_as_on_one() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let note = |id| {
+        format!("<row id='{id}'><Note>{}</Note></row>", String::from_iter((0..4000).map(|_| random.alphanumeric())))
+    };
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    write!(encoder, "<rows>{}</rows>", String::from_iter((0..1000).map(note))).unwrap();
+    let whole = encoder.finish().unwrap();
+    let mut wrong_sum = whole.clone();
+    wrong_sum[whole.len() - 6] ^= 1;
+
+    let load = |bytes: &[u8], sidecar: Option<&str>, code| {
+        let [one, many] = [1, 8].map(|threads| {
+            let sandbox = Sandbox::new();
+            sandbox.write("a.xml.gz", bytes);
+            sidecar.inspect(|md5| sandbox.write("a.xml.gz.md5", md5));
+            sandbox.load(&format!("-i a.xml.gz --threads {threads}")).exits(code);
+            (sandbox.rows("out/d/t"), sandbox.report()["load_errors"].to_string())
+        });
+        assert!(one == many, "{} and {}", one.1, many.1);
+        (many.0.len(), many.1)
+    };
+    assert_eq!(load(&whole, None, 0).0, 1000);
+    assert!(load(&whole, Some(MD5), 3).1.contains("MD5 mismatch"));
+    assert_eq!(load(&wrong_sum, None, 3).0, 0);
+    assert_eq!(load(&whole[..whole.len() - 1000], None, 3).0, 0);
 }
