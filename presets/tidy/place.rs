@@ -6,7 +6,7 @@ use std::iter;
 use arrow_cast::display::array_value_to_string;
 use serde_json::Deserializer;
 use xsdgen_runtime::arrow_array::cast::AsArray;
-use xsdgen_runtime::arrow_array::{Array, ListArray, StringArray};
+use xsdgen_runtime::arrow_array::{Array, ListArray, StringArray, downcast_integer_array};
 use xsdgen_runtime::arrow_buffer::NullBuffer;
 use xsdgen_runtime::plan::{Field, Kind, Plan, Shape};
 use xsdgen_runtime::serde::de::IgnoredAny;
@@ -126,7 +126,10 @@ impl<'a> Place<'a> {
     pub fn text(&self, at: At<'a>) -> Option<Text<'a>> {
         let written = match (at, &self.column) {
             (At::Row(row), Some(Column { strings: Some(strings), .. })) => strings.value(row).into(),
-            (At::Row(row), Some(column)) => array_value_to_string(column.values, row).ok()?.into(),
+            (At::Row(row), &Some(Column { values, .. })) => downcast_integer_array!(
+                values => values.value(row).to_string().into(),
+                _ => array_value_to_string(values, row).ok()?.into(),
+            ),
             (At::Json(json), _) => serde_json::from_str(json).map_or(json.into(), Text::Owned),
             _ => return None,
         };

@@ -116,6 +116,25 @@ impl Dictionary {
         Some(())
     }
 
+    /// The same for any count of numbers, each in its first `len` bytes.
+    pub fn look_up_numbers(&mut self, numbers: &[u64], len: usize, indices: &mut Vec<u16>) -> Option<()> {
+        // Keys come in runs and positions are small, so most need no hash: the last number with each low byte is kept.
+        let mut recent = [None; 1 << u8::BITS];
+        for &number in numbers {
+            let last = &mut recent[usize::from(number as u8)];
+            let index = match *last {
+                Some((known, index)) if known == number => index,
+                _ => {
+                    let key = Key([number, 0, 0, 0]);
+                    let found = self.find(&key, self.hash(&key), |_| true);
+                    last.insert((number, found.or_else(|| self.add(&key, &number.to_le_bytes()[..len], false))?)).1
+                }
+            };
+            indices.push(index);
+        }
+        Some(())
+    }
+
     #[inline(always)]
     fn hash(&self, Key([a, b, c, d]): &Key) -> u64 {
         self.hasher.hash_one((a, b, c, d))

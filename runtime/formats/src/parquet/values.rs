@@ -171,13 +171,12 @@ impl Values {
     fn push_integers<T: ArrowPrimitiveType<Native: Into<i128>>>(&mut self, array: &dyn Array, live: &[Live]) {
         let all = array.as_primitive::<T>().values();
         let value = |at: usize| -> i128 { all[at].into() };
+        let numbers = || Vec::from_iter(live.iter().map(|it| value(it.index as usize) as u64));
         match (self.physical, self.length) {
-            (Physical::INT32, _) => self.push(live, false, |at| (value(at).to_le_bytes(), size_of::<i32>())),
-            (Physical::INT64, _) => self.push(live, false, |at| (value(at).to_le_bytes(), size_of::<i64>())),
-            (_, len) => {
-                self.push(live, false, |at| ((value(at) << (8 * (size_of::<i128>() - len))).to_be_bytes(), len))
-            }
-        };
+            (Physical::INT32, _) => self.push_numbers::<4>(&numbers()),
+            (Physical::INT64, _) => self.push_numbers::<8>(&numbers()),
+            (_, len) => self.push_wide(live, len, &value),
+        }
         if let Some(bounds) = &mut self.bounds {
             bounds.integers = live
                 .iter()
@@ -188,7 +187,23 @@ impl Values {
 
     fn push_floats(&mut self, array: &dyn Array, live: &[Live]) {
         let all = array.as_primitive::<Float64Type>().values();
-        self.push(live, false, |at| (all[at].to_le_bytes(), size_of::<f64>()));
+        self.push_numbers::<8>(&Vec::from_iter(live.iter().map(|it| all[it.index as usize].to_bits())));
+    }
+
+    /// Adds the low `LEN` bytes of each number.
+    fn push_numbers<const LEN: usize>(&mut self, numbers: &[u64]) {
+        let before = self.indices.len();
+        let is_full = !self.is_plain && self.dictionary.look_up_numbers(numbers, LEN, &mut self.indices).is_none();
+        let indexed = self.indices.len() - before;
+        if is_full {
+            self.leave_dictionary(indexed, false);
+        }
+        numbers[indexed..].iter().for_each(|number| self.plain.extend_from_slice(&number.to_le_bytes()[..LEN]));
+    }
+
+    /// Adds decimals of `len` bytes.
+    fn push_wide(&mut self, live: &[Live], len: usize, value: &dyn Fn(usize) -> i128) {
+        self.push(live, false, |at| ((value(at) << (8 * (size_of::<i128>() - len))).to_be_bytes(), len));
     }
 
     fn push_booleans(&mut self, array: &dyn Array, live: &[Live]) {
