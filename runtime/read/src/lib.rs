@@ -10,6 +10,7 @@ pub mod leaf;
 mod options;
 mod records;
 pub mod scalar;
+mod stock;
 pub mod typed;
 mod validate;
 mod value;

@@ -4,6 +4,7 @@ use std::{
     collections::BTreeMap,
     io::Read,
     marker::PhantomData,
+    mem,
     ops::Range,
     sync::{Arc, OnceLock},
 };
@@ -12,7 +13,7 @@ use xsdgen_plan::{Plan, Table};
 
 use crate::{
     Counts, Encoding, Error, FileError, FromRecord, ReadOptions,
-    typed::Started,
+    typed::{Started, Stock},
     walk::{Declared, Element, Guide},
     xml::{Chunk, Matcher, Splitter, Tally},
 };
@@ -85,6 +86,7 @@ pub struct Records<R, T> {
     /// asked for, so it can reuse the memory of the one before while that is still in the cache.
     chunk: Option<(Chunk, Range<usize>)>,
     tally: Tally,
+    stock: Stock,
     record: PhantomData<T>,
 }
 
@@ -117,6 +119,7 @@ impl<R: Read, T: FromRecord> Records<R, T> {
             is_decoded: false,
             chunk: None,
             tally: Tally::default(),
+            stock: Stock::default(),
             record: PhantomData,
         }
     }
@@ -167,20 +170,25 @@ impl<R: Read, T: FromRecord> Records<R, T> {
         }))
     }
 
-    /// The next record or reject of the chunk that is being read.
-    fn next_in_chunk(&mut self) -> Option<Result<T, Error>> {
+    /// Reads the next piece of the chunk, if it has one left. That gives at most one record or reject.
+    fn read_piece(&mut self, item: &mut Option<Result<T, Error>>) -> Option<()> {
         let Prepared { guide, matcher, tables } = &*self.prepared;
         let (chunk, pieces) = self.chunk.as_mut()?;
-        pieces.find_map(|index| {
-            let mut record = None;
-            chunk.read_piece(index, matcher, &self.options, &mut self.tally, |span, cursor| {
-                let declared = &Declared { guide, element: Element::record(&tables[span.kind].record) };
-                let read = T::read_record(span.kind, Started { cursor, declared });
-                record = Some(read.map_err(|unread| unread.into_fault(declared, cursor, 0))?);
-                Ok(())
-            });
-            self.tally.rejected.pop().map(|rejected| Err(Box::new(rejected).into())).or(record.map(Ok))
-        })
+        chunk.read_piece(pieces.next()?, matcher, &self.options, &mut self.tally, |span, cursor| {
+            let declared = &Declared { guide, element: Element::record(&tables[span.kind].record) };
+            mem::swap(&mut self.stock, &mut cursor.stock);
+            let read = T::read_record(span.kind, Started { cursor, declared });
+            mem::swap(&mut self.stock, &mut cursor.stock);
+            match read {
+                Ok(record) => *item = Some(Ok(record)),
+                Err(unread) => return Err(unread.into_fault(declared, cursor, 0)),
+            }
+            Ok(())
+        });
+        if let Some(rejected) = self.tally.rejected.pop() {
+            *item = Some(Err(Box::new(rejected).into()));
+        }
+        Some(())
     }
 }
 
@@ -188,13 +196,16 @@ impl<R: Read, T: FromRecord> Iterator for Records<R, T> {
     type Item = Result<T, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            if let Some(next) = self.next_in_chunk() {
-                return Some(next);
-            }
-            if let Err(error) = self.refill()? {
-                return Some(Err(error.into()));
+        self.stock.fill();
+        // A record can have kilobytes, so it is put in its place and not handed up.
+        let mut item = None;
+        while item.is_none() {
+            if self.read_piece(&mut item).is_none()
+                && let Err(error) = self.refill()?
+            {
+                item = Some(Err(error.into()));
             }
         }
+        item
     }
 }

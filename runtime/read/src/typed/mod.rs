@@ -14,6 +14,7 @@ pub use self::next::Next;
 pub use self::serde::Tagged;
 pub use self::unread::Unread;
 pub use self::values::{Attributes, FromValue, Required};
+pub use crate::stock::Stock;
 use crate::{Fault, Reason, Record, Value, walk::Declared, xml::Cursor};
 
 /// A type that whole records are read into.
@@ -114,7 +115,7 @@ impl<T: FromFields> FromValue for T {
         Self::from_fields(&mut Fields::default()).ok()
     }
 
-    fn from_text(_: &str) -> Result<Self, Mismatch> {
+    fn from_text(_: &str, _: &mut Stock) -> Result<Self, Mismatch> {
         Err(Mismatch::not("a struct"))
     }
 

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     Fault,
+    stock::Stock,
     xml::{Cursor, Named, Plain, Sight},
 };
 
@@ -152,6 +153,11 @@ impl<'s, 'a> Steps<'s, 'a> {
     #[inline(always)]
     pub fn position(&self) -> usize {
         self.cursor.position()
+    }
+
+    #[inline(always)]
+    pub fn stock(&mut self) -> &mut Stock {
+        &mut self.cursor.stock
     }
 
     /// Whether the field is a string that is stored as it stands, and may come here.

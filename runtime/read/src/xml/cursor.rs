@@ -19,7 +19,7 @@ use super::{
     syntax,
     tag::{self, Tag},
 };
-use crate::{Counts, Fault, ReadOptions, Reason, error::excerpt};
+use crate::{Counts, Fault, ReadOptions, Reason, error::excerpt, stock::Stock};
 
 /// In a longer record, the sum of the values' sizes needs watching, which the fast lane does not do.
 const FAST_RECORD_BYTES: usize = 256 << 20;
@@ -70,6 +70,8 @@ pub struct Cursor<'a> {
     /// Whether the `xsi:` attributes stay among the others.
     pub(super) keeps_xsi: bool,
     pub(super) counts: RefCell<Counts>,
+    /// Empty unless a reader of typed records lends its own.
+    pub(crate) stock: Stock,
     value_bytes: Cell<usize>,
 }
 
@@ -123,6 +125,7 @@ impl<'a> Cursor<'a> {
             scope,
             options,
             keeps_xsi: false,
+            stock: Stock::default(),
             counts: RefCell::default(),
             value_bytes: Cell::new(0),
         }

@@ -102,6 +102,11 @@ impl<'a> Cursor<'a> {
         self.sight(at + scan::blanks_len(sight.bytes, || &self.in_sight[at..])?).filter(|tag| tag.bytes[0] == b'<')
     }
 
+    /// Whether an end tag is plainly next.
+    pub(crate) fn is_before_end_tag(&self) -> bool {
+        self.tag_from(self.at).is_some_and(Sight::is_end)
+    }
+
     /// The local name of `tag` and what follows it, if it has the prefix that is expected.
     #[inline(always)]
     pub(crate) fn local_name(&self, tag: Sight<'a>) -> Option<&'a [u8; Pair::LEN]> {

@@ -120,8 +120,13 @@ fn find_in_blocks<'b>(
     if let Some((at, byte)) = find(second) {
         return Some((WIDTH + at, byte));
     }
-    let mut later = all().as_chunks().0.iter().enumerate().skip(2);
-    later.find_map(|(index, block)| find(block).map(|(at, byte)| (index * WIDTH + at, byte)))
+    let [_, _, later @ ..] = all().as_chunks().0 else { return None };
+    for (index, block) in later.iter().enumerate() {
+        if let Some((at, byte)) = find(block) {
+            return Some(((2 + index) * WIDTH + at, byte));
+        }
+    }
+    None
 }
 
 /// As [`blanks_end`], unless that is in the last few bytes.
@@ -230,7 +235,9 @@ pub(super) fn first_illegal(text: &str) -> Option<(usize, char)> {
             && stride.iter().fold(false, |found, &byte| found | is_odd(byte))
     };
     let strides = text.as_bytes().chunks(STRIDE).enumerate().filter(|(_, stride)| is_suspect(stride));
-    let places = strides.flat_map(|(index, stride)| index * STRIDE..index * STRIDE + stride.len());
+    // Ligatures and other legal characters start with the same byte as the two that are not.
+    let blocks = strides.flat_map(|(index, stride)| (index * STRIDE..).step_by(WIDTH).zip(stride.chunks(WIDTH)));
+    let places = blocks.filter(|(_, block)| is_suspect(block)).flat_map(|(at, block)| at..at + block.len());
     places.filter_map(|at| Some((at, text.get(at..)?.chars().next()?))).find(|&(_, c)| !is_char(c))
 }
 
