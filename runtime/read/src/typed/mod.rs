@@ -14,6 +14,7 @@ pub use self::next::Next;
 pub use self::serde::Tagged;
 pub use self::unread::Unread;
 pub use self::values::{Attributes, FromValue, Required};
+#[doc(hidden)]
 pub use crate::stock::Stock;
 use crate::{Fault, Reason, Record, Value, walk::Declared, xml::Cursor};
 

@@ -282,6 +282,17 @@ mod tests {
     }
 
     #[test]
+    fn a_forbidden_character_is_found_after_a_ligature_wherever_it_falls() {
+        for gap in (0..40).chain(4080..4110) {
+            let legal = format!("\u{FB01}{}", "a".repeat(gap));
+            assert_eq!(first_illegal(&format!("{legal}\t\u{FFFD}")), None, "{gap}");
+            for c in ['\0', '\u{1F}', '\u{FFFE}', '\u{FFFF}'] {
+                assert_eq!(first_illegal(&format!("{legal}{c}z\u{1}")), Some((legal.len(), c)), "{gap}");
+            }
+        }
+    }
+
+    #[test]
     fn each_kind_of_line_end_counts_once() {
         assert_eq!(line_ends(b"a\nb\r\nc\rd 01234567\r\n\r"), 5);
     }
