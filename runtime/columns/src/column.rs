@@ -12,7 +12,7 @@ use arrow_array::{
 use arrow_buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, bit_util};
 use arrow_schema::{DataType, FieldRef, Fields, SchemaRef};
 use xsdgen_plan::Source;
-use xsdgen_read::{Record, Value};
+use xsdgen_read::{Record, Value, walk::Track, xml::Short};
 
 use crate::blank;
 
@@ -33,6 +33,8 @@ pub struct Column {
     pub(crate) repeated: bool,
     /// An array with no value. Most columns have none in most batches, and a slice of this costs least.
     blank: Option<ArrayRef>,
+    /// The markup that the elements of a struct have had.
+    pub(crate) track: Option<Box<Track>>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -45,7 +47,7 @@ pub(crate) struct Entry {
 
 impl Entry {
     #[inline(always)]
-    fn at(row: u32) -> Self {
+    pub(crate) fn at(row: u32) -> Self {
         Self { row, end: 0 }
     }
 }
@@ -81,7 +83,7 @@ impl Column {
             DataType::Struct(inner) => Data::Struct(fields(inner)),
             _ => Data::Integers(Vec::new()),
         };
-        Self { field: Arc::clone(field), entries: Vec::new(), data, repeated: false, blank: None }
+        Self { field: Arc::clone(field), entries: Vec::new(), data, repeated: false, blank: None, track: None }
     }
 
     /// Sets the string at `row`, which comes after any that is set.
@@ -92,15 +94,19 @@ impl Column {
 
     #[inline(always)]
     fn push_bytes(&mut self, row: u32, value: &[u8]) {
-        self.push_with(row, |bytes| bytes.extend_from_slice(value));
+        if let Data::Bytes(bytes) = &mut self.data {
+            bytes.extend_from_slice(value);
+            self.entries.push(Entry { row, end: bytes.len() as i32 });
+        }
     }
 
-    /// Sets the string at `row` to what `append` adds, and says whether this is a column of strings.
+    /// Sets the string at `row`, if this is a column of strings that need not grow for it, and says whether it has.
     #[inline(always)]
-    pub(crate) fn push_with(&mut self, row: u32, append: impl FnOnce(&mut Vec<u8>)) -> bool {
+    pub(crate) fn push_short(&mut self, row: u32, text: Short<'_>) -> bool {
         let Data::Bytes(bytes) = &mut self.data else { return false };
-        append(bytes);
-        self.entries.push(Entry { row, end: bytes.len() as i32 });
+        let Some(end) = text.end_in(bytes) else { return false };
+        text.append_to(bytes);
+        self.entries.push(Entry { row, end: end as i32 });
         true
     }
 
@@ -191,6 +197,12 @@ impl Column {
         (items, place as u32)
     }
 
+    /// The column of a list's items.
+    #[inline(always)]
+    pub(crate) fn items(&mut self) -> Option<&mut Self> {
+        if let Data::List(items) = &mut self.data { Some(items) } else { None }
+    }
+
     /// The number of its bytes or items.
     #[inline(always)]
     fn end(&self) -> usize {
@@ -199,10 +211,10 @@ impl Column {
 
     /// Takes back the values of `row` and of any later one.
     pub fn truncate(&mut self, row: u32) {
-        if self.entries.last().is_none_or(|last| last.row < row) {
+        let kept = self.entries.iter().rposition(|earlier| earlier.row < row).map_or(0, |last| last + 1);
+        if kept == self.entries.len() {
             return;
         }
-        let kept = self.entries.partition_point(|earlier| earlier.row < row);
         self.entries.truncate(kept);
         let end = self.end();
         match &mut self.data {

@@ -6,16 +6,17 @@ use arrow_schema::{DataType, Field as ArrowField, FieldRef};
 use xsdgen_plan::{Content, Plan, Shape};
 use xsdgen_read::{
     Fault, Value,
-    walk::{Element, Sink, Walker, text::admit_bytes},
-    xml::{Cursor, Plain},
+    walk::{Child, Element, Sink, Track, Tree, Turn, Walker, text::admit_bytes},
+    xml::{Cursor, Short},
 };
 
-use crate::column::{Column, Data, push_fields};
+use crate::column::{Column, Data, Entry, push_fields};
 
 /// One row of `columns`, which has an entry for each field of its struct.
 pub(crate) struct Row<'c> {
     columns: &'c mut [Column],
     row: u32,
+    track: Option<&'c mut Option<Box<Track>>>,
 }
 
 /// Empty columns for the struct `id`, of whose fields `layout` has some, as `arrow`.
@@ -49,7 +50,7 @@ pub(crate) fn read(
     {
         return read_extended(columns, row, walker, cursor, element);
     }
-    walker.read(cursor, element, &mut Row { columns, row })
+    walker.read(cursor, element, &mut Row { columns, row, track: None })
 }
 
 /// The fields in `#extension` have no columns to go to, so the element is read whole first.
@@ -82,19 +83,37 @@ impl Row<'_> {
         let column = &mut self.columns[index];
         if column.repeated { column.next_item(self.row) } else { (column, self.row) }
     }
+}
 
-    /// The row for the fields of the next occurrence of a struct, unless it has no columns.
+/// The row for the fields of the next occurrence of the struct in `column`, or of the last, unless it has no columns.
+#[inline(always)]
+fn struct_in(column: &mut Column, row: u32, is_new: bool) -> Option<Row<'_>> {
+    let (column, row) = match &column.data {
+        Data::Struct(_) => (column, row),
+        Data::List(items) if !matches!(items.data, Data::Struct(_)) => return None,
+        Data::List(_) if is_new => column.next_item(row),
+        _ => (column.items()?, 0),
+    };
+    // The struct is there before its fields are, so that a fault in one can take all of them back.
+    if is_new {
+        column.entries.push(Entry::at(row));
+    }
+    let Column { data: Data::Struct(columns), entries, track, .. } = column else { return None };
+    Some(Row { columns, row: (entries.len() as u32).wrapping_sub(1), track: Some(track) })
+}
+
+impl Tree for Row<'_> {
     #[inline(always)]
-    fn struct_at(&mut self, index: usize) -> Option<Row<'_>> {
-        let column = self.columns.get_mut(index)?;
-        let (column, row) = match &column.data {
-            Data::Struct(_) => (column, self.row),
-            Data::List(items) if matches!(items.data, Data::Struct(_)) => column.next_item(self.row),
-            _ => return None,
-        };
-        // The struct is there before its fields are, so that a fault in one can take all of them back.
-        let (columns, row) = column.next_struct(row);
-        Some(Row { columns, row })
+    fn inner(&mut self, path: &[Turn]) -> Option<impl Sink> {
+        let (mut columns, mut row) = (&mut *self.columns, self.row);
+        for turn in path {
+            Row { columns, row, .. } = struct_in(columns.get_mut(usize::from(turn.index))?, row, turn.is_new)?;
+        }
+        Some(Row { columns, row, track: None })
+    }
+
+    fn clear(&mut self) {
+        self.columns.iter_mut().for_each(|column| column.truncate(self.row));
     }
 }
 
@@ -117,16 +136,8 @@ impl Sink for Row<'_> {
     }
 
     #[inline(always)]
-    fn put_plain(&mut self, index: usize, plain: Plain<'_>) -> bool {
-        let (column, row) = match &mut self.columns[index] {
-            column if matches!(column.data, Data::Bytes(_)) => (column, self.row),
-            _ => self.place(index),
-        };
-        column.push_with(
-            row,
-            #[inline(always)]
-            |bytes| plain.append_to(bytes),
-        )
+    fn put_short(&mut self, index: usize, text: Short<'_>) -> bool {
+        self.columns.get_mut(index).is_some_and(|column| column.push_short(self.row, text))
     }
 
     #[inline(always)]
@@ -135,9 +146,14 @@ impl Sink for Row<'_> {
         column.push_integer(row, value)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(&mut self, index: usize) -> Option<impl Sink> {
-        self.struct_at(index)
+        struct_in(self.columns.get_mut(index)?, self.row, true)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn by_track(&mut self, child: Child<'_, '_>) -> bool {
+        self.track.take().is_some_and(|track| track.get_or_insert_default().read(child, self))
     }
 
     fn take_back(&mut self, index: usize) {
@@ -155,7 +171,7 @@ impl Sink for Row<'_> {
         cursor: &mut Cursor<'_>,
         element: Element<'_>,
     ) -> Result<bool, Fault> {
-        let Some(Row { columns, row }) = self.struct_at(index) else {
+        let Some(Row { columns, row, .. }) = struct_in(&mut self.columns[index], self.row, true) else {
             let (column, row) = self.place(index);
             return Ok(read_json(walker, cursor, element)?.inspect(|json| column.push_text(row, json)).is_some());
         };

@@ -2,15 +2,15 @@
 
 use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle};
-use std::{io, panic};
+use std::{io, mem, panic};
 
-use md5::Md5;
+use fast_md5::Md5;
 use sha2::{Digest, Sha256};
 
 /// How many reads may wait to be hashed.
 const WAITING_BLOCKS: usize = 8;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct States {
     md5: Option<Md5>,
     sha256: Option<Sha256>,
@@ -40,13 +40,16 @@ impl Hashers {
         if self.here.md5.is_none() && self.here.sha256.is_none() {
             return;
         }
-        let ((sender, blocks), mut states) = (mpsc::sync_channel::<Vec<u8>>(WAITING_BLOCKS), self.here.clone());
+        let (sender, blocks) = mpsc::sync_channel::<Vec<u8>>(WAITING_BLOCKS);
+        let (hand_over, handed) = mpsc::channel::<States>();
         let hash = move || {
+            let mut states = handed.recv().unwrap_or_default();
             blocks.iter().for_each(|block| states.update(&block));
             states
         };
         if let Ok(thread) = thread::Builder::new().name("hash".into()).spawn(hash) {
-            (self.here, self.aside) = (States::default(), Some((sender, thread)));
+            hand_over.send(mem::take(&mut self.here)).expect("the thread begins by waiting for them");
+            self.aside = Some((sender, thread));
         }
     }
 

@@ -41,23 +41,54 @@ thread_local! {
     static ROOM: RefCell<Vec<u8>> = RefCell::new(vec![0; 2 << 20]);
 }
 
-fn compress(codec: Codec, page: Vec<u8>) -> io::Result<Vec<u8>> {
+/// What a page holds: levels and indices, and then any plain values. They are many, and so are not copied to the others.
+#[derive(Clone, Copy)]
+pub(super) struct Content<'p> {
+    pub encoded: &'p [u8],
+    pub plain: &'p [u8],
+}
+
+impl Content<'_> {
+    pub fn len(self) -> usize {
+        self.encoded.len() + self.plain.len()
+    }
+}
+
+fn compress(codec: Codec, page: Content<'_>) -> io::Result<Vec<u8>> {
+    let whole = || [page.encoded, page.plain].concat();
     match codec {
         Codec::Snappy => Ok(ROOM.with_borrow_mut(|room| match snappy::room_for(page.len()) {
-            needed if needed > room.len() => snappy::compress(&page, &mut vec![0; needed]).to_vec(),
-            _ => snappy::compress(&page, room).to_vec(),
+            needed if needed > room.len() => snappy::compress(page, &mut vec![0; needed]).to_vec(),
+            _ => snappy::compress(page, room).to_vec(),
         })),
         Codec::Gzip => {
             let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
-            encoder.write_all(&page)?;
+            encoder.write_all(&whole())?;
             encoder.finish()
         }
-        Codec::Lz4 => Ok(lz4_flex::block::compress(&page)),
+        Codec::Lz4 => Ok(lz4_flex::block::compress(&whole())),
         #[cfg(feature = "zstd")]
-        Codec::Zstd => zstd::bulk::compress(&page, 1),
+        Codec::Zstd => zstd::bulk::compress(&whole(), 1),
         #[cfg(not(feature = "zstd"))]
         Codec::Zstd => Err(io::Error::other("this build has no zstd")),
-        Codec::None => Ok(page),
+        Codec::None => Ok(whole()),
+    }
+}
+
+/// Keeps enough of what is written to have a page's header.
+#[derive(Default)]
+struct Header(Vec<u8>);
+
+impl Write for Header {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        /// Without statistics, it has a few numbers and no more.
+        const LONGEST: usize = 64;
+        self.0.extend(bytes.iter().take(LONGEST - self.0.len()));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -82,7 +113,7 @@ impl Chunk {
         self.bytes
     }
 
-    pub fn add_data(&mut self, page: Vec<u8>, slots: usize, encoding: Encoding) -> Result<()> {
+    pub fn add_data(&mut self, page: Content<'_>, slots: usize, encoding: Encoding) -> Result<()> {
         let (num_values, levels) = (u32::try_from(slots)?, Encoding::RLE);
         let page = self.serialize(page, |buf| Page::DataPage {
             buf,
@@ -93,28 +124,29 @@ impl Chunk {
             statistics: None,
         })?;
         self.slots += slots;
-        self.pages.0.push_back(page);
+        self.pages.0.extend(page);
         Ok(())
     }
 
-    pub fn add_dictionary(&mut self, page: Vec<u8>, count: usize) -> Result<()> {
+    pub fn add_dictionary(&mut self, page: &[u8], count: usize) -> Result<()> {
         let (num_values, encoding) = (u32::try_from(count)?, Encoding::PLAIN);
-        let page = self.serialize(page, |buf| Page::DictionaryPage { buf, num_values, encoding, is_sorted: false })?;
-        self.dictionary_bytes = page.len();
-        self.pages.0.push_front(page);
+        let describe = |buf| Page::DictionaryPage { buf, num_values, encoding, is_sorted: false };
+        let [header, body] = self.serialize(Content { encoded: page, plain: &[] }, describe)?;
+        self.dictionary_bytes = header.len() + body.len();
+        self.pages.0.push_front(body);
+        self.pages.0.push_front(header);
         Ok(())
     }
 
-    fn serialize(&mut self, content: Vec<u8>, describe: impl FnOnce(Bytes) -> Page) -> Result<Bytes> {
-        const HEADER_ROOM: usize = 48;
-        let len = content.len();
-        let page = describe(compress(self.codec, content)?.into());
+    /// The header of a page, and its body.
+    fn serialize(&mut self, content: Content<'_>, describe: impl FnOnce(Bytes) -> Page) -> Result<[Bytes; 2]> {
+        let body = Bytes::from(compress(self.codec, content)?);
+        let (page, mut sink) = (describe(body.clone()), TrackedWrite::new(Header::default()));
         self.encodings.insert(page.encoding());
-        let mut sink = TrackedWrite::new(Vec::with_capacity(page.buffer().len() + HEADER_ROOM));
-        let written = SerializedPageWriter::new(&mut sink).write_page(CompressedPage::new(page, len))?;
+        let written = SerializedPageWriter::new(&mut sink).write_page(CompressedPage::new(page, content.len()))?;
         self.bytes += written.compressed_size;
         self.uncompressed_bytes += written.uncompressed_size;
-        Ok(sink.into_inner()?.into())
+        Ok([Bytes::from(sink.into_inner()?.0).slice(..written.compressed_size - body.len()), body])
     }
 
     /// Writes the chunk as the next column of `group`, which leaves it empty.
@@ -155,7 +187,7 @@ struct Pages(VecDeque<Bytes>);
 
 impl Read for Pages {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        self.0.pop_front_if(|page| page.is_empty());
+        while self.0.pop_front_if(|page| page.is_empty()).is_some() {}
         self.0.front_mut().map_or(Ok(0), |page| page.reader().read(out))
     }
 }

@@ -1,64 +1,61 @@
 //! The distinct values of one column in one row group, as far as they fit.
 //!
-//! Each value of a load is looked up here, so the table is its own: four bytes a slot, which keeps
-//! hundreds of them in the cache, and a short value is compared as a few integers.
+//! Each value of a load is looked up here, so the table is its own: two bytes a slot, which keeps
+//! hundreds of them in the cache, and a short value is compared as a few integers where it stands in the page.
 
-use std::{array, hash::BuildHasher, hint::black_box};
+use std::{
+    array,
+    hash::BuildHasher,
+    hint::{black_box, cold_path},
+};
 
 use foldhash::fast::RandomState;
+use wide::u8x32;
 
 /// With a larger dictionary the column does not repeat enough, and goes on with plain values.
 const MAX_BYTES: usize = 1 << 20;
-/// The longest value that a key holds whole.
-const SHORT: usize = size_of::<Key>() - 1;
-/// With fewer values than this, a dictionary stays in the cache even with many free slots.
-const LARGE: usize = 1024;
-/// So many look-ups are under way at once.
-pub(super) const TOGETHER: usize = 32;
+/// The longest value that counts as short.
+const SHORT: usize = 32;
+/// A slot with no value, which is never the index of one.
+const FREE: u16 = u16::MAX;
+const FEWEST_SLOTS: usize = 64;
+const CACHE_LINE: usize = 64;
 
-/// A short value and its length, or else the hash of a long one and a length that no short one has.
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-pub(super) struct Key([u64; 4]);
+type Words = [u64; SHORT / 8];
 
-impl Key {
-    #[inline(always)]
-    fn is_short(&self) -> bool {
-        self.0[3] >> 56 <= SHORT as u64
-    }
-
-    #[inline(always)]
-    fn is(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).fold(0, |differences, (one, other)| differences | (one ^ other)) == 0
-    }
+/// The first `len` of `padded`, which is at most all, with zeros for the rest.
+#[inline(always)]
+fn words(padded: &[u8; SHORT], len: usize) -> Words {
+    /// From the right place on, ones for the bytes of the value.
+    const MASKS: [[u8; SHORT]; 2] = [[!0; _], [0; _]];
+    let word = |bytes: &[u8], at: usize| u64::from_le_bytes(bytes.as_chunks().0[at]);
+    let mask = &MASKS.as_flattened()[SHORT - len..][..SHORT];
+    array::from_fn(|at| word(padded, at) & word(mask, at))
 }
 
-/// Some bits of a key's hash, which are never all zero, and its index.
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    tag: u16,
-    index: u16,
-}
-
-#[derive(Default)]
 pub(super) struct Dictionary {
-    /// Every value, in the plain encoding.
+    /// Every value in the plain encoding, and then [`SHORT`] zeros.
     page: Vec<u8>,
-    /// For each value, its key, and its start and length in the page.
-    keys: Vec<Key>,
+    /// For each value, its start and length in the page.
     places: Vec<(u32, u32)>,
-    /// A power of two of them, mostly free, so that a search seldom takes a second step.
-    slots: Vec<Slot>,
+    /// Indices: a power of two of them, mostly free, so that a search seldom takes a second step.
+    slots: Vec<u16>,
+    has_lengths: bool,
     hasher: RandomState,
 }
 
 impl Dictionary {
+    /// Strings have their lengths before them, and numbers not.
+    pub fn new(has_lengths: bool) -> Self {
+        Self { page: Vec::new(), places: Vec::new(), slots: Vec::new(), has_lengths, hasher: RandomState::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.places.len()
     }
 
     pub fn bytes(&self) -> usize {
-        self.page.len()
+        self.page.len().saturating_sub(SHORT)
     }
 
     #[inline(always)]
@@ -68,126 +65,117 @@ impl Dictionary {
     }
 
     /// The page, and the number of values in it.
-    pub fn into_page(self) -> (Vec<u8>, usize) {
+    pub fn into_page(mut self) -> (Vec<u8>, usize) {
+        self.page.truncate(self.bytes());
         (self.page, self.places.len())
     }
 
-    /// The key of the first `len` bytes of `padded`, which is quicker to make of 32 or more.
-    #[inline(always)]
-    pub fn key(&self, padded: &[u8], len: usize) -> Key {
-        /// From the right place on, ones for the bytes of a short value.
-        const MASKS: [[u8; size_of::<Key>()]; 2] = [[!0; _], [0; _]];
-        let words = |bytes: &[u8]| -> [u64; 4] { array::from_fn(|at| u64::from_le_bytes(bytes.as_chunks().0[at])) };
-        if len > SHORT {
-            return Key([self.hasher.hash_one(&padded[..len]), 0, 0, !0]);
+    /// Gets ready for `count` look-ups. Since the last batch the tables have left the cache, and a line comes back
+    /// several times as fast in a sweep as when a look-up waits for it.
+    pub fn fetch(&self, count: usize) {
+        fn sweep<T: Copy>(items: &[T], count: usize) {
+            if size_of_val(items) / CACHE_LINE <= 4 * count {
+                items.iter().step_by(CACHE_LINE / size_of::<T>()).for_each(|&item| _ = black_box(item));
+            }
         }
-        let head = padded.first_chunk::<{ size_of::<Key>() }>().map_or_else(|| words(&pad(padded)), |head| words(head));
-        let mask = words(&MASKS.as_flattened()[size_of::<Key>() - len..]);
-        Key(array::from_fn(|at| head[at] & mask[at] | if at == 3 { (len as u64) << 56 } else { 0 }))
+        sweep(&self.page, count);
+        sweep(&self.places, count);
+        sweep(&self.slots, count);
     }
 
-    /// Appends the index of each of at most [`TOGETHER`] keys to `indices`, as far as there is room for the new ones.
+    /// The index of the first `len` bytes of `padded`, unless they are new and there is no room for them.
     #[inline(always)]
-    pub fn look_up<V: AsRef<[u8]>>(
-        &mut self,
-        keys: &[Key],
-        value: impl Fn(usize) -> (V, usize),
-        has_length: bool,
-        indices: &mut Vec<u16>,
-    ) -> Option<()> {
-        let mut hashes = [0; TOGETHER];
-        hashes.iter_mut().zip(keys).for_each(|(hash, key)| *hash = self.hash(key));
-        if self.len() >= LARGE {
-            // Fetches what the look-ups will need. In a loop this short, the waits overlap.
-            let key = |&hash: &u64| &self.keys[usize::from(self.slots[hash as usize & (self.slots.len() - 1)].index)];
-            black_box(hashes[..keys.len()].iter().fold(0, |all, hash| all ^ key(hash).0[0]));
-        }
-        for (at, (key, hash)) in keys.iter().zip(hashes).enumerate() {
-            let is_it = |known: &[u8]| matches!(value(at), (padded, len) if *known == padded.as_ref()[..len]);
-            let index = match self.find(key, hash, is_it) {
-                Some(index) => index,
-                None => {
-                    let (padded, len) = value(at);
-                    self.add(key, &padded.as_ref()[..len], has_length)?
-                }
-            };
-            indices.push(index);
-        }
-        Some(())
+    pub fn look_up(&mut self, padded: &[u8], len: usize) -> Option<u16> {
+        self.in_own_slot(padded, len).or_else(|| {
+            cold_path();
+            self.search(padded, len)
+        })
     }
 
-    /// The same for any count of numbers, each in its first `len` bytes.
+    /// The same for most values: those that are short and known, and were the first to want their slot.
+    #[inline(always)]
+    fn in_own_slot(&self, padded: &[u8], len: usize) -> Option<u16> {
+        let wanted = padded.first_chunk().filter(|_| len <= SHORT)?;
+        let index = *self.slots.get(self.hash_short(words(wanted, len)) & self.slots.len().wrapping_sub(1))?;
+        let &(start, known_len) = self.places.get(usize::from(index))?;
+        let known = self.page.get(start as usize..start as usize + SHORT)?.as_array()?;
+        let differences = !u8x32::from(*wanted).simd_eq(u8x32::from(*known)).to_bitmask();
+        (known_len as usize == len && differences.trailing_zeros() as usize >= len).then_some(index)
+    }
+
+    /// Appends the index of each number, in its first `len` bytes, as far as there is room for the new ones.
     pub fn look_up_numbers(&mut self, numbers: &[u64], len: usize, indices: &mut Vec<u16>) -> Option<()> {
         // Keys come in runs and positions are small, so most need no hash: the last number with each low byte is kept.
         let mut recent = [None; 1 << u8::BITS];
         for &number in numbers {
             let last = &mut recent[usize::from(number as u8)];
-            let index = match *last {
+            indices.push(match *last {
                 Some((known, index)) if known == number => index,
-                _ => {
-                    let key = Key([number, 0, 0, 0]);
-                    let found = self.find(&key, self.hash(&key), |_| true);
-                    last.insert((number, found.or_else(|| self.add(&key, &number.to_le_bytes()[..len], false))?)).1
-                }
-            };
-            indices.push(index);
+                _ => last.insert((number, self.look_up(&padded(&number.to_le_bytes()), len)?)).1,
+            });
         }
         Some(())
     }
 
-    #[inline(always)]
-    fn hash(&self, Key([a, b, c, d]): &Key) -> u64 {
-        self.hasher.hash_one((a, b, c, d))
-    }
-
-    #[inline(always)]
-    fn find(&self, key: &Key, hash: u64, is_it: impl Fn(&[u8]) -> bool) -> Option<u16> {
-        let mut at = hash as usize;
-        while let Some(&slot) = self.slots.get(at & self.slots.len().wrapping_sub(1)).filter(|slot| slot.tag != 0) {
-            let is_alike = slot.tag == tag(hash) && self.keys[usize::from(slot.index)].is(key);
-            if is_alike && (key.is_short() || is_it(self.get(slot.index))) {
-                return Some(slot.index);
-            }
-            at = at.wrapping_add(1);
-        }
-        None
-    }
-
     #[inline(never)]
-    fn add(&mut self, key: &Key, value: &[u8], has_length: bool) -> Option<u16> {
-        let index = u16::try_from(self.len()).ok().filter(|_| self.page.len() + value.len() <= MAX_BYTES)?;
-        put_plain(&mut self.page, value, has_length);
-        self.keys.push(*key);
-        self.places.push(((self.page.len() - value.len()) as u32, value.len() as u32));
-        if self.len() <= self.slots.len() / if self.len() >= LARGE { 2 } else { 8 } {
-            self.occupy(index);
-        } else {
-            self.slots = vec![Slot::default(); (4 * self.slots.len()).max(64)];
-            (0..=index).for_each(|index| self.occupy(index));
+    fn search(&mut self, padded: &[u8], len: usize) -> Option<u16> {
+        if 4 * self.len() >= self.slots.len() {
+            self.grow();
         }
+        let (value, mut at, mask) = (&padded[..len], self.hash_padded(padded, len), self.slots.len() - 1);
+        loop {
+            match self.slots[at & mask] {
+                FREE => return self.add(value).inspect(|&index| self.slots[at & mask] = index),
+                index if self.get(index) == value => return Some(index),
+                _ => at = at.wrapping_add(1),
+            }
+        }
+    }
+
+    fn add(&mut self, value: &[u8]) -> Option<u16> {
+        let index =
+            Some(self.len() as u16).filter(|&index| index != FREE && self.bytes() + value.len() <= MAX_BYTES)?;
+        self.page.truncate(self.bytes());
+        put_plain(&mut self.page, value, self.has_lengths);
+        self.places.push(((self.page.len() - value.len()) as u32, value.len() as u32));
+        self.page.extend([0; SHORT]);
         Some(index)
     }
 
-    /// Gives a value the first free slot from its own on.
-    fn occupy(&mut self, index: u16) {
-        let (hash, mask) = (self.hash(&self.keys[usize::from(index)]), self.slots.len() - 1);
-        let mut at = hash as usize & mask;
-        while self.slots[at].tag != 0 {
-            at = (at + 1) & mask;
+    #[cold]
+    fn grow(&mut self) {
+        self.slots = vec![FREE; (4 * self.slots.len()).max(FEWEST_SLOTS)];
+        let mask = self.slots.len() - 1;
+        for (index, &(start, len)) in (0..).zip(&self.places) {
+            let mut at = self.hash_padded(&self.page[start as usize..], len as usize) & mask;
+            while self.slots[at] != FREE {
+                at = (at + 1) & mask;
+            }
+            self.slots[at] = index;
         }
-        self.slots[at] = Slot { tag: tag(hash), index };
+    }
+
+    #[inline(always)]
+    fn hash_short(&self, [a, b, c, d]: Words) -> usize {
+        self.hasher.hash_one((a, b, c, d)) as usize
+    }
+
+    /// The hash of the first `len` bytes of `padded`.
+    #[inline(always)]
+    fn hash_padded(&self, padded: &[u8], len: usize) -> usize {
+        match padded.first_chunk() {
+            _ if len > SHORT => self.hasher.hash_one(&padded[..len]) as usize,
+            Some(head) => self.hash_short(words(head, len)),
+            None => self.hash_short(words(&self::padded(padded), len)),
+        }
     }
 }
 
+/// A short value with zeros after it, with which it is quicker to look up.
 #[inline(always)]
-fn tag(hash: u64) -> u16 {
-    (hash >> 48) as u16 | 1
-}
-
-#[inline]
-fn pad(bytes: &[u8]) -> [u8; size_of::<Key>()] {
+pub(super) fn padded(value: &[u8]) -> [u8; SHORT] {
     let mut padded = [0; _];
-    padded[..bytes.len()].copy_from_slice(bytes);
+    padded[..value.len()].copy_from_slice(value);
     padded
 }
 

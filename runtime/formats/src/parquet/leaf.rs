@@ -79,13 +79,12 @@ impl Leaf {
         if self.slots == 0 {
             return Ok(());
         }
-        let mut page = Vec::with_capacity(self.page_bytes() + 64);
+        let mut page = Vec::with_capacity(self.page_bytes() - self.values.plain_bytes() + 64);
         for levels in [&mut self.repetition, &mut self.definition].into_iter().filter(|levels| !levels.is_empty()) {
             page.extend((levels.len() as u32).to_le_bytes());
             page.append(levels);
         }
-        let encoding = self.values.drain_into(&mut page);
-        self.chunk.add_data(page, mem::take(&mut self.slots), encoding)
+        self.values.drain(page, |page, encoding| self.chunk.add_data(page, mem::take(&mut self.slots), encoding))
     }
 
     /// Encodes what is left of the row group.
@@ -95,7 +94,7 @@ impl Leaf {
     }
 
     fn close_dictionary(&mut self) -> Result<()> {
-        self.values.take_dictionary().map_or(Ok(()), |(page, count)| self.chunk.add_dictionary(page, count))
+        self.values.take_dictionary().map_or(Ok(()), |(page, count)| self.chunk.add_dictionary(&page, count))
     }
 
     /// Writes the closed column, and starts that of the next row group.

@@ -11,6 +11,7 @@ mod hybrid;
 mod leaf;
 mod levels;
 mod names;
+mod pool;
 mod shred;
 mod snappy;
 mod values;
@@ -41,6 +42,8 @@ use crate::choices::Codec;
 /// A row group is closed at this encoded size, or at [`ROW_GROUP_ROWS`].
 const ROW_GROUP_BYTES: usize = 32 << 20;
 const ROW_GROUP_ROWS: usize = 1 << 20;
+/// Its leaves are finished in so many runs.
+const RUNS: usize = 8;
 
 /// Writes one Parquet file.
 pub struct Writer<W: Write>(Encoder<W>);
@@ -159,10 +162,16 @@ impl<W: Write + Send> Direct<W> {
         if self.rows == 0 {
             return Ok(());
         }
-        let mut leaves = self.columns.leaves();
-        shred::for_each(&mut leaves, true, |_, leaf| Leaf::close(leaf))?;
-        let mut group = self.file.next_row_group()?;
-        leaves.into_iter().try_for_each(|leaf| leaf.append_to(&mut group, self.rows))?;
+        let (mut leaves, mut group) = (self.columns.leaves(), self.file.next_row_group()?);
+        let mut append =
+            |closed: &mut [&mut Leaf]| closed.iter_mut().try_for_each(|it| it.append_to(&mut group, self.rows));
+        // Some leaves are written while the next are closed, as at the end of a file the other threads have no more to do.
+        let (mut closed, run) = (&mut [][..], leaves.len().div_ceil(RUNS).max(1));
+        for next in leaves.chunks_mut(run) {
+            pool::both(|| append(closed), || pool::for_each(next, true, |_, leaf| leaf.close()))?;
+            closed = next;
+        }
+        append(closed)?;
         group.close()?;
         (self.rows, self.held) = (0, 0);
         Ok(())

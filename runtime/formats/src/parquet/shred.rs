@@ -11,12 +11,12 @@ use parquet::{
     errors::Result,
     schema::types::{ColumnDescPtr, SchemaDescriptor},
 };
-use rayon::prelude::*;
 
 use super::{
     Codec,
     leaf::Leaf,
     levels::{Levels, Live, Shared},
+    pool::for_each,
 };
 
 /// With fewer values than this, a struct's fields are not worth offering to other threads.
@@ -87,6 +87,11 @@ impl Node {
             None => Cow::Borrowed(parent.live),
             Some(nulls) if nulls.null_count() == nulls.len() => {
                 return self.shape.write(array, Levels { live: &[], ..parent });
+            }
+            Some(nulls) if nulls.len() == parent.live.len() => {
+                let mut live = Vec::with_capacity(nulls.len() - nulls.null_count());
+                nulls.valid_indices().for_each(|index| live.push(parent.live[index]));
+                Cow::Owned(live)
             }
             Some(nulls) => {
                 // Without a branch, which the data would make unpredictable.
@@ -161,18 +166,4 @@ fn write_items(item: &mut Node, values: &dyn Array, offsets: &[i32], parent: Lev
     copy(&mut repetition, parent.repetition, from..parent.definition.len(), added);
     let (definition, repetition) = (&Shared::new(definition), &Shared::new(repetition));
     item.write(values, Levels { definition, repetition, live: &live, defined, lists })
-}
-
-/// Calls `work` for each item with its place, shared out over the current pool if that is `worth_it`.
-pub(super) fn for_each<T: Send>(
-    items: &mut [T],
-    worth_it: bool,
-    work: impl Fn(usize, &mut T) -> Result<()> + Sync,
-) -> Result<()> {
-    // Outside a pool, rayon would start one of its own and pass `--threads`.
-    if worth_it && rayon::current_thread_index().is_some() && rayon::current_num_threads() > 1 {
-        items.par_iter_mut().with_max_len(1).enumerate().try_for_each(|(at, item)| work(at, item))
-    } else {
-        items.iter_mut().enumerate().try_for_each(|(at, item)| work(at, item))
-    }
 }

@@ -11,7 +11,8 @@ use parquet::{
 };
 
 use super::{
-    dictionary::{Dictionary, Key, TOGETHER, put_plain},
+    chunk::Content,
+    dictionary::{Dictionary, padded, put_plain},
     hybrid,
     levels::Live,
 };
@@ -70,7 +71,7 @@ impl Values {
         Self {
             physical,
             length: descriptor.type_length().max(0) as usize,
-            dictionary: Dictionary::default(),
+            dictionary: Dictionary::new(physical == Physical::BYTE_ARRAY),
             is_plain: physical == Physical::BOOLEAN,
             has_indexed_page: false,
             indices: Vec::new(),
@@ -81,6 +82,10 @@ impl Values {
 
     pub fn page_bytes(&self) -> usize {
         self.plain.len() + size_of_val(&self.indices[..])
+    }
+
+    pub fn plain_bytes(&self) -> usize {
+        self.plain.len()
     }
 
     pub fn dictionary_bytes(&self) -> usize {
@@ -98,61 +103,52 @@ impl Values {
 
     /// Ends the dictionary. Gives its page and its number of values, once, if any page refers to it.
     pub fn take_dictionary(&mut self) -> Option<(Vec<u8>, usize)> {
-        let dictionary = mem::take(&mut self.dictionary);
+        let dictionary = mem::replace(&mut self.dictionary, Dictionary::new(false));
         mem::take(&mut self.has_indexed_page).then(|| dictionary.into_page())
     }
 
-    /// Adds each live value: the first bytes, of the given length, of what `get` gives for it. Returns the
+    /// Adds a value for each of `items`: the first bytes, of the given length, of what `get` gives for it. Returns the
     /// number of them that went through the dictionary.
     #[inline(always)]
-    fn push<P: AsRef<[u8]>>(&mut self, live: &[Live], has_length: bool, get: impl Fn(usize) -> (P, usize)) -> usize {
-        let indexed = if self.is_plain { 0 } else { self.push_indices(live, has_length, &get) };
-        if indexed < live.len() && !self.is_plain {
-            self.leave_dictionary(indexed, has_length);
+    fn push<P: AsRef<[u8]>>(&mut self, items: &[Live], get: impl Fn(usize) -> (P, usize)) -> usize {
+        let mut indexed = 0;
+        if !self.is_plain {
+            let before = self.indices.len();
+            self.dictionary.fetch(items.len());
+            self.indices.resize(before + items.len(), 0);
+            for (place, item) in self.indices[before..].iter_mut().zip(items) {
+                let (padded, len) = get(item.index as usize);
+                let Some(index) = self.dictionary.look_up(padded.as_ref(), len) else { break };
+                (*place, indexed) = (index, indexed + 1);
+            }
+            if indexed < items.len() {
+                self.leave_dictionary(before, indexed);
+            }
         }
-        for (padded, len) in live[indexed..].iter().map(|it| get(it.index as usize)) {
+        let has_length = self.physical == Physical::BYTE_ARRAY;
+        for (padded, len) in items[indexed..].iter().map(|it| get(it.index as usize)) {
             put_plain(&mut self.plain, &padded.as_ref()[..len], has_length);
         }
         indexed
     }
 
-    /// Gives the number of values that the dictionary had room for.
-    #[inline(always)]
-    fn push_indices<P: AsRef<[u8]>>(
-        &mut self,
-        live: &[Live],
-        has_length: bool,
-        get: impl Fn(usize) -> (P, usize),
-    ) -> usize {
-        let (before, mut keys) = (self.indices.len(), [Key::default(); TOGETHER]);
-        for group in live.chunks(TOGETHER) {
-            for (key, it) in keys.iter_mut().zip(group) {
-                let (padded, len) = get(it.index as usize);
-                *key = self.dictionary.key(padded.as_ref(), len);
-            }
-            let value = |at: usize| get(group[at].index as usize);
-            if self.dictionary.look_up(&keys[..group.len()], value, has_length, &mut self.indices).is_none() {
-                break;
-            }
-        }
-        self.indices.len() - before
-    }
-
-    /// Spells out the last `count` values, which are those of this batch. Earlier ones may be of any size together.
+    /// Spells out the `count` values of this batch, which come after so many others. Those may be of any size together.
     #[cold]
-    fn leave_dictionary(&mut self, count: usize, has_length: bool) {
+    fn leave_dictionary(&mut self, before: usize, count: usize) {
         self.is_plain = true;
-        let last = self.indices.drain(self.indices.len() - count..);
+        let (last, has_length) = (self.indices.drain(before..).take(count), self.physical == Physical::BYTE_ARRAY);
         last.for_each(|index| put_plain(&mut self.plain, self.dictionary.get(index), has_length));
     }
 
     fn push_bytes<T: ByteArrayType<Offset = i32>>(&mut self, array: &GenericByteArray<T>, live: &[Live]) {
         let (offsets, data) = (array.value_offsets(), array.value_data());
-        let range = |at: usize| offsets[at] as usize..offsets[at + 1] as usize;
+        let range = |at: usize| match offsets[at..at + 2] {
+            [start, end] => start as u32 as usize..end as u32 as usize,
+            _ => 0..0,
+        };
         let known = self.dictionary.len();
         let indexed = self.push(
             live,
-            true,
             #[inline(always)]
             |at| (&data[range(at).start..], range(at).end - range(at).start),
         );
@@ -196,14 +192,14 @@ impl Values {
         let is_full = !self.is_plain && self.dictionary.look_up_numbers(numbers, LEN, &mut self.indices).is_none();
         let indexed = self.indices.len() - before;
         if is_full {
-            self.leave_dictionary(indexed, false);
+            self.leave_dictionary(before, indexed);
         }
         numbers[indexed..].iter().for_each(|number| self.plain.extend_from_slice(&number.to_le_bytes()[..LEN]));
     }
 
     /// Adds decimals of `len` bytes.
     fn push_wide(&mut self, live: &[Live], len: usize, value: &dyn Fn(usize) -> i128) {
-        self.push(live, false, |at| ((value(at) << (8 * (size_of::<i128>() - len))).to_be_bytes(), len));
+        self.push(live, |at| (padded(&(value(at) << (8 * (size_of::<i128>() - len))).to_be_bytes()), len));
     }
 
     fn push_booleans(&mut self, array: &dyn Array, live: &[Live]) {
@@ -211,23 +207,24 @@ impl Values {
         self.plain.extend(live.iter().map(|it| u8::from(all.value(it.index as usize))));
     }
 
-    /// Moves the values of the open page to its end: the indices or, if there are none, the plain values.
-    pub fn drain_into(&mut self, page: &mut Vec<u8>) -> Encoding {
+    /// Hands `add` the open page: after the levels in `page`, the indices or, if there are none, the plain values.
+    pub fn drain<T>(&mut self, mut page: Vec<u8>, add: impl FnOnce(Content<'_>, Encoding) -> T) -> T {
         if self.has_indices() {
             let width = hybrid::width(self.dictionary.len() - 1).max(1);
             page.push(width as u8);
-            hybrid::encode(&self.indices, width, page);
+            hybrid::encode(&self.indices, width, &mut page);
             self.indices.clear();
             self.has_indexed_page = true;
-            return Encoding::RLE_DICTIONARY;
+            return add(Content { encoded: &page, plain: &[] }, Encoding::RLE_DICTIONARY);
         }
         if self.physical == Physical::BOOLEAN {
             self.plain.resize(self.plain.len().next_multiple_of(8), 0);
-            hybrid::pack_bits(self.plain.as_chunks().0, 1, page);
+            hybrid::pack_bits(self.plain.as_chunks().0, 1, &mut page);
             self.plain.clear();
         }
-        page.append(&mut self.plain);
-        Encoding::PLAIN
+        let added = add(Content { encoded: &page, plain: &self.plain }, Encoding::PLAIN);
+        self.plain.clear();
+        added
     }
 
     pub fn statistics(self, nulls: u64) -> Option<Statistics> {

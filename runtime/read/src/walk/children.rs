@@ -12,11 +12,11 @@ use crate::{
 impl<S: Sink> Reading<'_, S> {
     #[inline(always)]
     pub(super) fn children(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
-        let Self { walker, ty, nillable, .. } = *self;
+        let Self { walker, ty, field, .. } = *self;
         let (name, mut stray, mut added) = (cursor.innermost(), String::new(), Added::default());
         loop {
             let is_closed = cursor.options().predict
-                && walker.predicted_children(ty, cursor, nillable, self.sink, &mut self.marks.near)?;
+                && walker.predicted_children(ty, cursor, field, self.sink, &mut self.marks.near)?;
             if is_closed || !self.token(cursor, &mut stray, &mut added)? {
                 if let Some(index) = ty.child_attributes.filter(|_| !added.entries.is_empty()) {
                     self.marks.set(index);
@@ -70,7 +70,7 @@ impl<S: Sink> Reading<'_, S> {
         if self.ty.child_attributes.is_some() && matches!(field.shape, Shape::Scalar(_)) {
             added.take(cursor, index, field)?;
         }
-        let nullable = field.repeated || !field.required || self.nillable;
+        let nullable = field.repeated || !field.required || self.field.nillable;
         let is_set = match field.shape {
             _ if !self.sink.wants(index) => self.pass_over(cursor).map(|()| field.repeated || !nullable)?,
             Shape::Struct(id) => self.sink.nested(index, self.walker, cursor, Element { id, field, nullable })?,
@@ -101,8 +101,6 @@ impl<S: Sink> Reading<'_, S> {
 
     #[inline(always)]
     fn put_order(&mut self, child: usize) {
-        if let Some(order) = self.ty.order {
-            predicted::put_order(self.ty, self.sink, &mut self.marks.near, order, child);
-        }
+        predicted::put_order(self.ty, self.sink, &mut self.marks.near, child);
     }
 }

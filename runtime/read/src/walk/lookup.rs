@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use xsdgen_plan::{Field, Kind, Name, Plan, Shape, Source, Struct, WhiteSpace};
 
-use super::marks;
+use super::{Element, marks};
 use crate::scalar;
 use crate::xml::{Cursor, Literal, QName};
 
@@ -43,16 +43,18 @@ pub(super) struct Names {
 }
 
 /// What the fast lane needs to know of a field.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Expected {
     /// A child's local name, or an attribute's with its `=`.
     pub name: Literal,
-    pub field: Box<Field>,
+    pub field: Arc<Field>,
     pub index: usize,
     /// Its bit among the fields that were seen.
     pub bit: u64,
     /// The same, unless it may occur again.
     pub once: u64,
+    /// The place, among the expected ones, of the first that may follow it in the schema's order.
+    pub next: usize,
     pub lane: Lane,
     pub repeated: bool,
     /// Whether an occurrence with no value is null, even in a parent that is not nillable.
@@ -87,7 +89,13 @@ impl Expected {
         let Field { repeated, required, .. } = *field;
         let (field, bit) = (field.clone().into(), marks::bit(index));
         let once = if repeated { 0 } else { bit };
-        Some(Self { name, field, index, bit, once, lane, repeated, nullable: repeated || !required })
+        Some(Self { name, field, index, bit, once, next: 0, lane, repeated, nullable: repeated || !required })
+    }
+
+    /// An occurrence of it in `parent`.
+    #[inline(always)]
+    pub fn element(&self, parent: &Field) -> Element<'_> {
+        Element { nullable: self.nullable | parent.nillable, ..Element::record(&self.field) }
     }
 }
 
@@ -113,21 +121,23 @@ impl Names {
             expected: fields()
                 .filter(|&(index, field)| marks::bit(index) != 0 && is_predictable(field))
                 .filter_map(Expected::new)
+                .enumerate()
+                .map(|(place, one)| Expected { next: place + usize::from(!one.repeated), ..one })
                 .collect(),
         }
     }
 
-    /// The field whose name `fits`. They are tried in turn from the `next` ones, which then begin with the one found.
+    /// The field whose name `fits`. They are tried in turn, from the place `next` on.
     #[inline(always)]
-    pub fn predict<'n>(&'n self, next: &mut &'n [Expected], fits: impl Fn(&Literal) -> bool) -> Option<&'n Expected> {
-        while let [expected, later @ ..] = next {
+    pub fn predict(&self, mut next: usize, fits: impl Fn(&Literal) -> bool) -> Option<&Expected> {
+        while let Some(expected) = self.expected.get(next) {
             if fits(&expected.name) {
                 return Some(expected);
             }
-            *next = later;
+            next += 1;
         }
-        *next = &self.expected[self.expected.iter().position(|expected| fits(&expected.name))?..];
-        next.first()
+        std::hint::cold_path();
+        self.expected.iter().find(|expected| fits(&expected.name))
     }
 
     fn find(&self, local: &str) -> Option<usize> {

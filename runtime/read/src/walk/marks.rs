@@ -19,6 +19,12 @@ pub(super) struct Marks {
 }
 
 impl Marks {
+    /// Those of an element whose fields with these `bits` are not null.
+    #[inline(always)]
+    pub fn of(bits: u64) -> Self {
+        Self { seen: bits, set: bits, ..Self::default() }
+    }
+
     #[inline(always)]
     pub fn has_seen(self, bit: u64) -> bool {
         self.seen & bit != 0

@@ -15,6 +15,7 @@ mod predicted;
 mod sink;
 mod steps;
 pub mod text;
+mod track;
 
 use std::sync::Arc;
 
@@ -25,7 +26,11 @@ use self::{
     lookup::Type,
     marks::{AllMarks, Marks},
 };
-pub use self::{sink::Sink, text::admit};
+pub use self::{
+    sink::Sink,
+    text::admit,
+    track::{Child, Track, Tree, Turn},
+};
 use crate::{
     Fault, Record, leaf,
     xml::{Cursor, Extent, QName},
@@ -116,7 +121,7 @@ impl Walker {
             ty,
             fields: &ty.fields,
             xsi_type: xsi_type.as_deref().map(|name| QName::new(name).local),
-            nillable: element.field.nillable,
+            field: element.field,
             sink,
             marks: marks.into(),
         };
@@ -139,7 +144,7 @@ impl Walker {
         {
             return Ok(false);
         }
-        if !marks.is_complete(ty.required) && !reading.nillable {
+        if !marks.is_complete(ty.required) && !element.field.nillable {
             reading.check_required(cursor, cursor.name_at(name))?;
         }
         Ok(true)
@@ -172,8 +177,8 @@ struct Reading<'r, S> {
     ty: &'r Type,
     fields: &'r [Field],
     xsi_type: Option<&'r str>,
-    /// Whether all of the fields are nullable.
-    nillable: bool,
+    /// Its declaration. If that is nillable, all of the fields are nullable.
+    field: &'r Field,
     sink: &'r mut S,
     marks: AllMarks,
 }

@@ -8,13 +8,13 @@ use std::{borrow::Cow, hint::cold_path};
 use xsdgen_plan::{Field, Shape};
 
 use super::{
-    Element, Sink, Stage, Walker,
+    Child, Element, Sink, Stage, Walker,
     lookup::{Expected, Lane, Type},
     marks::Marks,
 };
 use crate::{
     Fault, TextMode, scalar,
-    xml::{Cursor, Named, Plain},
+    xml::{Cursor, Extent, Named, Plain, is_trimmed},
 };
 
 impl Walker {
@@ -26,71 +26,80 @@ impl Walker {
         element: Element<'_>,
         sink: &mut S,
     ) -> Result<bool, Fault> {
-        match (cursor.entered_tag(), cursor.take_tag()) {
-            (Some((tag, _)), _) => self.read_predicted(tag, cursor, element, sink),
-            (None, name) => self.read_from(Stage::InTag(0), name, Marks::default(), cursor, element, sink),
-        }
+        let (entered, name) = (cursor.entered_tag(), cursor.take_tag());
+        let unfinished = match entered {
+            Some((tag, _)) => self.read_predicted(tag, cursor, &self.types[element.id], element.field, sink)?,
+            None => Some((Stage::InTag(0), Marks::default())),
+        };
+        unfinished.map_or(Ok(true), |(stage, marks)| self.read_from(stage, name, marks, cursor, element, sink))
     }
 
-    /// The same for the element that starts with `tag`. Most have no children, and are read within their parent's loop.
+    /// Reads the element that starts with `tag`. Unless that is then over and not null, it gives how far it has come.
+    ///
+    /// Most have no children, and are read within their parent's loop.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_predicted<'a, S: Sink>(
         &self,
         tag: Named<'a>,
         cursor: &mut Cursor<'a>,
-        element: Element<'_>,
+        ty: &Type,
+        field: &Field,
         sink: &mut S,
-    ) -> Result<bool, Fault> {
-        let (ty, mut marks) = (&self.types[element.id], Marks::default());
-        let stage = match (attributes(ty, tag, cursor, sink, &mut marks), &ty.own_text) {
-            (None, _) => Stage::InTag(marks.count_seen()),
-            (Some((end, true)), None) => {
-                cursor.move_to(end);
-                Stage::Closed
-            }
-            (Some((content, false)), None) => {
-                cursor.open_named(tag, false);
+    ) -> Result<Option<(Stage, Marks)>, Fault> {
+        let mut found = 0;
+        let Some((content, empty)) = attributes(ty, tag, cursor, sink, &mut found) else {
+            cold_path();
+            return Ok(Some((Stage::InTag(found.count_ones() as usize), Marks::of(found))));
+        };
+        let marks = match &ty.own_text {
+            None if empty => {
                 cursor.move_to(content);
-                // A copy, so that no other element's marks need a place in memory.
-                let mut so_far = marks;
-                let is_closed = self.predicted_children(ty, cursor, element.field.nillable, sink, &mut so_far)?;
-                marks = so_far;
-                if is_closed { Stage::Closed } else { Stage::Content }
+                Marks::of(found)
             }
-            (Some((content, empty)), Some(text)) => match cursor.text_and_end(content, tag) {
+            None => {
+                cursor.open_named(tag.extent(), false);
+                cursor.move_to(content);
+                let mut marks = Marks::of(found);
+                if !self.predicted_children(ty, cursor, field, sink, &mut marks)? {
+                    cold_path();
+                    return Ok(Some((Stage::Content, marks)));
+                }
+                marks
+            }
+            Some(text) => match cursor.text_and_end(content, tag) {
                 Some((plain, end)) if !empty && text.bit != 0 && put(cursor, sink, text, plain) => {
-                    marks.set(text.bit);
                     cursor.move_to(end);
-                    Stage::Closed
+                    Marks::of(found | text.bit)
                 }
                 _ => {
-                    cursor.open_named(tag, empty);
+                    cold_path();
+                    cursor.open_named(tag.extent(), empty);
                     cursor.move_to(content);
-                    Stage::Content
+                    return Ok(Some((Stage::Content, Marks::of(found))));
                 }
             },
         };
-        if matches!(stage, Stage::Closed) && marks.is_complete(ty.required) {
-            return Ok(true);
+        if marks.is_complete(ty.required) {
+            return Ok(None);
         }
         cold_path();
-        self.read_from(stage, tag.extent(), marks, cursor, element, sink)
+        Ok(Some((Stage::Closed, marks)))
     }
 
-    /// Reads children up to a surprise, and says whether it has come to the element's end instead.
+    /// Reads children up to a surprise, and says whether it has come to the end of their `parent` instead.
     #[inline(never)]
     pub(super) fn predicted_children<S: Sink>(
         &self,
         ty: &Type,
         cursor: &mut Cursor<'_>,
-        nillable: bool,
+        parent: &Field,
         sink: &mut S,
         marks: &mut Marks,
     ) -> Result<bool, Fault> {
         if !cursor.takes_children() {
             return Ok(false);
         }
-        let mut next = &ty.children.expected[..];
+        let mut next = 0;
         while let Some(tag) = cursor.tag_from(cursor.position()) {
             if tag.is_end() {
                 let Some(end) = cursor.nested_tag().and_then(|name| tag.end_tag(name)) else { break };
@@ -99,91 +108,144 @@ impl Walker {
                 return Ok(true);
             }
             let Some(local) = cursor.local_name(tag) else { break };
-            let Some(child) = ty.children.predict(&mut next, |name| name.names(local)) else { break };
+            let Some(child) = ty.children.predict(next, |name| name.names(local)) else { break };
             let Some(name) = cursor.named(tag, child.name.len()).filter(|_| !marks.has_seen(child.once)) else { break };
             let is_set = match child.lane {
-                Lane::Struct(id) => {
-                    let element = Element { id, field: &child.field, nullable: child.nullable | nillable };
-                    let read = match sink.enter(child.index) {
-                        Some(mut inner) => Some(self.read_predicted(name, cursor, element, &mut inner)?),
-                        None => None,
+                Lane::Struct(id) => 'read: {
+                    let Some(mut inner) = sink.enter(child.index) else {
+                        break 'read None;
                     };
-                    match read {
-                        Some(true) => true,
-                        Some(false) => {
-                            sink.take_back(child.index);
-                            child.repeated
+                    if inner.by_track(Child { walker: self, cursor, expected: child, at: tag.at() }) {
+                        break 'read Some(true);
+                    }
+                    match self.read_predicted(name, cursor, &self.types[id], &child.field, &mut inner)? {
+                        None => Some(true),
+                        Some((stage, so_far)) => {
+                            let element = child.element(parent);
+                            let is_set = self.read_from(stage, name.extent(), so_far, cursor, element, &mut inner)?;
+                            drop(inner);
+                            if !is_set {
+                                sink.take_back(child.index);
+                            }
+                            Some(is_set | child.repeated)
                         }
-                        None if sink.wants(child.index) => {
-                            cursor.enter_tag(name.extent());
-                            sink.nested(child.index, self, cursor, element)? | child.repeated
-                        }
-                        None => pass_child(name, child, nillable, cursor, marks)?,
                     }
                 }
-                _ if !sink.wants(child.index) => pass_child(name, child, nillable, cursor, marks)?,
+                _ if !sink.wants(child.index) => None,
                 _ => {
                     let Some(content) = name.content() else { break };
                     match cursor.text_and_end(content, name) {
                         Some((plain, end)) if put(cursor, sink, child, plain) => cursor.move_to(end),
                         _ => break,
                     }
-                    true
+                    Some(true)
                 }
             };
-            marks.see(child.bit, is_set);
-            if let Some(order) = ty.order {
-                cold_path();
-                put_order(ty, sink, marks, order, child.index);
+            match is_set {
+                Some(is_set) => marks.see(child.bit, is_set),
+                None => self.other_child(name, child, parent, cursor, sink, marks)?,
             }
-            next = &next[usize::from(!child.repeated)..];
+            if ty.order.is_some() {
+                cold_path();
+                put_order(ty, sink, marks, child.index);
+            }
+            next = child.next;
         }
         cold_path();
         Ok(false)
     }
+
+    /// Reads all of a `child` that nobody asked for, or of a struct that the sink reads by itself.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn other_child<S: Sink>(
+        &self,
+        tag: Named<'_>,
+        child: &Expected,
+        parent: &Field,
+        cursor: &mut Cursor<'_>,
+        sink: &mut S,
+        marks: &mut Marks,
+    ) -> Result<(), Fault> {
+        let element = child.element(parent);
+        let is_set = if sink.wants(child.index) {
+            cursor.enter_tag(tag.extent());
+            sink.nested(child.index, self, cursor, element)?
+        } else {
+            pass_child(tag.extent(), tag.content(), cursor, marks).map(|()| !element.nullable)?
+        };
+        marks.see(child.bit, is_set | child.repeated);
+        Ok(())
+    }
 }
 
-/// Reads the attributes of `tag`. Unless it meets a surprise, it gives the tag's end and whether it closes itself.
+/// Reads the attributes of `tag`, and adds their bits to `found`. Unless it meets a surprise, it gives the tag's end and
+/// whether it closes itself.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn attributes<'a>(
     ty: &Type,
     tag: Named<'a>,
     cursor: &Cursor<'a>,
     sink: &mut impl Sink,
-    marks: &mut Marks,
+    found: &mut u64,
 ) -> Option<(usize, bool)> {
-    let (mut sight, mut next) = (cursor.sight(tag.end())?, &ty.attributes.expected[..]);
+    let (mut sight, mut next) = (cursor.sight(tag.end())?, 0);
     loop {
         if let Some(end) = sight.tag_end() {
             return Some(end);
         }
-        let found = sight.attribute_name()?;
-        let attribute =
-            ty.attributes.predict(&mut next, |name| name.starts(found)).filter(|it| !marks.has_seen(it.bit))?;
+        let name = sight.attribute_name()?;
+        let attribute = ty.attributes.predict(next, |it| it.starts(name)).filter(|it| *found & it.bit == 0)?;
         let (plain, after) = cursor.quoted(sight, attribute.name.len().wrapping_sub(1))?;
-        (put(cursor, sink, attribute, plain) || (!sink.wants(attribute.index) && plain.is_trimmed())).then_some(())?;
-        marks.set(attribute.bit);
-        (sight, next) = (after, &next[1..]);
+        let is_trimmed = || cursor.text_at(plain.extent()).is_some_and(|text| is_trimmed(text.as_bytes()));
+        (put(cursor, sink, attribute, plain) || (!sink.wants(attribute.index) && is_trimmed())).then_some(())?;
+        *found |= attribute.bit;
+        (sight, next) = (after, attribute.next);
     }
 }
 
 /// Stores a value, and says whether it was one for the fast lane.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn put(cursor: &Cursor<'_>, sink: &mut impl Sink, expected: &Expected, plain: Plain<'_>) -> bool {
-    let is_exact = || plain.len() > 0 && cursor.options().text == TextMode::Exact;
-    let Expected { index, ref field, lane, .. } = *expected;
-    plain.len() <= cursor.longest_plain
+pub(super) fn put(cursor: &Cursor<'_>, sink: &mut impl Sink, expected: &Expected, plain: Plain<'_>) -> bool {
+    // Only this case makes no call, and so keeps the loop around it in registers.
+    if matches!(expected.lane, Lane::Text)
+        && plain.len() <= cursor.longest_plain
+        && plain.short(cursor).is_some_and(|text| sink.put_short(expected.index, text))
+    {
+        return true;
+    }
+    cold_path();
+    put_other(cursor, sink, expected, plain.extent())
+}
+
+#[inline(never)]
+fn put_other(cursor: &Cursor<'_>, sink: &mut impl Sink, expected: &Expected, value: Extent) -> bool {
+    let (Some(text), &Expected { index, ref field, lane, .. }) = (cursor.text_at(value), expected) else {
+        return false;
+    };
+    let is_trimmed = is_trimmed(text.as_bytes());
+    text.len() <= cursor.longest_plain
+        && sink.wants(index)
         && match lane {
-            Lane::Text => (plain.is_trimmed() || is_exact()) && sink.put_plain(index, plain),
+            Lane::Text => {
+                let is_taken = is_trimmed || (!text.is_empty() && cursor.options().text == TextMode::Exact);
+                is_taken.then(|| sink.put_text(index, text)).is_some()
+            }
             Lane::Integer(most)
-                if let Some(value) = plain.digits()
+                if let Some(value) = digits(text)
                     && value <= most
                     && sink.put_integer(index, value.into()) =>
             {
                 true
             }
-            _ => plain.is_trimmed() && put_parsed(field, sink, index, plain.as_str()),
+            _ => is_trimmed && put_parsed(field, sink, index, text),
         }
+}
+
+/// The value of `text`, if it is a few digits and no more.
+#[inline(always)]
+fn digits(text: &str) -> Option<u64> {
+    (1..=u64::MAX.ilog10() as usize).contains(&text.len()).then_some(())?;
+    text.bytes().try_fold(0, |value, byte| Some(10 * value + u64::from(char::from(byte).to_digit(10)?)))
 }
 
 #[inline(never)]
@@ -202,23 +264,17 @@ pub(super) fn put_parsed(field: &Field, sink: &mut impl Sink, index: usize, text
         || exact().map(|value| sink.put(index, value)).is_some()
 }
 
-/// Reads all of a `child` that nobody asked for, and says whether it is sure not to be null.
+/// Reads all of the element `name`, which nobody asked for. If its tag has no more than that, its `content` is known.
 #[inline(never)]
-fn pass_child(
-    tag: Named<'_>,
-    child: &Expected,
-    nillable: bool,
-    cursor: &mut Cursor<'_>,
-    marks: &mut Marks,
-) -> Result<bool, Fault> {
-    match tag.content() {
+fn pass_child(name: Extent, content: Option<usize>, cursor: &mut Cursor<'_>, marks: &mut Marks) -> Result<(), Fault> {
+    match content {
         Some(content) => {
-            cursor.open_named(tag, false);
+            cursor.open_named(name, false);
             cursor.move_to(content);
         }
-        None => cursor.reread_tag(tag.extent())?,
+        None => cursor.reread_tag(name)?,
     }
-    pass_over(cursor, marks).map(|()| child.repeated | !(child.nullable | nillable))
+    pass_over(cursor, marks)
 }
 
 /// Reads to the end of an element that nobody asked for.
@@ -228,9 +284,10 @@ pub(super) fn pass_over(cursor: &mut Cursor<'_>, marks: &mut Marks) -> Result<()
     cursor.pass_over()
 }
 
-/// Adds the name of the field `child` to `#order`, which is the field `order`.
-#[inline(always)]
-pub(super) fn put_order(ty: &Type, sink: &mut impl Sink, marks: &mut Marks, order: usize, child: usize) {
+/// Adds the name of the field `child` to `#order`, if the struct has that.
+#[inline(never)]
+pub(super) fn put_order(ty: &Type, sink: &mut impl Sink, marks: &mut Marks, child: usize) {
+    let Some(order) = ty.order else { return };
     marks.has_other_value = true;
     if sink.wants(order) {
         sink.put_text(order, &ty.fields[child].name);

@@ -1,9 +1,9 @@
 //! Where the walker puts the values of one element.
 
-use super::{Element, Walker};
+use super::{Child, Element, Walker};
 use crate::{
     Fault, Record, Value,
-    xml::{Cursor, Plain},
+    xml::{Cursor, Short},
 };
 
 /// The fields of one struct, by their place in the plan. A put to a repeated field adds an item.
@@ -17,10 +17,10 @@ pub trait Sink {
     /// Stores a string.
     fn put_text(&mut self, index: usize, text: &str);
 
-    /// Stores a string that stands in the record just as it is, and says whether it is wanted.
+    /// Stores a short string, and says whether it has. If not, a string that is wanted is offered again.
     #[inline(always)]
-    fn put_plain(&mut self, index: usize, plain: Plain<'_>) -> bool {
-        self.wants(index).then(|| self.put_text(index, plain.as_str())).is_some()
+    fn put_short(&mut self, index: usize, text: Short<'_>) -> bool {
+        self.wants(index).then(|| self.put_text(index, text.as_str())).is_some()
     }
 
     /// Stores an integer, or a list of that one, if the sink can do so with no [`Value`] in between.
@@ -33,6 +33,13 @@ pub trait Sink {
     #[inline(always)]
     fn enter(&mut self, _index: usize) -> Option<impl Sink> {
         None::<Record>
+    }
+
+    /// Reads all of the struct that was entered to give this sink, if the sink keeps a track for that, or else nothing.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn by_track(&mut self, _child: Child<'_, '_>) -> bool {
+        false
     }
 
     /// Makes the struct that was last entered null.

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Fault,
     stock::Stock,
-    xml::{Cursor, Named, Plain, Sight},
+    xml::{Cursor, Named, Plain, Sight, is_trimmed},
 };
 
 /// The first bytes of the name that comes next, and whatever follows it.
@@ -170,7 +170,7 @@ impl<'s, 'a> Steps<'s, 'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn attribute(&mut self, bit: u64, len: usize) -> Option<&'a str> {
         let (plain, next) = self.cursor.quoted(self.sight, len)?;
-        let text = self.accepted(plain)?.as_str();
+        let text = self.accepted(plain)?;
         self.marks.set(bit);
         self.next_in_tag(next);
         Some(text)
@@ -180,7 +180,7 @@ impl<'s, 'a> Steps<'s, 'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn text(&mut self, bit: u64) -> Option<&'a str> {
         let (plain, end) = self.cursor.text_and_end(self.position(), self.name)?;
-        let text = self.accepted(plain)?.as_str();
+        let text = self.accepted(plain)?;
         self.after_text(bit, end);
         Some(text)
     }
@@ -189,7 +189,7 @@ impl<'s, 'a> Steps<'s, 'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn child(&mut self, bit: u64, len: usize) -> Option<&'a str> {
         let (plain, end) = self.child_text(len)?;
-        let text = self.accepted(plain)?.as_str();
+        let text = self.accepted(plain)?;
         self.after_child(bit, end);
         Some(text)
     }
@@ -204,8 +204,7 @@ impl<'s, 'a> Steps<'s, 'a> {
             Part::Content | Part::Closed => self.child_text(len),
         };
         let Some(field) = self.declared.fields().get(index) else { return false };
-        let is_stored =
-            |&(plain, _): &_| self.accepted(plain).is_some_and(|plain| put_parsed(field, sink, index, plain.as_str()));
+        let is_stored = |&(plain, _): &_| self.accepted(plain).is_some_and(|text| put_parsed(field, sink, index, text));
         let Some((_, end)) = found.filter(is_stored) else { return false };
         match self.part {
             Part::Tag => self.after_attribute(bit, end),
@@ -246,7 +245,7 @@ impl<'s, 'a> Steps<'s, 'a> {
         let stage = match self.part {
             Part::Tag => Stage::InTag(self.marks.count_seen()),
             Part::Text => {
-                self.cursor.open_named(self.name, false);
+                self.cursor.open_named(self.name.extent(), false);
                 Stage::Content
             }
             Part::Content => Stage::Content,
@@ -264,8 +263,9 @@ impl<'s, 'a> Steps<'s, 'a> {
 
     /// The value, if no rule about white space or size applies to it.
     #[inline(always)]
-    fn accepted(&self, plain: Plain<'a>) -> Option<Plain<'a>> {
-        (plain.len() <= self.cursor.longest_plain && plain.is_trimmed()).then_some(plain)
+    fn accepted(&self, plain: Plain<'a>) -> Option<&'a str> {
+        let text = self.cursor.text_at(plain.extent())?;
+        (text.len() <= self.cursor.longest_plain && is_trimmed(text.as_bytes())).then_some(text)
     }
 
     #[inline(always)]
@@ -295,7 +295,7 @@ impl<'s, 'a> Steps<'s, 'a> {
             (None, _) => self.look_at(sight, sight.attribute_name()),
             (Some((end, true)), None) => self.stop(Part::Closed, end),
             (Some((end, true)), Some(_)) => {
-                self.cursor.open_named(self.name, true);
+                self.cursor.open_named(self.name.extent(), true);
                 self.stop(Part::Content, end);
             }
             (Some((content, false)), Some(text)) => {
@@ -303,7 +303,7 @@ impl<'s, 'a> Steps<'s, 'a> {
                 (self.part, self.allowed, self.upcoming) = (Part::Text, text, TEXT);
             }
             (Some((content, false)), None) => {
-                self.cursor.open_named(self.name, false);
+                self.cursor.open_named(self.name.extent(), false);
                 (self.part, self.allowed) = (Part::Content, self.route.children);
                 if self.cursor.takes_children() { self.next_child(content) } else { self.stop(Part::Content, content) }
             }

@@ -14,7 +14,7 @@ impl Extent {
     }
 
     #[inline(always)]
-    pub(super) fn end(self) -> usize {
+    pub fn end(self) -> usize {
         self.start + self.len
     }
 

@@ -36,7 +36,7 @@ impl<'a> Cursor<'a> {
         // The length of `out` just after the last start tag, to tell that an element is empty.
         let mut after_start = None;
         loop {
-            let innermost = self.name().local;
+            let innermost = self.innermost();
             match self.token()? {
                 Token::End if self.open.len() < depth => return Ok(out),
                 Token::Text(text) if keep_tags => escape(&mut out, &text, false),
@@ -51,7 +51,7 @@ impl<'a> Cursor<'a> {
                     after_start = Some(out.len());
                 }
                 Token::End if after_start == Some(out.len()) => out.insert(out.len() - 1, '/'),
-                Token::End => out.extend(["</", innermost, ">"]),
+                Token::End => out.extend(["</", self.name_at(innermost).local, ">"]),
             }
         }
     }

@@ -4,62 +4,73 @@
 //! known name does not, as the next place follows from that name's length. A [`Sight`] runs ahead of
 //! the cursor and reports no error, so after a miss the caller goes on with [`Cursor::token`].
 
+use std::ops::Range;
+
 use super::{
     Cursor, Extent, QName,
-    scan::{self, Pair, SIGHT_BYTES},
-    sight::{LONGEST_NAME, Named, Sight},
+    scan::{self, Closer, Pair, SIGHT_BYTES},
+    sight::{LONGEST_NAME, Literal, Markup, Named, Sight},
 };
 use crate::Fault;
 
 /// A text or an attribute's value that needs no decoding.
 #[derive(Clone, Copy)]
-pub struct Plain<'a> {
-    record: &'a str,
+pub(crate) struct Plain<'a> {
     start: Sight<'a>,
     len: usize,
 }
 
 impl<'a> Plain<'a> {
-    /// The characters.
     #[inline(always)]
-    pub fn as_str(self) -> &'a str {
-        &self.record[self.start.at..self.start.at + self.len]
-    }
-
-    #[inline(always)]
-    pub(crate) fn len(self) -> usize {
+    pub fn len(self) -> usize {
         self.len
     }
 
-    /// Whether it is not empty, and has no white space at either end.
     #[inline(always)]
-    pub(crate) fn is_trimmed(self) -> bool {
-        let last = match self.len {
-            0 => return false,
-            1..=Pair::LEN => self.start.bytes[self.len - 1],
-            _ => self.record.as_bytes()[self.start.at + self.len - 1],
-        };
-        self.start.bytes[0] > b' ' && last > b' '
+    pub fn extent(self) -> Extent {
+        Extent { start: self.start.at, len: self.len }
     }
 
-    /// Its value, if it is a few digits and no more.
+    /// `None` unless it is short and [trimmed](is_trimmed).
     #[inline(always)]
-    pub(crate) fn digits(self) -> Option<u64> {
-        let digit = |byte: &u8| char::from(*byte).to_digit(10).map(u64::from);
-        let digits = self.start.bytes[..u64::MAX.ilog10() as usize].get(..self.len).filter(|it| !it.is_empty())?;
-        digits.iter().try_fold(0, |value, byte| Some(10 * value + digit(byte)?))
+    pub fn short(self, cursor: &'a Cursor<'a>) -> Option<Short<'a>> {
+        is_trimmed(self.start.bytes[..Pair::LEN].get(..self.len)?)
+            .then_some(Short { plain: self, record: &cursor.text })
+    }
+}
+
+/// Whether `text` is not empty, and has no white space at either end.
+#[inline(always)]
+pub(crate) fn is_trimmed(text: &[u8]) -> bool {
+    text.first().is_some_and(|&first| first > b' ') && text.last().is_some_and(|&last| last > b' ')
+}
+
+/// A string of a few bytes, as most values are. A copy of a fixed length takes it with no branch.
+#[derive(Clone, Copy)]
+pub struct Short<'a> {
+    plain: Plain<'a>,
+    record: &'a &'a str,
+}
+
+impl<'a> Short<'a> {
+    /// The characters.
+    #[inline(always)]
+    pub fn as_str(self) -> &'a str {
+        self.plain.extent().of(self.record)
     }
 
-    /// Appends the bytes. Most values are short, and a copy of a fixed length takes no branch.
+    /// The length that `out` would have with it, unless `out` would have to grow.
+    #[inline(always)]
+    pub fn end_in(self, out: &Vec<u8>) -> Option<usize> {
+        (out.capacity() - out.len() >= Pair::LEN).then_some(out.len() + self.plain.len)
+    }
+
+    /// Appends the bytes.
     #[inline(always)]
     pub fn append_to(self, out: &mut Vec<u8>) {
-        if self.len <= Pair::LEN {
-            let end = out.len() + self.len;
-            out.extend_from_slice(&self.start.bytes[..Pair::LEN]);
-            out.truncate(end);
-        } else {
-            out.extend_from_slice(&self.record.as_bytes()[self.start.at..][..self.len]);
-        }
+        let end = out.len() + self.plain.len;
+        out.extend_from_slice(&self.plain.start.bytes[..Pair::LEN]);
+        out.truncate(end);
     }
 }
 
@@ -93,13 +104,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// The tag at `at`, or after the white space that is there.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn tag_from(&self, at: usize) -> Option<Sight<'a>> {
         let sight = self.sight(at)?;
         if sight.bytes[0] == b'<' {
             return Some(sight);
         }
-        self.sight(at + scan::blanks_len(sight.bytes, || &self.in_sight[at..])?).filter(|tag| tag.bytes[0] == b'<')
+        self.sight(at + scan::blanks_len(sight.bytes, self.in_sight, at)?).filter(|tag| tag.bytes[0] == b'<')
     }
 
     /// Whether an end tag is plainly next.
@@ -108,8 +119,8 @@ impl<'a> Cursor<'a> {
     }
 
     /// The local name of `tag` and what follows it, if it has the prefix that is expected.
-    #[inline(always)]
-    pub(crate) fn local_name(&self, tag: Sight<'a>) -> Option<&'a [u8; Pair::LEN]> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn local_name<'t>(&self, tag: Sight<'t>) -> Option<&'t [u8; Pair::LEN]> {
         let Extent { start, len } = self.prefix;
         if len > 0 {
             let prefix = Pair::new(scan::window(self.text.as_bytes(), start)?);
@@ -120,29 +131,74 @@ impl<'a> Cursor<'a> {
 
     /// `tag`, whose [local name](Self::local_name) has `len` bytes.
     #[inline(always)]
-    pub(crate) fn named(&self, tag: Sight<'a>, len: usize) -> Option<Named<'a>> {
+    pub(crate) fn named<'t>(&self, tag: Sight<'t>, len: usize) -> Option<Named<'t>> {
         Some(Named { tag, len: self.prefix.len + len }).filter(|name| name.len <= LONGEST_NAME)
     }
 
     /// The value of the attribute at `sight`, whose name has `len` bytes, and what follows its quotes.
     #[inline(always)]
     pub(crate) fn quoted(&self, sight: Sight<'_>, len: usize) -> Option<(Plain<'a>, Sight<'a>)> {
-        let start = self.sight(sight.at + len % Pair::LEN + 3)?;
+        let (quote, at) = sight.opening_quote(len)?;
+        let start = self.sight(at)?;
         // With a constant for the quote, the search has nothing to prepare.
-        let len = match sight.after(len) {
-            [b'=', b'"', ..] => scan::quoted_len(start.bytes, || &self.in_sight[start.at..], b'"'),
-            [b'=', b'\'', ..] => scan::quoted_len(start.bytes, || &self.in_sight[start.at..], b'\''),
-            _ => None,
+        let len = match quote {
+            b'"' => scan::quoted_len(start.bytes, self.in_sight, at, b'"'),
+            _ => scan::quoted_len(start.bytes, self.in_sight, at, b'\''),
         }?;
-        Some((Plain { record: self.text, start, len }, self.sight(start.at + len + 1)?))
+        Some((Plain { start, len }, self.sight(at + len + 1)?))
     }
 
     /// The plain text at `at`, and the end of the end tag of `name` after it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn text_and_end(&self, at: usize, name: Named<'_>) -> Option<(Plain<'a>, usize)> {
         let start = self.sight(at)?;
-        let len = scan::plain_text_len(start.bytes, || &self.in_sight[at..])?;
-        Some((Plain { record: self.text, start, len }, self.sight(at + len)?.end_tag(name)?))
+        let len = scan::plain_text_len(start.bytes, self.in_sight, at)?;
+        Some((Plain { start, len }, self.sight(at + len)?.end_tag(name)?))
+    }
+
+    /// As much as is plain of the value at `at`. Only what follows can tell whether that is all of it.
+    #[inline(always)]
+    pub(crate) fn plain(&self, at: usize, closer: &Closer) -> Option<Plain<'a>> {
+        let start = self.sight(at)?;
+        Some(Plain { start, len: scan::closed_len(start.bytes, self.in_sight, start.at, closer)? })
+    }
+
+    /// `None` if that reaches past the record.
+    #[inline(always)]
+    pub(crate) fn text_at(&self, extent: Extent) -> Option<&'a str> {
+        self.text.get(extent.start..extent.end())
+    }
+
+    /// The end of `tag`, if it is the end tag of `name` with the prefix that is expected.
+    pub(crate) fn end_tag_of(&self, tag: Sight<'_>, name: &Literal) -> Option<usize> {
+        let local = self.local_name(self.sight(tag.at + 1)?)?;
+        (tag.bytes.starts_with(b"</") && name.starts(local) && local[name.len()] == b'>')
+            .then(|| tag.at + self.prefix.len + name.len() + 3)
+    }
+
+    pub(crate) fn expected_prefix(&self) -> &'a str {
+        self.prefix.of(self.text)
+    }
+
+    pub(crate) fn markup(&self, range: Range<usize>) -> Option<Markup> {
+        Markup::new(self.text.as_bytes().get(range)?)
+    }
+
+    /// Whether `markup` is at `sight`. It may reach past the record.
+    #[inline(always)]
+    pub(crate) fn has(&self, markup: &Markup, sight: Sight<'_>) -> bool {
+        markup.is_at(sight, || &self.in_sight[sight.at..])
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_within(&self, at: usize) -> bool {
+        at <= self.text.len()
+    }
+
+    /// Whether the fast lane may open so many more levels of elements.
+    #[inline(always)]
+    pub(crate) fn has_room_for(&self, levels: usize) -> bool {
+        self.open.len() + levels <= self.lane_depth_limit
     }
 
     /// The start tag of the innermost element, unless that is the record, whose end must also be that of the text.
@@ -159,8 +215,8 @@ impl<'a> Cursor<'a> {
 
     /// Opens the element `name`, whose start tag has been read.
     #[inline(always)]
-    pub(crate) fn open_named(&mut self, name: Named<'_>, empty: bool) {
-        self.open.push(name.extent());
+    pub(crate) fn open_named(&mut self, name: Extent, empty: bool) {
+        self.open.push(name);
         self.empty = empty;
     }
 
@@ -173,7 +229,7 @@ impl<'a> Cursor<'a> {
     /// Whether the fast lane may read children here: the element is not over, and has room for them.
     #[inline(always)]
     pub(crate) fn takes_children(&self) -> bool {
-        !self.empty && self.open.len() < self.lane_depth_limit
+        !self.empty && self.has_room_for(1)
     }
 
     /// Moves into a start tag, to the end of its `name`. The element does not count as open yet.

@@ -13,7 +13,7 @@ pub(super) const WIDTH: usize = 16;
 pub(super) const SIGHT_BYTES: usize = 4 * WIDTH;
 
 /// Sixteen bytes of text. Each test gives a byte of ones where it holds.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Block(u8x16);
 
 impl Block {
@@ -62,6 +62,17 @@ impl Pair {
         Self([Block::at(bytes, 0), Block::at(bytes, WIDTH)])
     }
 
+    pub(super) fn padded(bytes: &[u8]) -> Self {
+        Self([Block::at(bytes, 0), Block::at(bytes, WIDTH)])
+    }
+
+    /// A bit for each place at which the two hold the same byte.
+    #[inline(always)]
+    pub(super) fn same_bits(self, other: Self) -> u32 {
+        let bits = |half: usize| self.0[half].0.simd_eq(other.0[half].0).to_bitmask();
+        bits(0) | bits(1) << WIDTH
+    }
+
     /// As [`loose_name_end`] from its start, or its whole length.
     #[inline(always)]
     pub(super) fn loose_name_len(self) -> usize {
@@ -101,51 +112,74 @@ pub(super) fn tag_marks<const LEN: usize>(bytes: &[u8; LEN]) -> u64 {
     marks(0) | marks(WIDTH) | marks(2 * WIDTH) | marks(3 * WIDTH)
 }
 
-/// The first place where `stops` holds, with its byte, if that is in a whole block of `all`. That starts with `near`.
+/// The first place where `stops` holds, with its byte, if that is in a whole block of `all` from `at` on, where `near` is.
 #[inline(always)]
-fn find_in_blocks<'b>(
+fn find_in_blocks(
     near: &[u8; SIGHT_BYTES],
-    all: impl Fn() -> &'b [u8],
+    all: &[u8],
+    at: usize,
     stops: impl Fn(Block) -> u8x16,
 ) -> Option<(usize, u8)> {
-    let find = |block: &[u8; WIDTH]| match stops(Block(u8x16::from_array(*block))).to_bitmask() {
-        0 => None,
-        mask => Some(mask.trailing_zeros() as usize % WIDTH).map(|at| (at, block[at])),
-    };
     let [first, second, ..] = near.as_chunks().0 else { return None };
     // One of these is nearly always the last, and they need no loop around them.
-    if let Some(found) = find(first) {
+    if let Some(found) = find_in_block(first, &stops) {
         return Some(found);
     }
-    if let Some((at, byte)) = find(second) {
+    if let Some((at, byte)) = find_in_block(second, &stops) {
         return Some((WIDTH + at, byte));
     }
-    let [_, _, later @ ..] = all().as_chunks().0 else { return None };
-    for (index, block) in later.iter().enumerate() {
-        if let Some((at, byte)) = find(block) {
-            return Some(((2 + index) * WIDTH + at, byte));
-        }
+    std::hint::cold_path();
+    find_far(all, at, stops)
+}
+
+#[inline(always)]
+fn find_in_block(block: &[u8; WIDTH], stops: impl Fn(Block) -> u8x16) -> Option<(usize, u8)> {
+    match stops(Block(u8x16::from_array(*block))).to_bitmask() {
+        0 => None,
+        mask => Some(mask.trailing_zeros() as usize % WIDTH).map(|at| (at, block[at])),
     }
-    None
+}
+
+#[inline(never)]
+fn find_far(all: &[u8], at: usize, stops: impl Fn(Block) -> u8x16) -> Option<(usize, u8)> {
+    let mut later = all.get(at..)?.as_chunks().0.iter().enumerate().skip(2);
+    later.find_map(|(index, block)| find_in_block(block, &stops).map(|(at, byte)| (index * WIDTH + at, byte)))
 }
 
 /// As [`blanks_end`], unless that is in the last few bytes.
 #[inline(always)]
-pub(super) fn blanks_len<'b>(near: &[u8; SIGHT_BYTES], all: impl Fn() -> &'b [u8]) -> Option<usize> {
-    find_in_blocks(near, all, |block| !block.within(0, b' ')).map(|(len, _)| len)
+pub(super) fn blanks_len(near: &[u8; SIGHT_BYTES], all: &[u8], at: usize) -> Option<usize> {
+    find_in_blocks(near, all, at, |block| !block.within(0, b' ')).map(|(len, _)| len)
 }
 
 /// As [`plain_text_end`], unless that is in the last few bytes.
 #[inline(always)]
-pub(super) fn plain_text_len<'b>(near: &[u8; SIGHT_BYTES], all: impl Fn() -> &'b [u8]) -> Option<usize> {
-    find_in_blocks(near, all, ends_plain_text).map(|(len, _)| len)
+pub(super) fn plain_text_len(near: &[u8; SIGHT_BYTES], all: &[u8], at: usize) -> Option<usize> {
+    find_in_blocks(near, all, at, ends_plain_text).map(|(len, _)| len)
 }
 
 /// As [`plain_value_end`], if that is at the `quote` and not in the last few bytes.
 #[inline(always)]
-pub(super) fn quoted_len<'b>(near: &[u8; SIGHT_BYTES], all: impl Fn() -> &'b [u8], quote: u8) -> Option<usize> {
-    let (len, stop) = find_in_blocks(near, all, |block| ends_plain_value(block, quote))?;
+pub(super) fn quoted_len(near: &[u8; SIGHT_BYTES], all: &[u8], at: usize, quote: u8) -> Option<usize> {
+    let (len, stop) = find_in_blocks(near, all, at, move |block| ends_plain_value(block, quote))?;
     (stop == quote).then_some(len)
+}
+
+/// The one byte, beside those that no plain value holds, at which a value ends.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Closer(u8x16);
+
+impl Closer {
+    /// That of a value in this `quote`, or with none that of a text on one line.
+    pub fn new(quote: Option<u8>) -> Self {
+        Self(u8x16::splat(quote.unwrap_or(b'>')))
+    }
+}
+
+/// The length of such a value, unless it ends in the last few bytes. Text and attributes take the same branches.
+#[inline(always)]
+pub(super) fn closed_len(near: &[u8; SIGHT_BYTES], all: &[u8], at: usize, closer: &Closer) -> Option<usize> {
+    find_in_blocks(near, all, at, move |block| block.0.simd_eq(closer.0) | spoils_value(block)).map(|(len, _)| len)
 }
 
 #[inline(always)]
@@ -160,7 +194,12 @@ fn ends_plain_text(block: Block) -> u8x16 {
 
 #[inline(always)]
 fn ends_plain_value(block: Block, quote: u8) -> u8x16 {
-    block.is(quote) | block.is(b'<') | block.is(b'&') | block.within(0, 0x1F)
+    block.is(quote) | spoils_value(block)
+}
+
+#[inline(always)]
+fn spoils_value(block: Block) -> u8x16 {
+    block.is(b'<') | block.is(b'&') | block.within(0, 0x1F)
 }
 
 /// The first place from `at` on where `stops` holds. It must hold for NUL.

@@ -9,7 +9,7 @@ use super::{
 pub(super) const LONGEST_NAME: usize = Pair::LEN - 1;
 
 /// Bytes that are expected.
-#[derive(Debug)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Literal {
     halves: [Block; 2],
     /// For each half, a bit for each of its bytes that counts.
@@ -42,6 +42,43 @@ impl Literal {
     #[inline(always)]
     pub fn names(&self, bytes: &[u8; Pair::LEN]) -> bool {
         self.starts(bytes) && ends_name(bytes[self.len()])
+    }
+}
+
+/// Bytes that have stood between two values.
+#[derive(Debug)]
+pub(crate) struct Markup {
+    /// Each pair of blocks, with a bit for each of its bytes that counts.
+    first: (Pair, u32),
+    later: Box<[(Pair, u32)]>,
+    len: usize,
+}
+
+impl Markup {
+    const LONGEST: usize = 512;
+
+    /// `None` if there are no `bytes`, or too many.
+    pub(super) fn new(bytes: &[u8]) -> Option<Self> {
+        let mut pairs = bytes.chunks(Pair::LEN).map(|part| (Pair::padded(part), !0 >> (Pair::LEN - part.len())));
+        let first = pairs.next().filter(|_| bytes.len() <= Self::LONGEST)?;
+        Some(Self { first, later: pairs.collect(), len: bytes.len() })
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it is at `sight`, where `all` begins.
+    #[inline(always)]
+    pub(super) fn is_at<'b>(&self, sight: Sight<'_>, all: impl Fn() -> &'b [u8]) -> bool {
+        let agrees =
+            |bytes: &[u8; Pair::LEN], &(pair, mask): &(Pair, u32)| Pair::new(bytes).same_bits(pair) & mask == mask;
+        let goes_on = || {
+            let later = all().as_chunks().0.get(1..=self.later.len());
+            later.is_some_and(|later| later.iter().zip(&self.later).all(|(bytes, known)| agrees(bytes, known)))
+        };
+        agrees(&sight.bytes.as_chunks().0[0], &self.first) && (self.later.is_empty() || goes_on())
     }
 }
 
@@ -91,6 +128,18 @@ impl<'a> Sight<'a> {
     #[inline(always)]
     pub fn attribute_name(self) -> Option<&'a [u8; Pair::LEN]> {
         (self.bytes[0] == b' ').then(|| self.after(0))
+    }
+
+    /// The quote of the attribute that is here, whose name has `len` bytes, and where its value starts.
+    #[inline(always)]
+    pub fn opening_quote(self, len: usize) -> Option<(u8, usize)> {
+        let &[b'=', quote @ (b'"' | b'\''), ..] = self.after(len) else { return None };
+        Some((quote, self.at + len % Pair::LEN + 3))
+    }
+
+    /// What follows `byte`, if that is here.
+    pub fn past(self, byte: u8) -> Option<usize> {
+        (self.bytes[0] == byte).then_some(self.at + 1)
     }
 
     /// Whether the tag that is here is an end tag.

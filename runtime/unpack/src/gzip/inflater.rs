@@ -12,6 +12,8 @@ use sirocco::inflate::Decoder;
 
 pub(super) const WINDOW_BYTES: usize = 32 << 10;
 const BUFFER_BYTES: usize = 256 << 10;
+/// A caller with less room than this gets a copy.
+const LEAST_THROUGH: usize = 4 * WINDOW_BYTES;
 
 /// The last [`WINDOW_BYTES`] before some place.
 pub(super) type Window = Arc<[u8]>;
@@ -93,6 +95,24 @@ impl Inflater {
         Ok((progress.consumed, progress.done))
     }
 
+    /// Whether [`feed_through`](Self::feed_through) can use `out`.
+    pub fn goes_through(&self, out: &[u8]) -> bool {
+        self.output.len() == WINDOW_BYTES && out.len() >= LEAST_THROUGH
+    }
+
+    /// As [`feed`](Self::feed) with `out` for the buffer, which spares most bytes a copy. The output so far is the window
+    /// and comes first there. The new bytes are also given; the last [`WINDOW_BYTES`] of all are the output again.
+    pub fn feed_through<'o>(&mut self, input: &[u8], out: &'o mut [u8]) -> io::Result<(usize, bool, &'o [u8])> {
+        let room = out.len().min(BUFFER_BYTES);
+        out[..WINDOW_BYTES].copy_from_slice(self.output());
+        self.make_room();
+        let progress = self.decoder.decompress(input, &mut out[..room], false)?;
+        let (used, is_done, len) = (progress.consumed, progress.done, progress.output.len());
+        self.output = len..len + WINDOW_BYTES;
+        self.buffer[self.output.clone()].copy_from_slice(&out[self.output.clone()]);
+        Ok((used, is_done, &out[WINDOW_BYTES..][..len]))
+    }
+
     fn make_room(&mut self) {
         let end = self.output.end - self.decoder.make_room(&mut self.buffer);
         self.output = end..end;
@@ -117,6 +137,9 @@ impl Inflater {
 
 impl Read for Inflater {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.output().read(buffer).inspect(|count| self.output.start += count)
+        // A window is kept back for a caller who has the room to go on from it.
+        let is_long = buffer.len() >= LEAST_THROUGH && self.output.len() > WINDOW_BYTES;
+        let ready = self.output.len() - if is_long { WINDOW_BYTES } else { 0 };
+        (&self.output()[..ready]).read(buffer).inspect(|count| self.output.start += count)
     }
 }

@@ -86,6 +86,21 @@ impl<'a> Gzip<'a> {
         Ok(place)
     }
 
+    /// Unpacks straight into `out`, if that can be done, and gives the number of bytes that are done with there.
+    fn inflate_into(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if !matches!(self.place, Place::Inflating) || !self.inflater.goes_through(out) || !self.queue.has_bytes() {
+            return Ok(0);
+        }
+        let (input, None) = self.queue.up_to_piece()? else { return Ok(0) };
+        let (used, is_done, new) = self.inflater.feed_through(input, out)?;
+        self.queue.consume(used);
+        self.sum.add(new);
+        if is_done {
+            self.place = Place::AtTrailer;
+        }
+        Ok(new.len())
+    }
+
     fn take_piece(&mut self, window: Window) -> io::Result<Place> {
         self.queue.hand_down(&window);
         if let Some(unpacked) = self.queue.take_unpacked() {
@@ -101,6 +116,9 @@ impl<'a> Gzip<'a> {
 impl Read for Gzip<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
+            if let count @ 1.. = self.inflate_into(buffer)? {
+                return Ok(count);
+            }
             let count = (&mut self.inflater).chain(&mut self.ready).read(buffer)?;
             if count > 0 || buffer.is_empty() || !self.step()? {
                 return Ok(count);

@@ -69,6 +69,14 @@ impl<'a> Queue<'a> {
         Segment::new(bytes)
     }
 
+    /// Reads on if need be, and says whether bytes come next and not the source's end or failure.
+    pub fn has_bytes(&mut self) -> bool {
+        while self.entries.front().map_or(self.end.is_none(), |entry| self.at == entry.segment.bytes.len()) {
+            self.advance();
+        }
+        !self.entries.is_empty()
+    }
+
     /// The next bytes. If another thread has explored a piece after them, they end before the byte where that starts.
     pub fn up_to_piece(&mut self) -> io::Result<(&[u8], Option<Start>)> {
         self.fill_buf()?;
@@ -119,12 +127,9 @@ fn offer(helpers: &Helpers<'_>, piece: &Arc<Piece>, step: fn(&Piece)) {
 
 impl BufRead for Queue<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.entries.front().map_or(self.end.is_none(), |entry| self.at == entry.segment.bytes.len()) {
-            self.advance();
-        }
-        match self.entries.front() {
-            Some(entry) => Ok(&entry.segment.bytes[self.at..]),
-            None => self.end.replace(Ok(())).transpose().map(|_| &[][..]),
+        match self.has_bytes() {
+            true => Ok(&self.entries[0].segment.bytes[self.at..]),
+            false => self.end.replace(Ok(())).transpose().map(|_| &[][..]),
         }
     }
 

@@ -94,3 +94,29 @@ fn a_header_may_have_every_field_and_is_cut_short_anywhere() {
         assert_eq!(unpacked(&whole[..len], 1).unwrap_err().kind(), io::ErrorKind::UnexpectedEof, "{len}");
     }
 }
+
+#[test]
+fn any_room_gives_the_same_bytes_and_the_same_damage() {
+    let (first, last) = (text(6, 1 << 20), text(7, WINDOW_BYTES + 9));
+    let whole = [packed(&first, 6), packed(&vec![0; 1 << 20], 6), packed(&first, 0), packed(&last, 1)].concat();
+    let expected = [&first[..], &vec![0; 1 << 20], &first, &last].concat();
+    for seed in 0..8 {
+        let read = |packed: &[u8]| -> io::Result<Vec<u8>> {
+            let (mut random, mut room) = (fastrand::Rng::with_seed(seed), vec![0; 600 << 10]);
+            let (mut gzip, mut bytes) = (Gzip::new(Box::new(packed), &|| 1), Vec::new());
+            loop {
+                let len = if random.u64(..8) < seed { room.len() } else { random.usize(1..300 << 10) };
+                match gzip.read(&mut room[..len])? {
+                    0 => return Ok(bytes),
+                    count => bytes.extend_from_slice(&room[..count]),
+                }
+                room[..len].fill(b'?');
+            }
+        };
+        assert!(read(&whole).unwrap() == expected, "{seed}");
+        assert_eq!(read(&whole[..100_000]).unwrap_err().kind(), io::ErrorKind::UnexpectedEof);
+        let mut changed = whole.clone();
+        changed[100_000] ^= 4;
+        assert_eq!(read(&changed).unwrap_err().kind(), io::ErrorKind::InvalidData);
+    }
+}

@@ -1,0 +1,183 @@
+//! Reads an element by the markup that others of its kind have had.
+//!
+//! Between two values stands markup such as `"/></a><b c="`, and a file has few kinds of that. So what the fast lane
+//! would do there is worked out once, as a step. Taking the step again is one comparison, however many tags it has.
+
+mod place;
+
+use std::{cmp::Reverse, hint::cold_path};
+
+use self::place::Place;
+use super::{Sink, Walker, lookup::Expected, predicted::put};
+use crate::xml::{Closer, Cursor, Markup};
+
+/// The most levels of structs in an element, since the way to each value starts at its top.
+const DEEPEST: usize = 4;
+/// The most steps that are tried in one place, and the most places.
+const MOST_STEPS: usize = 16;
+const MOST_PLACES: usize = 256;
+/// The numbers of the places before and after the element.
+const START: usize = 0;
+const END: usize = MOST_PLACES;
+
+/// An element with a surprise is read twice, so a track then rests. Each surprise doubles the next rest, up to
+/// [`LONGEST_REST`] elements, and so many elements without one halve it.
+const FORGIVEN_AFTER: u32 = 12;
+const LONGEST_REST: u32 = 128;
+/// After so many elements, the steps of each place are put in the order of their use.
+const SORTED_AFTER: u32 = 512;
+
+/// The steps that the occurrences of one field have taken.
+#[derive(Debug)]
+pub struct Track {
+    places: Vec<Place>,
+    /// For each place, the steps from it.
+    steps: Vec<Vec<Step>>,
+    /// The elements that it has read, and that it is still to leave alone.
+    read: u32,
+    rest: u32,
+    /// What the surprises have added up to, in elements.
+    doubt: u32,
+}
+
+#[derive(Debug)]
+struct Step {
+    markup: Markup,
+    /// `None` at the element's end.
+    value: Option<Target>,
+    /// The place after that value.
+    next: usize,
+    uses: u64,
+}
+
+/// Where a value ends, and where it goes.
+#[derive(Debug)]
+struct Target {
+    closer: Closer,
+    path: Box<[Turn]>,
+    expected: Expected,
+}
+
+/// From a struct into one of its fields, which is a struct or a list of them.
+#[derive(Debug, Clone, Copy)]
+pub struct Turn {
+    /// The field's place in the plan.
+    pub index: u8,
+    /// Whether an occurrence of it begins. If not, the last one goes on.
+    pub is_new: bool,
+}
+
+/// A sink that can go back into the structs that it has begun.
+pub trait Tree {
+    /// The sink for the fields of the struct at the end of `path`.
+    fn inner(&mut self, path: &[Turn]) -> Option<impl Sink>;
+
+    /// Takes back all that it has been given.
+    fn clear(&mut self);
+}
+
+/// An element that the fast lane is about to read.
+pub struct Child<'c, 'a> {
+    pub(super) walker: &'c Walker,
+    pub(super) cursor: &'c mut Cursor<'a>,
+    pub(super) expected: &'c Expected,
+    /// Where its start tag begins.
+    pub(super) at: usize,
+}
+
+impl Default for Track {
+    fn default() -> Self {
+        Self { places: vec![Place::default()], steps: vec![Vec::new()], read: 0, rest: 0, doubt: 0 }
+    }
+}
+
+impl Track {
+    /// Reads all of `child` into `tree` or else nothing, and says which. If it has, the child is not null.
+    #[inline(always)]
+    pub fn read(&mut self, child: Child<'_, '_>, tree: &mut impl Tree) -> bool {
+        if self.rest > 0 {
+            self.rest -= 1;
+            return false;
+        }
+        let Child { walker, cursor, expected, at } = child;
+        let Some(end) = self.follow(walker, cursor, expected, at, tree) else {
+            cold_path();
+            self.rest = (1 << (self.doubt / FORGIVEN_AFTER)) / 2;
+            self.doubt = (self.doubt + FORGIVEN_AFTER).min(FORGIVEN_AFTER * (LONGEST_REST.ilog2() + 1));
+            tree.clear();
+            return false;
+        };
+        (self.read, self.doubt) = (self.read.wrapping_add(1), self.doubt.saturating_sub(1));
+        if self.read.is_multiple_of(SORTED_AFTER) {
+            self.sort();
+        }
+        cursor.move_to(end);
+        true
+    }
+
+    #[cold]
+    fn sort(&mut self) {
+        self.steps.iter_mut().for_each(|steps| steps.sort_by_key(|step| Reverse(step.uses)));
+        self.steps.iter_mut().flatten().for_each(|step| step.uses /= 2);
+    }
+
+    /// Gives the end of the element that starts at `at`.
+    #[inline(always)]
+    fn follow(
+        &mut self,
+        walker: &Walker,
+        cursor: &Cursor<'_>,
+        top: &Expected,
+        at: usize,
+        tree: &mut impl Tree,
+    ) -> Option<usize> {
+        cursor.has_room_for(DEEPEST + 1).then_some(())?;
+        let (mut place, mut at) = take_steps(&mut self.steps, cursor, START, at, tree)?;
+        while place != END {
+            cold_path();
+            self.learn(walker, cursor, top, place, at)?;
+            (place, at) = take_steps(&mut self.steps, cursor, place, at, tree)?;
+        }
+        cursor.is_within(at).then_some(at)
+    }
+
+    /// Adds the step that the markup at `at` is, from `place`.
+    #[inline(never)]
+    fn learn(&mut self, walker: &Walker, cursor: &Cursor<'_>, top: &Expected, place: usize, at: usize) -> Option<()> {
+        (self.steps[place].len() < MOST_STEPS).then_some(())?;
+        let mut after = self.places[place].clone();
+        let (end, value) = after.advance(walker, cursor, top, at)?;
+        let markup = cursor.markup(at..end)?;
+        let known = self.places.iter().position(|known| *known == after);
+        let next = known.or(Some(self.places.len()).filter(|&len| len < MOST_PLACES))?;
+        if known.is_none() {
+            self.places.push(after);
+            self.steps.push(Vec::new());
+        }
+        self.steps[place].push(Step { markup, value, next, uses: 0 });
+        Some(())
+    }
+}
+
+/// Goes on from `place`, which is at `at`, to the element's end or to markup for which there is no step.
+#[inline(never)]
+fn take_steps(
+    steps: &mut [Vec<Step>],
+    cursor: &Cursor<'_>,
+    mut place: usize,
+    mut at: usize,
+    tree: &mut impl Tree,
+) -> Option<(usize, usize)> {
+    loop {
+        let sight = cursor.sight(at)?;
+        let Some(step) = steps.get_mut(place)?.iter_mut().find(|step| cursor.has(&step.markup, sight)) else {
+            return Some((place, at));
+        };
+        step.uses += 1;
+        at = sight.at() + step.markup.len();
+        let Some(Target { closer, path, expected }) = &step.value else { return Some((END, at)) };
+        let plain = cursor.plain(at, closer)?;
+        put(cursor, &mut tree.inner(path)?, expected, plain).then_some(())?;
+        (place, at) = (step.next, plain.extent().end());
+    }
+}

@@ -1,0 +1,153 @@
+//! A place between two values of an element, and the markup that may follow there.
+//!
+//! It takes no more than [`predicted`](crate::walk::predicted) does, and no element that could be null.
+
+use std::mem;
+
+use super::{DEEPEST, Target, Turn};
+use crate::{
+    walk::{
+        Walker,
+        lookup::{Expected, Lane, Type},
+    },
+    xml::{Closer, Cursor, Literal, Named, Sight},
+};
+
+/// All that decides what the markup after a value means.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(super) struct Place {
+    /// The structs that are open, from the outermost.
+    open: Vec<Open>,
+    part: Part,
+    /// That of every tag.
+    prefix: Box<str>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+struct Open {
+    id: usize,
+    /// Its field's place in its parent.
+    index: u8,
+    name: Literal,
+    /// The bits of the fields that have occurred, as far as that still matters.
+    found: u64,
+    has_value: bool,
+}
+
+/// Where that is in the innermost struct.
+#[derive(Debug, Clone, Default, PartialEq)]
+enum Part {
+    #[default]
+    Content,
+    Tag,
+    /// After the value of an attribute that is in this quote.
+    Quoted(u8),
+    /// After its own text.
+    Text,
+    /// After the text of a child with this name.
+    Scalar(Literal),
+}
+
+/// What a piece of markup leads to.
+enum Next<'w> {
+    /// More markup, at this place.
+    Markup(usize),
+    Value(usize, &'w Expected, Option<u8>),
+}
+
+impl Open {
+    /// Notes an occurrence of a field, unless that is one too many.
+    fn see(&mut self, field: &Expected) -> Option<()> {
+        (field.bit != 0 && self.found & field.once == 0)
+            .then(|| (self.found, self.has_value) = (self.found | field.bit, true))
+    }
+}
+
+impl Place {
+    /// Moves over the markup at `at` and the value after it. Gives where the markup ends, and the target of that
+    /// value. There is none after the end of `top`.
+    pub fn advance(
+        &mut self,
+        walker: &Walker,
+        cursor: &Cursor<'_>,
+        top: &Expected,
+        mut at: usize,
+    ) -> Option<(usize, Option<Target>)> {
+        if self.open.is_empty() {
+            self.prefix = cursor.expected_prefix().into();
+            at = self.enter(top, cursor, cursor.sight(at)?)?;
+        }
+        // So many of the open structs go on from before. None ends in the markup in which it begins.
+        let mut old = self.open.len();
+        while !self.open.is_empty() {
+            old = old.min(self.open.len());
+            match self.pass(walker, cursor, cursor.sight(at)?)? {
+                Next::Markup(next) => at = next,
+                Next::Value(start, expected, quote) => {
+                    self.open.last_mut()?.see(expected)?;
+                    let turn = |(level, open): (_, &Open)| Turn { index: open.index, is_new: level >= old };
+                    let path = self.open.iter().enumerate().skip(1).map(turn).collect();
+                    return Some((
+                        start,
+                        Some(Target { closer: Closer::new(quote), path, expected: expected.clone() }),
+                    ));
+                }
+            }
+        }
+        Some((at, None))
+    }
+
+    /// Moves over the name of an attribute or of a child, the end of a start tag, or an end tag.
+    fn pass<'w>(&mut self, walker: &'w Walker, cursor: &Cursor<'_>, sight: Sight<'_>) -> Option<Next<'w>> {
+        let open = self.open.last_mut()?;
+        let ty = &walker.types[open.id];
+        let end = match (mem::take(&mut self.part), sight.tag_end(), &ty.own_text) {
+            (Part::Tag, None, _) => {
+                let name = sight.attribute_name()?;
+                let attribute = ty.attributes.predict(0, |it| it.starts(name))?;
+                let (quote, start) = sight.opening_quote(attribute.name.len() - 1)?;
+                self.part = Part::Quoted(quote);
+                return Some(Next::Value(start, attribute, Some(quote)));
+            }
+            (Part::Tag, Some((content, false)), text) => {
+                open.found &= ty.required;
+                let Some(text) = text else { return Some(Next::Markup(content)) };
+                self.part = Part::Text;
+                return Some(Next::Value(content, text, None));
+            }
+            (Part::Tag, Some((end, true)), text) => text.is_none().then_some(end)?,
+            (Part::Quoted(quote), ..) => {
+                self.part = Part::Tag;
+                return sight.past(quote).map(Next::Markup);
+            }
+            (Part::Text, ..) => cursor.end_tag_of(sight, &open.name)?,
+            (Part::Scalar(name), ..) => return cursor.end_tag_of(sight, &name).map(Next::Markup),
+            (Part::Content, ..) => match cursor.tag_from(sight.at())? {
+                tag if tag.is_end() => cursor.end_tag_of(tag, &open.name)?,
+                tag => return self.child(ty, cursor, tag),
+            },
+        };
+        let is_complete = open.has_value && open.found & ty.required == ty.required;
+        self.open.pop().filter(|_| is_complete).map(|_| Next::Markup(end))
+    }
+
+    fn child<'w>(&mut self, parent: &'w Type, cursor: &Cursor<'_>, tag: Sight<'_>) -> Option<Next<'w>> {
+        let local = cursor.local_name(tag).filter(|_| parent.order.is_none())?;
+        let child = parent.children.predict(0, |name| name.names(local))?;
+        if matches!(child.lane, Lane::Struct(_)) {
+            self.open.last_mut()?.see(child)?;
+            return self.enter(child, cursor, tag).map(Next::Markup);
+        }
+        self.part = Part::Scalar(child.name.clone());
+        Some(Next::Value(cursor.named(tag, child.name.len())?.content()?, child, None))
+    }
+
+    /// Opens the struct that starts with `tag`, and gives the end of its name.
+    fn enter(&mut self, field: &Expected, cursor: &Cursor<'_>, tag: Sight<'_>) -> Option<usize> {
+        let (Lane::Struct(id), true) = (field.lane, self.open.len() < DEEPEST) else { return None };
+        let (index, name) = (field.index.try_into().ok()?, field.name.clone());
+        self.open.push(Open { id, index, name, found: 0, has_value: false });
+        self.part = Part::Tag;
+        cursor.named(tag, field.name.len()).map(Named::end)
+    }
+}
