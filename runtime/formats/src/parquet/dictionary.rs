@@ -19,6 +19,8 @@ const SHORT: usize = 32;
 /// A slot with no value, which is never the index of one.
 const FREE: u16 = u16::MAX;
 const FEWEST_SLOTS: usize = 64;
+/// With fewer values than this, a dictionary takes little of the cache even with many free slots.
+const LARGE: usize = 1024;
 const CACHE_LINE: usize = 64;
 
 type Words = [u64; SHORT / 8];
@@ -144,7 +146,7 @@ impl Dictionary {
 
     #[cold]
     fn grow(&mut self) {
-        self.slots = vec![FREE; (4 * self.slots.len()).max(FEWEST_SLOTS)];
+        self.slots = vec![FREE; (self.slots.len() * if self.len() < LARGE { 4 } else { 2 }).max(FEWEST_SLOTS)];
         let mask = self.slots.len() - 1;
         for (index, &(start, len)) in (0..).zip(&self.places) {
             let mut at = self.hash_padded(&self.page[start as usize..], len as usize) & mask;

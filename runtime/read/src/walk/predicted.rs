@@ -214,7 +214,18 @@ pub(super) fn put(cursor: &Cursor<'_>, sink: &mut impl Sink, expected: &Expected
         return true;
     }
     cold_path();
+    if let Lane::Integer(most) = expected.lane
+        && plain.len() <= cursor.longest_plain
+        && plain.digits().is_some_and(|value| value <= most && put_integer(sink, expected.index, value))
+    {
+        return true;
+    }
     put_other(cursor, sink, expected, plain.extent())
+}
+
+#[inline(never)]
+fn put_integer(sink: &mut impl Sink, index: usize, value: u64) -> bool {
+    sink.put_integer(index, value.into())
 }
 
 #[inline(never)]
@@ -230,22 +241,8 @@ fn put_other(cursor: &Cursor<'_>, sink: &mut impl Sink, expected: &Expected, val
                 let is_taken = is_trimmed || (!text.is_empty() && cursor.options().text == TextMode::Exact);
                 is_taken.then(|| sink.put_text(index, text)).is_some()
             }
-            Lane::Integer(most)
-                if let Some(value) = digits(text)
-                    && value <= most
-                    && sink.put_integer(index, value.into()) =>
-            {
-                true
-            }
             _ => is_trimmed && put_parsed(field, sink, index, text),
         }
-}
-
-/// The value of `text`, if it is a few digits and no more.
-#[inline(always)]
-fn digits(text: &str) -> Option<u64> {
-    (1..=u64::MAX.ilog10() as usize).contains(&text.len()).then_some(())?;
-    text.bytes().try_fold(0, |value, byte| Some(10 * value + u64::from(char::from(byte).to_digit(10)?)))
 }
 
 #[inline(never)]

@@ -31,6 +31,14 @@ impl<'a> Plain<'a> {
         Extent { start: self.start.at, len: self.len }
     }
 
+    /// Its value, if it is a few digits and no more.
+    #[inline(always)]
+    pub fn digits(self) -> Option<u64> {
+        let digit = |byte: &u8| char::from(*byte).to_digit(10).map(u64::from);
+        let digits = self.start.bytes[..u64::MAX.ilog10() as usize].get(..self.len).filter(|it| !it.is_empty())?;
+        digits.iter().try_fold(0, |value, byte| Some(10 * value + digit(byte)?))
+    }
+
     /// `None` unless it is short and [trimmed](is_trimmed).
     #[inline(always)]
     pub fn short(self, cursor: &'a Cursor<'a>) -> Option<Short<'a>> {

@@ -282,10 +282,21 @@ pub(super) fn first_illegal(text: &str) -> Option<(usize, char)> {
 
 /// The number of line ends: LF, CR LF, or CR alone. A CR at the very end counts as one.
 pub(super) fn line_ends(bytes: &[u8]) -> u64 {
-    let feeds = memchr::memchr_iter(b'\n', bytes).count() as u64;
-    let Some(first) = memchr::memchr(b'\r', bytes) else { return feeds };
+    let (blocks, tail) = bytes.as_chunks::<WIDTH>();
+    let mut returns = Block::at(tail, 0).is(b'\r');
+    // In one pass, with a count for each lane that fits its byte.
+    let count = |run: &[[u8; WIDTH]]| {
+        let blocks = run.iter().map(|block| Block::at(block, 0)).inspect(|block| returns |= block.is(b'\r'));
+        let counts = blocks.fold(u8x16::ZERO, |counts, block| counts - block.is(b'\n'));
+        counts.to_array().into_iter().map(u32::from).sum::<u32>()
+    };
+    let in_tail = Block::at(tail, 0).is(b'\n').to_bitmask().count_ones();
+    let feeds = blocks.chunks(u8::MAX.into()).map(count).chain([in_tail]).map(u64::from).sum();
+    if returns.to_bitmask() == 0 {
+        return feeds;
+    }
     let lone_returns = |at| (Block::at(bytes, at).is(b'\r') & !Block::at(bytes, at + 1).is(b'\n')).to_bitmask();
-    let masks = (first..bytes.len()).step_by(WIDTH).map(lone_returns);
+    let masks = (0..bytes.len()).step_by(WIDTH).map(lone_returns);
     feeds + masks.filter(|&mask| mask != 0).map(|mask| u64::from(mask.count_ones())).sum::<u64>()
 }
 
@@ -334,5 +345,6 @@ mod tests {
     #[test]
     fn each_kind_of_line_end_counts_once() {
         assert_eq!(line_ends(b"a\nb\r\nc\rd 01234567\r\n\r"), 5);
+        assert_eq!(line_ends(&[b'\n'; 10_001]), 10_001);
     }
 }
