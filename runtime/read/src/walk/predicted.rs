@@ -111,26 +111,7 @@ impl Walker {
             let Some(child) = ty.children.predict(next, |name| name.names(local)) else { break };
             let Some(name) = cursor.named(tag, child.name.len()).filter(|_| !marks.has_seen(child.once)) else { break };
             let is_set = match child.lane {
-                Lane::Struct(id) => 'read: {
-                    let Some(mut inner) = sink.enter(child.index) else {
-                        break 'read None;
-                    };
-                    if inner.by_track(Child { walker: self, cursor, expected: child, at: tag.at() }) {
-                        break 'read Some(true);
-                    }
-                    match self.read_predicted(name, cursor, &self.types[id], &child.field, &mut inner)? {
-                        None => Some(true),
-                        Some((stage, so_far)) => {
-                            let element = child.element(parent);
-                            let is_set = self.read_from(stage, name.extent(), so_far, cursor, element, &mut inner)?;
-                            drop(inner);
-                            if !is_set {
-                                sink.take_back(child.index);
-                            }
-                            Some(is_set | child.repeated)
-                        }
-                    }
-                }
+                Lane::Struct(_) => self.struct_child(name, child, parent, cursor, sink)?,
                 _ if !sink.wants(child.index) => None,
                 _ => {
                     let Some(content) = name.content() else { break };
@@ -153,6 +134,32 @@ impl Walker {
         }
         cold_path();
         Ok(false)
+    }
+
+    /// Reads a `child` that is a struct, if the sink can enter that, and then says whether its field is not null.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn struct_child<'a>(
+        &self,
+        tag: Named<'a>,
+        child: &Expected,
+        parent: &Field,
+        cursor: &mut Cursor<'a>,
+        sink: &mut impl Sink,
+    ) -> Result<Option<bool>, Fault> {
+        let Lane::Struct(id) = child.lane else { return Ok(None) };
+        let Some(mut inner) = sink.enter(child.index) else { return Ok(None) };
+        if inner.by_track(Child { walker: self, cursor, expected: child, at: tag.start() }) {
+            return Ok(Some(true));
+        }
+        let Some((stage, marks)) = self.read_predicted(tag, cursor, &self.types[id], &child.field, &mut inner)? else {
+            return Ok(Some(true));
+        };
+        let is_set = self.read_from(stage, tag.extent(), marks, cursor, child.element(parent), &mut inner)?;
+        drop(inner);
+        if !is_set {
+            sink.take_back(child.index);
+        }
+        Ok(Some(is_set | child.repeated))
     }
 
     /// Reads all of a `child` that nobody asked for, or of a struct that the sink reads by itself.

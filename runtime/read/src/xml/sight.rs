@@ -160,6 +160,12 @@ impl<'a> Sight<'a> {
 }
 
 impl Named<'_> {
+    /// Where the tag starts.
+    #[inline(always)]
+    pub fn start(self) -> usize {
+        self.tag.at
+    }
+
     /// Where the name ends.
     #[inline(always)]
     pub fn end(self) -> usize {
