@@ -15,9 +15,9 @@ use rayon::Scope;
 use xsdgen_columns::{Conversion, Converted, Source};
 use xsdgen_read::{
     FileError,
-    xml::{Chunk, Splitter},
+    xml::{Chunk, Gaps, Splitter},
 };
-use xsdgen_unpack::Bytes;
+use xsdgen_unpack::Document;
 
 use crate::gather::{Gatherer, Lot};
 use crate::input::Input;
@@ -73,7 +73,7 @@ pub(crate) fn run<E: Send>(
 
 /// What cuts a file into lots.
 enum Feed<'a> {
-    Document(Box<Splitter<Bytes<'a>>>),
+    Document(Box<Splitter<Document<'a>>>),
     Archive(Box<Gatherer<'a>>),
 }
 
@@ -83,20 +83,24 @@ impl<'a> Feed<'a> {
         let unpacked = task.unpacker.open(task.input, stored, converter.options().max_source_bytes, task.threads);
         Ok(match unpacked.map_err(|source| FileError::Io { source })? {
             Unpacked::Document(bytes) => {
-                Self::Document(Box::new(Splitter::new(bytes, converter.matcher(), converter.options())?.limit(limit)))
+                let splitter = Splitter::new(bytes, converter.matcher(), converter.options())?;
+                Self::Document(Box::new(splitter.limit(limit).borrowing(Document::take_ready)))
             }
             Unpacked::Archive(members) => Self::Archive(Box::new(Gatherer::new(members, converter, limit))),
         })
     }
 
     /// The next lot, or else how the file ends: with its number of records, or with damage.
-    fn next(&mut self) -> Result<Lot<Chunk>, Result<u64, FileError>> {
+    fn next(&mut self) -> Result<(Lot<Chunk>, Gaps), Result<u64, FileError>> {
         let (next, records) = match self {
             Self::Document(splitter) => {
-                let lot = |chunk| Lot { records: Some(chunk), ..Lot::default() };
-                (splitter.next().map(|chunk| chunk.map(lot)), splitter.records())
+                let lot = |(chunk, gaps)| (Lot { records: Some(chunk), ..Lot::default() }, gaps);
+                (splitter.next_with_gaps().map(|chunk| chunk.map(lot)), splitter.records())
             }
-            Self::Archive(gatherer) => (gatherer.next(), gatherer.records),
+            Self::Archive(gatherer) => {
+                let whole = |lot| (lot, Gaps::default());
+                (gatherer.next().map(|lot| lot.map(whole)), gatherer.records)
+            }
         };
         next.ok_or(Ok(records))?.map_err(Err)
     }
@@ -154,14 +158,17 @@ impl<'j, C: FnMut(Vec<Lot<Converted>>) -> Result<(), E> + Send, E: Send> Flow<'j
     }
 
     fn read<'s>(&'s self, scope: &Scope<'s>, mut feed: Feed<'j>, number: usize) {
-        let Lot { edge, records: mut chunk, documents, bad } = match feed.next() {
+        let (Lot { edge, records: mut chunk, documents, bad }, gaps) = match feed.next() {
             Ok(lot) => lot,
             Err(end) => return self.update(scope, |state| state.end = Some(end)),
         };
         self.update(scope, |state| (state.feed, state.read) = (Some(feed), number + 1));
         let mut source = self.task.source.clone();
         source.documents = documents[..].into();
-        let records = chunk.as_mut().map(|chunk| self.task.conversion.convert(chunk, &source));
+        let records = chunk.as_mut().map(|chunk| {
+            gaps.fill(chunk);
+            self.task.conversion.convert(chunk, &source)
+        });
         self.update(scope, |state| {
             state.spent.extend(chunk);
             state.converted.insert(number, Lot { edge, records, documents, bad });

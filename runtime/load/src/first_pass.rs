@@ -59,7 +59,7 @@ impl FirstPass {
         let stored = Reader::open(self.storage.clone(), input, Deadline::new(&self.watch, self.timeout));
         let members: Members<'p> = match stored.and_then(|it| self.unpacker.open(input, it, max_bytes, &self.threads)) {
             Ok(Unpacked::Archive(members)) => members,
-            Ok(Unpacked::Document(bytes)) => Box::new(iter::once(Ok(whole(Ok(bytes))))),
+            Ok(Unpacked::Document(bytes)) => Box::new(iter::once(Ok(whole(Ok(Box::new(bytes) as Bytes<'p>))))),
             Err(error) => Box::new(iter::once(Err(error))),
         };
         members.map(move |member| {

@@ -4,7 +4,7 @@ use std::io::{self, Read, Seek};
 use std::time::SystemTime;
 
 use xsdgen_read::FileError;
-use xsdgen_unpack::{Bytes, Contents, Member, Options, Threads};
+use xsdgen_unpack::{Bytes, Contents, Document, Member, Options, Threads};
 
 use crate::checksum::is_checksum_file;
 use crate::error::Error;
@@ -25,7 +25,7 @@ pub(crate) struct Named<'a> {
 pub(crate) type Members<'a> = Box<dyn Iterator<Item = io::Result<Named<'a>>> + Send + 'a>;
 
 pub(crate) enum Unpacked<'a> {
-    Document(Bytes<'a>),
+    Document(Document<'a>),
     Archive(Members<'a>),
 }
 

@@ -6,6 +6,7 @@ mod exactness;
 mod flat;
 mod lenient;
 mod limits;
+mod loans;
 mod model;
 mod prolog;
 mod properties;

@@ -23,6 +23,7 @@
 
 mod archive;
 mod bzip2;
+mod document;
 mod error;
 mod gzip;
 mod helpers;
@@ -33,6 +34,7 @@ mod zstd;
 use std::io::{self, Read, Seek};
 
 pub use archive::{Member, Members};
+pub use document::Document;
 pub use error::Error;
 
 /// The packed bytes that are read at a time.
@@ -64,7 +66,7 @@ pub struct Options<'a> {
 /// What a file holds.
 pub enum Contents<'a> {
     /// Anything but an archive, unpacked.
-    Document(Bytes<'a>),
+    Document(Document<'a>),
     /// The wanted members of an archive.
     Archive(Members<'a>),
 }
@@ -80,6 +82,6 @@ pub fn open<'a>(source: impl Read + Seek + Send + 'a, options: Options<'a>) -> i
     match archive::unpack(stored, options.threads)? {
         (None, bytes) => Ok(Contents::Document(bytes)),
         (Some(kind), _) if kind.has_index() => Err(Error::NeedsFile { format: kind.name() }.into()),
-        (Some(_), bytes) => Ok(Contents::Archive(Members::tar(bytes, options))),
+        (Some(_), bytes) => Ok(Contents::Archive(Members::tar(Box::new(bytes), options))),
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Chain, Cursor, Read};
 use lzma_rust2::XzReader;
 
 use crate::bzip2::Bzip2;
+use crate::document::Decoder;
 use crate::error::Blamed;
 use crate::gzip::Gzip;
 use crate::zstd::Zstd;
@@ -49,14 +50,14 @@ impl Packing {
     }
 
     /// The bytes of all the streams in `source`.
-    pub fn unpack<'a>(self, source: impl Read + Send + 'a, threads: Threads<'a>) -> Bytes<'a> {
+    pub fn unpack<'a>(self, source: impl Read + Send + 'a, threads: Threads<'a>) -> Decoder<'a> {
         let buffered = |source| BufReader::with_capacity(BUFFER_BYTES, source);
         let source: Bytes<'a> = Box::new(source);
-        match self {
-            Self::Gzip => Box::new(Blamed("gzip", Gzip::new(source, threads))),
+        Decoder::Other(match self {
+            Self::Gzip => return Decoder::Gzip(Box::new(Gzip::new(source, threads))),
             Self::Bzip2 => Box::new(Blamed("bzip2", Bzip2::new(source, threads))),
             Self::Xz => Box::new(Blamed("xz", XzReader::new_mem_limit(buffered(source), true, XZ_KIBIBYTES))),
             Self::Zstd => Box::new(Blamed("zstd", Zstd::new(buffered(source)))),
-        }
+        })
     }
 }

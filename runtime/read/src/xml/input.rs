@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 use encoding_rs::{Decoder, DecoderResult, UTF_16BE, UTF_16LE};
 use quick_xml::{Reader, events::Event};
 
-use super::gzip::Gzip;
+use super::{buffer::Loan, gzip::Gzip};
 use crate::{Encoding, FileError, encoding::Charset};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -50,6 +50,9 @@ pub(super) fn declared_encoding(bytes: &[u8]) -> Result<Option<Encoding>, FileEr
     }))
 }
 
+/// Asks a source for a loan, which may be empty.
+pub(super) type Lend<R> = fn(&mut R) -> io::Result<Loan>;
+
 /// A file, unpacked and as UTF-8 that is still to be validated.
 pub(super) struct Input<R> {
     source: BufReader<Peeked<Unpacked<R>>>,
@@ -61,6 +64,7 @@ pub(super) struct Input<R> {
     decoder: Option<Decoder>,
     /// The bytes that were unpacked so far.
     pub unpacked: u64,
+    pub lend: Lend<R>,
 }
 
 impl<R: Read> Input<R> {
@@ -91,7 +95,25 @@ impl<R: Read> Input<R> {
             Charset::Latin1 => None,
         };
         let source = BufReader::with_capacity(BUFFER_BYTES, source);
-        Ok(Self { source, is_gzip, encoding, is_settled: settled.is_some(), decoder, unpacked: 0 })
+        Ok(Self {
+            source,
+            is_gzip,
+            encoding,
+            is_settled: settled.is_some(),
+            decoder,
+            unpacked: 0,
+            lend: |_| Ok(Loan::default()),
+        })
+    }
+
+    /// What the source lends, if its next bytes are the file's as they stand. The caller counts them as unpacked.
+    pub fn borrow(&mut self) -> Result<Loan, FileError> {
+        match self.source.get_mut().get_mut().1 {
+            Unpacked::Plain(stored) if self.encoding == Encoding::UTF_8 && self.unpacked >= HEAD_BYTES => {
+                (self.lend)(stored.get_mut().1).map_err(|source| FileError::Io { source })
+            }
+            _ => Ok(Loan::default()),
+        }
     }
 
     /// Fills some of `out`, which has room for many characters. 0 is the end of the file.

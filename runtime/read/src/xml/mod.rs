@@ -2,6 +2,7 @@
 
 mod attlists;
 mod balance;
+mod buffer;
 mod chunk;
 mod cursor;
 mod decode;
@@ -24,6 +25,7 @@ mod syntax;
 mod tag;
 mod window;
 
+pub use buffer::Gaps;
 pub use chunk::{Chunk, Outline, Span, Tally};
 pub use cursor::{Cursor, Token};
 pub(crate) use extent::Extent;

@@ -13,10 +13,10 @@ use memchr::memmem::Finder;
 use xsdgen_plan::Name;
 
 use super::{
-    Chunk, Matcher, QName, Scope, Span,
+    Chunk, Gaps, Matcher, QName, Scope, Span,
     chunk::{MAX_DRAWN_BYTES, MAX_RECORDS, Piece},
     doctype::Prolog,
-    input::Input,
+    input::{Input, Lend},
     matcher::Match,
     syntax,
     window::Window,
@@ -107,6 +107,27 @@ impl<R: Read> Splitter<R> {
         Self { limit, ..self }
     }
 
+    /// Asks `lend` for the next bytes before each read.
+    #[doc(hidden)]
+    pub fn borrowing(mut self, lend: Lend<R>) -> Self {
+        self.window.input.lend = lend;
+        self
+    }
+
+    /// The next chunk, which any thread can then complete.
+    #[doc(hidden)]
+    pub fn next_with_gaps(&mut self) -> Option<Result<(Chunk, Gaps), FileError>> {
+        if self.done || self.records >= self.limit {
+            return self.damage.take().map(Err);
+        }
+        self.drawn = 0;
+        self.damage = self.fill_chunk().err();
+        self.done |= self.damage.is_some();
+        let len = mem::take(&mut self.at);
+        let (bytes, gaps) = self.window.cut(len);
+        Some(Ok((Chunk { bytes: Arc::new(bytes), pieces: mem::take(&mut self.pieces), len, drawn: self.drawn }, gaps)))
+    }
+
     /// The number of records so far, rejected or not.
     pub fn records(&self) -> u64 {
         self.records
@@ -121,12 +142,12 @@ impl<R: Read> Splitter<R> {
     /// Takes back a chunk's memory, for a later one.
     pub fn recycle(&mut self, chunk: Chunk) {
         if let Some(bytes) = Arc::into_inner(chunk.bytes).filter(|bytes| bytes.len() <= 2 * self.options.chunk_bytes) {
-            self.window.recycle(bytes);
+            self.window.buffer.recycle(bytes);
         }
     }
 
     fn fill_chunk(&mut self) -> Result<(), FileError> {
-        self.window.reuse();
+        self.window.buffer.reuse();
         while !self.done && !self.is_full() {
             self.window.begin(self.at);
             match *self.window.peek(self.at, 2)? {
@@ -149,7 +170,7 @@ impl<R: Read> Splitter<R> {
     /// Moves to `end`, where the current record or piece of markup ends.
     fn pass(&mut self, end: usize) -> Result<Range<usize>, FileError> {
         self.window.check_size(end - self.at)?;
-        let growth = self.scope.prolog.growth(&self.window.bytes()[self.at..end]);
+        let growth = self.scope.prolog.growth(self.window.bytes(self.at..end));
         self.drawn += growth;
         self.grown += growth as u64;
         let limit = ALLOWANCE + GROWTH * self.window.passed(end);
@@ -177,7 +198,7 @@ impl<R: Read> Splitter<R> {
     /// `is_long` says that the element is known to be too long for [`Match::IfSmall`].
     fn start_tag(&mut self, is_long: bool) -> Result<(), FileError> {
         let end = self.window.tag_end(self.at)?;
-        let tag = &self.window.bytes()[self.at + 1..end];
+        let tag = self.window.bytes(self.at + 1..end);
         let (content, empty) = match tag {
             [content @ .., b'/', b'>'] => (content, true),
             [content @ .., b'>'] | content => (content, false),
@@ -256,7 +277,7 @@ impl<R: Read> Splitter<R> {
 
     /// Whether the last tag that was read is the root's end tag, which a truncated file would lack.
     fn ends_with_root(&self) -> bool {
-        let bytes = self.window.bytes().trim_ascii_end();
+        let bytes = self.window.rest().trim_ascii_end();
         self.scope.elements().last().is_some_and(|root| bytes.ends_with(format!("</{}>", root.name()).as_bytes()))
     }
 
@@ -309,7 +330,7 @@ impl<R: Read> Splitter<R> {
 
     fn end_tag(&mut self) -> Result<(), FileError> {
         let end = self.window.tag_end(self.at)?;
-        let tag = &self.window.bytes()[self.at + 2..end];
+        let tag = self.window.bytes(self.at + 2..end);
         let expected = self.scope.name().full;
         if self.open.is_empty() || tag.strip_suffix(b">").map(<[u8]>::trim_ascii_end) != Some(expected.as_bytes()) {
             let found = excerpt(&self.window.text(self.at..end));
@@ -336,14 +357,9 @@ impl<R: Read> Iterator for Splitter<R> {
     type Item = Result<Chunk, FileError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.done || self.records >= self.limit {
-            return self.damage.take().map(Err);
-        }
-        self.drawn = 0;
-        self.damage = self.fill_chunk().err();
-        self.done |= self.damage.is_some();
-        let len = mem::take(&mut self.at);
-        let bytes = Arc::new(self.window.cut(len));
-        Some(Ok(Chunk { bytes, pieces: mem::take(&mut self.pieces), len, drawn: self.drawn }))
+        Some(self.next_with_gaps()?.map(|(mut chunk, gaps)| {
+            gaps.fill(&mut chunk);
+            chunk
+        }))
     }
 }

@@ -4,7 +4,13 @@ use std::{io, io::Read, mem, ops::Range};
 
 use memchr::memmem::{self, Finder};
 
-use super::{entities::opaque_brackets, input::Input, scan, syntax::is_blank};
+use super::{
+    buffer::{Buffer, Gaps},
+    entities::opaque_brackets,
+    input::Input,
+    scan,
+    syntax::is_blank,
+};
 use crate::{
     FileError, ReadOptions,
     error::{Position, excerpt},
@@ -13,6 +19,8 @@ use crate::{
 /// Small enough that what is read is still in the cache when it is searched.
 const READ_BYTES: usize = 256 << 10;
 pub(super) const BOM: &[u8] = "\u{FEFF}".as_bytes();
+/// A read that is copied from a loan is so many times shorter, for it need only end a record.
+const SEAM_SHARE: usize = 8;
 const FIRST_READ_BYTES: usize = 4 << 10;
 const LONGEST_OPENER: usize = "<![CDATA[".len();
 
@@ -26,12 +34,9 @@ pub(super) enum End {
 /// The bytes of the chunk that is being cut. Places in it hold until [`Window::cut`].
 pub(super) struct Window<R> {
     pub input: Input<R>,
-    /// Longer than `filled`, so that memory is zeroed once and then reused.
-    buffer: Vec<u8>,
-    filled: usize,
+    pub buffer: Buffer,
     /// The bytes of all earlier chunks.
     cut_off: u64,
-    spares: Vec<Vec<u8>>,
     /// Where the record or token that is being read starts.
     start: usize,
     /// The position of `counted`.
@@ -46,10 +51,8 @@ impl<R: Read> Window<R> {
     pub fn new(input: Input<R>, options: &ReadOptions) -> Self {
         Self {
             input,
-            buffer: Vec::new(),
-            filled: 0,
+            buffer: Buffer::default(),
             cut_off: 0,
-            spares: Vec::new(),
             start: 0,
             position: Position { line: 1, column: 1 },
             counted: 0,
@@ -60,12 +63,23 @@ impl<R: Read> Window<R> {
         }
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        &self.buffer[..self.filled]
+    /// The bytes in `range`, which is not before the current record or token.
+    pub fn bytes(&self, range: Range<usize>) -> &[u8] {
+        &self.buffer.from(range.start)[..range.len()]
+    }
+
+    /// All that is read of the current record or token, and after it.
+    pub fn rest(&self) -> &[u8] {
+        self.buffer.from(self.start)
+    }
+
+    /// Where the current record or token would end at `at`, without white space.
+    pub fn trimmed(&self, at: usize) -> usize {
+        self.start + self.bytes(self.start..at).trim_ascii_end().len()
     }
 
     pub fn text(&self, range: Range<usize>) -> String {
-        String::from_utf8_lossy(&self.bytes()[range]).into_owned()
+        String::from_utf8_lossy(self.bytes(range)).into_owned()
     }
 
     /// The number of bytes in the file before `at`.
@@ -85,62 +99,58 @@ impl<R: Read> Window<R> {
 
     /// Where the current record or token starts.
     pub fn position(&mut self) -> Position {
-        let passed = &self.buffer[self.counted..self.start];
+        let passed = self.bytes(self.counted..self.start);
         let passed = passed.strip_prefix(BOM).unwrap_or(passed);
-        let splits_crlf = passed.last() == Some(&b'\r') && self.bytes().get(self.start) == Some(&b'\n');
+        let splits_crlf = passed.last() == Some(&b'\r') && self.rest().starts_with(b"\n");
         self.position = scan::after(self.position, passed);
         self.position.line -= u64::from(splits_crlf);
         self.counted = self.start;
         self.position
     }
 
-    /// Gives away the buffer, of which the bytes before `at` are done with, and keeps the rest.
-    pub fn cut(&mut self, at: usize) -> Vec<u8> {
+    /// Gives away the bytes before `at`, and keeps the rest.
+    pub fn cut(&mut self, at: usize) -> (Vec<u8>, Gaps) {
         self.begin(at);
         self.line();
         self.cut_off += at as u64;
-        let rest = self.buffer[at..self.filled].to_vec();
-        (self.filled, self.start, self.counted) = (rest.len(), 0, 0);
-        mem::replace(&mut self.buffer, rest)
-    }
-
-    /// Moves into a spare buffer, if there is one. It is done as late as can be, so that a caller that
-    /// is done with each chunk before it asks for the next needs only the one.
-    pub fn reuse(&mut self) {
-        if let Some(mut spare) = self.spares.pop() {
-            spare.resize(spare.len().max(self.filled), 0);
-            spare[..self.filled].copy_from_slice(self.bytes());
-            self.buffer = spare;
-        }
-    }
-
-    pub fn recycle(&mut self, buffer: Vec<u8>) {
-        self.spares.push(buffer);
+        (self.start, self.counted) = (0, 0);
+        self.buffer.cut(at)
     }
 
     /// Reads more, and says whether there was more.
     pub fn fill(&mut self) -> Result<bool, FileError> {
         // A search looks a few bytes past what it finds; the exact size is checked once it is known.
-        self.check_size((self.filled - self.start).saturating_sub(LONGEST_OPENER))?;
-        // A small file must not pay for the zeroing of a large buffer.
-        let end = self.filled + self.read_bytes.min(FIRST_READ_BYTES.saturating_add(self.passed(self.filled) as usize));
-        if end > self.buffer.capacity() {
-            let more = self.buffer.try_reserve_exact(end + end / 4 - self.buffer.len());
-            more.map_err(|_| self.out_of_memory())?;
+        self.check_size(self.rest().len().saturating_sub(LONGEST_OPENER))?;
+        if self.buffer.lent() == 0 {
+            let next = self.input.borrow()?;
+            self.buffer.renew(next, self.counted).map_err(|_| self.out_of_memory())?;
         }
-        self.buffer.resize(self.buffer.len().max(end), 0);
-        let read = self.input.read(&mut self.buffer[self.filled..end])?;
-        self.filled += read;
+        let read = if self.buffer.lent() == 0 { self.read()? } else { self.take()? };
         if self.input.unpacked > self.max_source_bytes {
             return Err(self.limit("unpacked bytes (--max-source-bytes)", self.max_source_bytes));
         }
         Ok(read > 0)
     }
 
+    fn read(&mut self) -> Result<usize, FileError> {
+        // A small file must not pay for the zeroing of a large buffer.
+        let most = self.read_bytes.min(FIRST_READ_BYTES.saturating_add(self.passed(self.buffer.len()) as usize));
+        let Ok(room) = self.buffer.room(most) else { return Err(self.out_of_memory()) };
+        self.input.read(room).inspect(|&read| self.buffer.grow(read))
+    }
+
+    fn take(&mut self) -> Result<usize, FileError> {
+        let share = if self.buffer.is_within_loan(self.counted) { 1 } else { SEAM_SHARE };
+        let count = self.buffer.lent().min(self.read_bytes / share);
+        self.buffer.take(count, self.counted).map_err(|_| self.out_of_memory())?;
+        self.input.unpacked += count as u64;
+        Ok(count)
+    }
+
     /// The bytes from `at` on: at least `len` of them, unless the file ends first.
     pub fn peek(&mut self, at: usize, len: usize) -> Result<&[u8], FileError> {
-        while self.filled < at + len && self.fill()? {}
-        Ok(&self.bytes()[at..])
+        while self.buffer.len() < at + len && self.fill()? {}
+        Ok(self.buffer.from(at))
     }
 
     /// The place of the first match from `from` on, which may be yet to be read. A match is at most `len` bytes long.
@@ -151,10 +161,10 @@ impl<R: Read> Window<R> {
         search: impl Fn(&[u8]) -> Option<usize>,
     ) -> Result<usize, FileError> {
         loop {
-            if let Some(at) = self.bytes().get(from..).and_then(&search) {
+            if let Some(at) = (from < self.buffer.len()).then(|| self.buffer.from(from)).and_then(&search) {
                 return Ok(from + at);
             }
-            from = from.max(self.filled.saturating_sub(len - 1));
+            from = from.max(self.buffer.len().saturating_sub(len - 1));
             if !self.fill()? {
                 return Err(self.truncated());
             }
@@ -164,7 +174,7 @@ impl<R: Read> Window<R> {
     /// The end of the text at `at`: the next `<`, or the end of the file.
     pub fn text_end(&mut self, at: usize) -> Result<usize, FileError> {
         match self.find(at, 1, |bytes| memchr::memchr(b'<', bytes)) {
-            Err(FileError::Truncated { .. }) => Ok(self.filled),
+            Err(FileError::Truncated { .. }) => Ok(self.buffer.len()),
             found => found,
         }
     }
@@ -182,12 +192,12 @@ impl<R: Read> Window<R> {
         let mut at = at + 1;
         loop {
             at = self.find(at, 1, |bytes| bytes.iter().position(|byte| matches!(byte, b'<' | b'>' | b'"' | b'\'')))?;
-            match self.buffer[at] {
+            match self.buffer.from(at)[0] {
                 b'<' => return Ok(at),
                 b'>' => return Ok(at + 1),
                 quote => {
                     at = self.find(at + 1, 1, |bytes| memchr::memchr2(quote, b'<', bytes))?;
-                    if self.buffer[at] == b'<' {
+                    if self.buffer.from(at)[0] == b'<' {
                         return self.end_of_broken_tag(at, quote);
                     }
                     at += 1;
@@ -199,13 +209,13 @@ impl<R: Read> Window<R> {
     /// Where to end a tag that has a `<` at `at`, inside quotes. All that matters is whether it closes
     /// itself, for then no end tag must be searched for.
     fn end_of_broken_tag(&mut self, at: usize, quote: u8) -> Result<usize, FileError> {
-        let before = self.bytes()[..at].trim_ascii_end();
-        if before.ends_with(b">") {
-            return Ok(before.len());
+        let before = self.trimmed(at);
+        if self.bytes(self.start..before).ends_with(b">") {
+            return Ok(before);
         }
         let next = self.find(at + 1, 1, |bytes| memchr::memchr2(b'<', b'>', bytes))?;
-        let closes_quote = memchr::memchr_iter(quote, &self.bytes()[at..next]).count() % 2 == 1;
-        Ok(if closes_quote && self.buffer[next] == b'>' { next + 1 } else { at })
+        let closes_quote = memchr::memchr_iter(quote, self.bytes(at..next)).count() % 2 == 1;
+        Ok(if closes_quote && self.buffer.from(next)[0] == b'>' { next + 1 } else { at })
     }
 
     /// The end of the element named as `name` finds it, whose start tag ends at `from`.
@@ -235,7 +245,7 @@ impl<R: Read> Window<R> {
             }
             let is_whole =
                 self.peek(found + len, 1)?.first().is_none_or(|&next| is_blank(next) || b"/><".contains(&next));
-            from = match self.bytes()[from..found] {
+            from = match *self.bytes(from..found) {
                 [.., b'<', b'/'] if is_whole => {
                     depth -= 1;
                     self.tag_end(found - 2)?
@@ -243,7 +253,7 @@ impl<R: Read> Window<R> {
                 [.., b'<'] if is_whole && depth == deepest => return Ok(End::Namesake(found - 1)),
                 [.., b'<'] if is_whole => {
                     let end = self.tag_end(found - 1)?;
-                    depth += usize::from(!self.bytes()[..end].ends_with(b"/>"));
+                    depth += usize::from(!self.bytes(found..end).ends_with(b"/>"));
                     end
                 }
                 _ => found,
@@ -271,7 +281,7 @@ impl<R: Read> Window<R> {
 
     /// The first `<!` or `<?` in `range`.
     fn opaque_start(&self, range: Range<usize>) -> Option<usize> {
-        let bytes = &self.bytes()[range.clone()];
+        let bytes = self.bytes(range.clone());
         let mark = memchr::memchr2_iter(b'!', b'?', bytes).find(|&at| bytes[..at].ends_with(b"<"))?;
         Some(range.start + mark - 1)
     }
@@ -293,7 +303,7 @@ impl<R: Read> Window<R> {
 
     /// The file ended inside the current record or token.
     pub fn truncated(&mut self) -> FileError {
-        let head = self.text(self.start..self.filled.min(self.start + 200));
+        let head = self.text(self.start..self.buffer.len().min(self.start + 200));
         let name = head.split(|c: char| c == '>' || c.is_whitespace()).next().unwrap_or_default();
         FileError::Truncated { inside: format!("{}>", excerpt(name)), line: self.line() }
     }

@@ -93,7 +93,7 @@ impl Method {
                 Box::new(inflate::Reader::new(sirocco::Format::Deflate, BufReader::with_capacity(BUFFER_BYTES, packed)))
             }
             Self::Deflate64 => Box::new(Deflate64Decoder::new(packed)),
-            Self::Packing(packing) => packing.unpack(packed, threads),
+            Self::Packing(packing) => Box::new(packing.unpack(packed, threads)),
         }
     }
 }

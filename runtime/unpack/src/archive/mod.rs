@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::format::{Choice, Entry, Format};
 use self::indexed::Stored;
+use crate::document::{Decoder, Document};
 use crate::error::blame;
 use crate::packing::{self, Packing, Peeked};
 use crate::{Bytes, Error, Options, Threads};
@@ -51,13 +52,14 @@ impl Kind {
 pub(crate) fn unpack<'a>(
     stored: Peeked<impl Read + Send + 'a>,
     threads: Threads<'a>,
-) -> io::Result<(Option<Kind>, Bytes<'a>)> {
+) -> io::Result<(Option<Kind>, Document<'a>)> {
     let kind = Kind::of(packing::head(&stored));
     let Some(packing) = Packing::of(packing::head(&stored)).filter(|_| kind.is_none()) else {
-        return Ok((kind, Box::new(stored)));
+        let (head, rest) = stored.into_inner();
+        return Ok((kind, Document(head.chain(Decoder::Other(Box::new(rest))))));
     };
     let unpacked = packing::peek(packing.unpack(stored, threads))?;
-    Ok((Kind::of(packing::head(&unpacked)), Box::new(unpacked)))
+    Ok((Kind::of(packing::head(&unpacked)), Document(unpacked)))
 }
 
 /// A file in an archive.
@@ -199,7 +201,7 @@ impl Read for Inside<'_> {
 /// A member out of its own packing, whose bytes count against the limit.
 struct Counted<'a> {
     shared: Arc<Mutex<Shared<'a>>>,
-    bytes: Bytes<'a>,
+    bytes: Document<'a>,
 }
 
 impl Read for Counted<'_> {

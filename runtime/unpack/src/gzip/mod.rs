@@ -48,6 +48,20 @@ impl<'a> Gzip<'a> {
         Self { queue, place: Place::BetweenMembers, inflater, ready: Cursor::default(), sum: Sum::default() }
     }
 
+    /// What another thread has unpacked, if that comes next.
+    pub fn take_ready(&mut self) -> io::Result<Cursor<Vec<u8>>> {
+        if !self.inflater.output().is_empty() {
+            return Ok(Cursor::default());
+        }
+        if self.ready.fill_buf()?.is_empty() {
+            self.ready = Cursor::default();
+            if matches!(self.place, Place::AtBlock(_)) {
+                self.step()?;
+            }
+        }
+        Ok(mem::take(&mut self.ready))
+    }
+
     /// Takes one step, which may give bytes. Says whether there was one to take.
     fn step(&mut self) -> io::Result<bool> {
         self.place = match &self.place {

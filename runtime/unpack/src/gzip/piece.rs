@@ -41,10 +41,9 @@ impl Transfer {
     }
 
     pub fn apply(&self, before: &[u8]) -> Window {
-        let byte = |(&low, &other): (&u8, &u8)| match low ^ other {
-            0 => low,
-            high => before[usize::from(high - 1) << 8 | usize::from(low)],
-        };
+        // A byte of the piece's own spells its place among the first 256.
+        let choices = [&std::array::from_fn::<_, 256, _>(|byte| byte as u8), before].concat();
+        let byte = |(&low, &other): (&u8, &u8)| choices[usize::from(low ^ other) << 8 | usize::from(low)];
         self.results[0].iter().zip(&*self.results[1]).map(byte).collect()
     }
 }

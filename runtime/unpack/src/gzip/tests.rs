@@ -64,6 +64,25 @@ fn one_member_is_shared_only_among_threads_that_would_wait() {
 }
 
 #[test]
+fn what_other_threads_unpack_can_be_taken_between_reads() {
+    let text = text(8, 12 << 20);
+    let packed = packed(&text, 2);
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        let (mut gzip, mut bytes, mut taken) = (Gzip::new(Box::new(&packed[..]), &|| 8), Vec::new(), 0);
+        loop {
+            let mut ready = gzip.take_ready().unwrap();
+            assert!(bytes.ends_with(&ready.get_ref()[..ready.position() as usize]));
+            taken += ready.read_to_end(&mut bytes).unwrap();
+            if gzip.by_ref().take(20_000).read_to_end(&mut bytes).unwrap() == 0 {
+                break;
+            }
+            while rayon::yield_now() == Some(rayon::Yield::Executed) {}
+        }
+        assert!(bytes == text && taken > text.len() / 3, "{taken}");
+    });
+}
+
+#[test]
 fn what_only_looks_like_a_block_is_passed() {
     let inner = packed(&text(2, 5 << 20), 2);
     let (before, after, zeros) = (text(3, 5 << 20), text(4, 7 << 20), vec![0; 40 << 20]);

@@ -52,7 +52,7 @@ impl<R: Read> Splitter<R> {
         self.window.check_size(total)?;
         let kept = Kept {
             position: span.position(),
-            bytes: self.window.bytes()[span.range].into(),
+            bytes: self.window.bytes(span.range).into(),
             encoding: span.encoding,
             total,
         };

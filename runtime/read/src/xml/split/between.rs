@@ -17,7 +17,7 @@ impl<R: Read> Splitter<R> {
     pub(super) fn declaration(&mut self) -> Result<(), FileError> {
         let Some(end) = self.window.opaque_end(self.at)? else { return self.doctype() };
         let range = self.pass(end)?;
-        let markup = &self.window.bytes()[range.clone()];
+        let markup = self.window.bytes(range.clone());
         if let Some(data) = markup.strip_prefix(b"<![CDATA[") {
             return if data.trim_ascii() == b"]]>" { Ok(()) } else { self.stray_text(range) };
         }
@@ -123,7 +123,7 @@ impl<R: Read> Splitter<R> {
 
     /// An entity between records could stand for records, which the search would never see.
     fn check_references(&mut self, range: Range<usize>) -> Result<(), FileError> {
-        let text = String::from_utf8_lossy(&self.window.bytes()[range]);
+        let text = String::from_utf8_lossy(self.window.bytes(range));
         let Some((_, name)) = declared_references(&text).next() else { return Ok(()) };
         let detail = match self.scope.prolog.entities.expand(&text) {
             Ok(expanded) if !expanded.contains('<') => return Ok(()),

@@ -27,7 +27,7 @@ impl<R: Read> Splitter<R> {
             Err(other) => return Err(other),
         };
         match (self.next_outside(kind, tag_end), damage) {
-            (Ok(Some(next)), _) => Ok(self.window.bytes()[..next].trim_ascii_end().len()),
+            (Ok(Some(next)), _) => Ok(self.window.trimmed(next)),
             (_, Some(damage)) | (Err(damage), None) => Err(damage),
             (Ok(None), None) => self.window.element_end(&self.finder, tag_end),
         }
@@ -60,7 +60,7 @@ impl<R: Read> Splitter<R> {
                 continue;
             }
             let end = self.window.tag_end(at)?;
-            let tag = &self.window.bytes()[at + 1..end];
+            let tag = self.window.bytes(at + 1..end);
             let inside = tag.strip_prefix(b"/").unwrap_or(tag);
             let name = inside.split(|&byte| is_blank(byte) || b"/>".contains(&byte)).next().unwrap_or_default();
             let name = QName::new(str::from_utf8(name).unwrap_or_default());
