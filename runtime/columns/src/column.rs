@@ -372,17 +372,15 @@ fn spread<T, N: ArrowNativeType>(values: &mut Vec<T>, rows: &[Entry], len: usize
 
 /// The offsets of `len` rows, where a row that is not in `rows` is empty.
 fn offsets(rows: &[Entry], len: usize) -> OffsetBuffer<i32> {
+    let mut start = 0;
+    let lengths = rows.iter().map(|entry| (entry.end - mem::replace(&mut start, entry.end)).cast_unsigned());
     if rows.len() == len {
-        return OffsetBuffer::new(Vec::from_iter([0].into_iter().chain(rows.iter().map(|entry| entry.end))).into());
+        return OffsetBuffer::from_lengths(lengths.map(|length| length as usize));
     }
     // In two passes, neither of which has a branch that the data could make unpredictable.
-    let (mut offsets, mut end) = (vec![0; len + 1], 0);
-    rows.iter().for_each(|entry| offsets[entry.row as usize + 1] = entry.end);
-    for offset in &mut offsets {
-        end = end.max(*offset);
-        *offset = end;
-    }
-    OffsetBuffer::new(offsets.into())
+    let mut all = vec![0; len];
+    rows.iter().zip(lengths).for_each(|(entry, length)| all[entry.row as usize] = length);
+    OffsetBuffer::from_lengths(all.into_iter().map(|length| length as usize))
 }
 
 fn bits(rows: &[Entry], len: usize) -> BooleanBuffer {

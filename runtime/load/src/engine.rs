@@ -8,7 +8,7 @@ use std::{
     collections::BTreeMap,
     io::{Read, Seek},
     iter,
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use rayon::Scope;
@@ -134,9 +134,13 @@ struct State<'j, C, E> {
 }
 
 impl<'j, C: FnMut(Vec<Lot<Converted>>) -> Result<(), E> + Send, E: Send> Flow<'j, C, E> {
+    fn lock(&self) -> MutexGuard<'_, State<'j, C, E>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Changes the state, and starts each step that has become possible.
     fn update<'s>(&'s self, scope: &Scope<'s>, change: impl FnOnce(&mut State<'j, C, E>)) {
-        let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let state = &mut *self.lock();
         change(state);
         // A thread of its own takes each chunk through all stages, while that is in the cache.
         let room = (4 * (self.task.threads)()).saturating_sub(3).clamp(1, MOST_CHUNKS);
@@ -149,15 +153,16 @@ impl<'j, C: FnMut(Vec<Lot<Converted>>) -> Result<(), E> + Send, E: Send> Flow<'j
         }
         if state.refusal.is_none()
             && state.read - state.consumed < room
-            && let Some(mut feed) = state.feed.take()
+            && let Some(feed) = state.feed.take()
         {
-            state.spent.drain(..).for_each(|chunk| feed.recycle(chunk));
             let number = state.read;
             scope.spawn(move |scope| self.read(scope, feed, number));
         }
     }
 
     fn read<'s>(&'s self, scope: &Scope<'s>, mut feed: Feed<'j>, number: usize) {
+        // Only now, when the chunk that this thread has converted is among them.
+        self.lock().spent.drain(..).for_each(|chunk| feed.recycle(chunk));
         let (Lot { edge, records: mut chunk, documents, bad }, gaps) = match feed.next() {
             Ok(lot) => lot,
             Err(end) => return self.update(scope, |state| state.end = Some(end)),

@@ -85,24 +85,30 @@ impl Dictionary {
         sweep(&self.slots, count);
     }
 
+    /// The index that the first `len` bytes of `padded` most likely have: most values are short and known, and were the
+    /// first to want their slot.
+    #[inline(always)]
+    pub fn guess(&self, padded: &[u8], len: usize) -> u16 {
+        let Some(head) = padded.first_chunk() else { return FREE };
+        let slot = self.hash_short(words(head, len.min(SHORT))) & self.slots.len().wrapping_sub(1);
+        self.slots.get(slot).copied().unwrap_or(FREE)
+    }
+
     /// The index of the first `len` bytes of `padded`, unless they are new and there is no room for them.
     #[inline(always)]
-    pub fn look_up(&mut self, padded: &[u8], len: usize) -> Option<u16> {
-        self.in_own_slot(padded, len).or_else(|| {
+    pub fn look_up(&mut self, padded: &[u8], len: usize, guess: u16) -> Option<u16> {
+        self.confirm(padded, len, guess).or_else(|| {
             cold_path();
             self.search(padded, len)
         })
     }
 
-    /// The same for most values: those that are short and known, and were the first to want their slot.
     #[inline(always)]
-    fn in_own_slot(&self, padded: &[u8], len: usize) -> Option<u16> {
-        let wanted = padded.first_chunk().filter(|_| len <= SHORT)?;
-        let index = *self.slots.get(self.hash_short(words(wanted, len)) & self.slots.len().wrapping_sub(1))?;
-        let &(start, known_len) = self.places.get(usize::from(index))?;
+    fn confirm(&self, padded: &[u8], len: usize, guess: u16) -> Option<u16> {
+        let &(start, known_len) = self.places.get(usize::from(guess))?;
         let known = self.page.get(start as usize..start as usize + SHORT)?.as_array()?;
-        let differences = !u8x32::from(*wanted).simd_eq(u8x32::from(*known)).to_bitmask();
-        (known_len as usize == len && differences.trailing_zeros() as usize >= len).then_some(index)
+        let differences = !u8x32::from(*padded.first_chunk()?).simd_eq(u8x32::from(*known)).to_bitmask();
+        (known_len as usize == len && differences.trailing_zeros() as usize >= len).then_some(guess)
     }
 
     /// Appends the index of each number, in its first `len` bytes, as far as there is room for the new ones.
@@ -113,7 +119,10 @@ impl Dictionary {
             let last = &mut recent[usize::from(number as u8)];
             indices.push(match *last {
                 Some((known, index)) if known == number => index,
-                _ => last.insert((number, self.look_up(&padded(&number.to_le_bytes()), len)?)).1,
+                _ => {
+                    let value = padded(&number.to_le_bytes());
+                    last.insert((number, self.look_up(&value, len, self.guess(&value, len))?)).1
+                }
             });
         }
         Some(())

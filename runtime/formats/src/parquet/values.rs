@@ -19,6 +19,8 @@ use super::{
 
 /// A longer string is no bound that a query could prune by.
 const BOUND_BYTES: usize = 64;
+/// The values whose indices are guessed before the first guess is checked.
+const RUN: usize = 256;
 
 /// Adds the live values of an array.
 pub(super) type Push = fn(&mut Values, &dyn Array, &[Live]);
@@ -116,10 +118,17 @@ impl Values {
             let before = self.indices.len();
             self.dictionary.fetch(items.len());
             self.indices.resize(before + items.len(), 0);
-            for (place, item) in self.indices[before..].iter_mut().zip(items) {
-                let (padded, len) = get(item.index as usize);
-                let Some(index) = self.dictionary.look_up(padded.as_ref(), len) else { break };
-                (*place, indexed) = (index, indexed + 1);
+            // In two short loops, so that more of their waits for memory overlap.
+            'runs: for (places, run) in self.indices[before..].chunks_mut(RUN).zip(items.chunks(RUN)) {
+                for (place, item) in places.iter_mut().zip(run) {
+                    let (padded, len) = get(item.index as usize);
+                    *place = self.dictionary.guess(padded.as_ref(), len);
+                }
+                for (place, item) in places.iter_mut().zip(run) {
+                    let (padded, len) = get(item.index as usize);
+                    let Some(index) = self.dictionary.look_up(padded.as_ref(), len, *place) else { break 'runs };
+                    (*place, indexed) = (index, indexed + 1);
+                }
             }
             if indexed < items.len() {
                 self.leave_dictionary(before, indexed);

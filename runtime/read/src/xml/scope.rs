@@ -85,25 +85,26 @@ impl Scope {
     /// The child whose start tag holds `tag`, which begins with a name of `name_len` bytes.
     pub(super) fn child(self: &Arc<Self>, tag: &str, name_len: usize) -> Self {
         let tag = self.prolog.entities.expand(tag).unwrap_or(tag.into()).into_owned();
-        let mut child = Self {
+        let (mut bindings, mut space) = (Vec::new(), None);
+        for Attribute { name, value } in attributes(&tag, name_len, &self.prolog) {
+            match name.declares() {
+                Some(prefix) => bindings.push((prefix.to_owned(), value.into_owned())),
+                None => space = space.or((name.full == SPACE).then(|| is_preserve(&value))),
+            }
+        }
+        Self {
             parent: Some(Arc::clone(self)),
             tag_bytes: self.tag_bytes + tag.len(),
             tag,
             name_len,
             attributes: OnceLock::new(),
-            bindings: Vec::new(),
-            binding_count: self.binding_count,
+            binding_count: self.binding_count + bindings.len(),
+            bindings,
             depth: self.depth + 1,
-            preserves_space: self.preserves_space,
+            preserves_space: space.unwrap_or(self.preserves_space),
             prolog: Arc::clone(&self.prolog),
             kept: Vec::new(),
-        };
-        let declarations = child.all_attributes().filter_map(|(name, uri)| Some((name.declares()?.to_owned(), uri)));
-        child.bindings = declarations.collect();
-        child.binding_count += child.bindings.len();
-        let space = child.all_attributes().find(|(name, _)| name.full == SPACE).map(|(_, value)| is_preserve(&value));
-        child.preserves_space = space.unwrap_or(self.preserves_space);
-        child
+        }
     }
 
     /// The limit, if any, that the element's namespace declarations pass.
@@ -128,22 +129,12 @@ impl Scope {
 
     /// The element's attributes, without its namespace declarations.
     pub fn attributes(&self) -> impl Iterator<Item = (QName<'_>, String)> {
-        let own = self.all_attributes().filter(|(name, _)| name.declares().is_none());
-        let read = self.attributes.get_or_init(|| own.map(|(name, value)| (name.full.to_owned(), value)).collect());
-        read.iter().map(|(name, value)| (QName::new(name), value.clone()))
-    }
-
-    /// No record depends on these being well-formed, so a value that is not stays as it is written.
-    fn all_attributes(&self) -> impl Iterator<Item = (QName<'_>, String)> {
-        let mut attributes = Attributes::new(&self.tag, self.name_len);
-        attributes.with_checks(false);
-        let decoded = attributes.flatten().map(|attribute| {
-            let value = syntax::decode_value(&attribute.value, self.prolog.references).map(Cow::into_owned);
-            Attribute { name: QName::new(attribute.key.0), value: value.map_or(attribute.value, Cow::from) }
+        let read = self.attributes.get_or_init(|| {
+            let all = attributes(&self.tag, self.name_len, &self.prolog).into_iter();
+            let own = all.filter(|attribute| attribute.name.declares().is_none());
+            own.map(|Attribute { name, value }| (name.full.to_owned(), value.into_owned())).collect()
         });
-        let mut all = decoded.collect();
-        self.prolog.attlists.complete(self.name(), &mut all).ok();
-        all.into_iter().map(|Attribute { name, value }| (name, value.into_owned()))
+        read.iter().map(|(name, value)| (QName::new(name), value.clone()))
     }
 
     /// Each prefix and URI that is declared here or above, innermost first.
@@ -182,6 +173,23 @@ impl Scope {
         steps.reverse();
         steps.join("/")
     }
+}
+
+/// All that a start tag has or is given. No record depends on these being well-formed, so a value that is not stays as it
+/// is written.
+fn attributes<'t>(tag: &'t str, name_len: usize, prolog: &'t Prolog) -> Vec<Attribute<'t>> {
+    let mut written = Attributes::new(tag, name_len);
+    written.with_checks(false);
+    let decoded = written.flatten().map(|attribute| {
+        let value = match syntax::decode_value(&attribute.value, prolog.references) {
+            Ok(Cow::Owned(decoded)) => Cow::Owned(decoded),
+            _ => attribute.value,
+        };
+        Attribute { name: QName::new(attribute.key.0), value }
+    });
+    let mut all = decoded.collect();
+    prolog.attlists.complete(QName::new(&tag[..name_len]), &mut all).ok();
+    all
 }
 
 pub(super) fn is_preserve(space: &str) -> bool {

@@ -38,12 +38,12 @@ impl<'a> Queue<'a> {
 
     /// Drops the first segment, and reads as far ahead as the threads can use.
     fn advance(&mut self) {
-        self.entries.pop_front();
+        let mut spare = self.entries.pop_front().map(|entry| entry.segment).and_then(Arc::into_inner);
         self.at = 0;
         let threads = self.helpers.threads();
         let is_shared = threads >= SPARE_THREADS && self.read >= SEGMENT_BYTES;
         while self.end.is_none() && self.entries.len() < if is_shared { (2 * threads).min(MOST_AHEAD) } else { 1 } {
-            let segment = Arc::new(self.read_segment(is_shared));
+            let segment = Arc::new(self.read_segment(is_shared, spare.take().map(|it| it.bytes).unwrap_or_default()));
             if let Some(last) = self.entries.back_mut() {
                 let piece = last.piece.insert(Arc::new(Piece::new([Arc::clone(&last.segment), Arc::clone(&segment)])));
                 offer(&self.helpers, piece, Piece::explore);
@@ -52,8 +52,8 @@ impl<'a> Queue<'a> {
         }
     }
 
-    fn read_segment(&mut self, is_shared: bool) -> Segment {
-        let mut bytes = vec![0; if is_shared { SEGMENT_BYTES } else { BUFFER_BYTES }];
+    fn read_segment(&mut self, is_shared: bool, mut bytes: Vec<u8>) -> Segment {
+        bytes.resize(if is_shared { SEGMENT_BYTES } else { BUFFER_BYTES }, 0);
         let mut len = 0;
         // A slow pipe is not waited for without need.
         while self.end.is_none() && len < if is_shared { bytes.len() } else { 1 } {
