@@ -1,6 +1,6 @@
 //! The digests of a file that are compared with a publisher's.
 
-use std::sync::mpsc::{self, SyncSender};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::{io, mem, panic};
 
@@ -27,7 +27,14 @@ impl States {
 #[derive(Default)]
 pub(crate) struct Hashers {
     here: States,
-    aside: Option<(SyncSender<Vec<u8>>, JoinHandle<States>)>,
+    aside: Option<Aside>,
+}
+
+struct Aside {
+    blocks: SyncSender<Vec<u8>>,
+    /// Those that are hashed come back, as new memory would cost the caller more than the copy.
+    spent: Receiver<Vec<u8>>,
+    thread: JoinHandle<States>,
 }
 
 impl Hashers {
@@ -40,23 +47,27 @@ impl Hashers {
         if self.here.md5.is_none() && self.here.sha256.is_none() {
             return;
         }
-        let (sender, blocks) = mpsc::sync_channel::<Vec<u8>>(WAITING_BLOCKS);
+        let (blocks, waiting) = mpsc::sync_channel::<Vec<u8>>(WAITING_BLOCKS);
+        let (give_back, spent) = mpsc::channel();
         let (hand_over, handed) = mpsc::channel::<States>();
         let hash = move || {
             let mut states = handed.recv().unwrap_or_default();
-            blocks.iter().for_each(|block| states.update(&block));
+            for block in waiting {
+                states.update(&block);
+                give_back.send(block).ok();
+            }
             states
         };
         if let Ok(thread) = thread::Builder::new().name("hash".into()).spawn(hash) {
             hand_over.send(mem::take(&mut self.here)).expect("the thread begins by waiting for them");
-            self.aside = Some((sender, thread));
+            self.aside = Some(Aside { blocks, spent, thread });
         }
     }
 
     /// The MD5 and the SHA-256 in hex, each empty unless it was wanted.
     pub(crate) fn finish(mut self) -> (String, String) {
-        if let Some((sender, thread)) = self.aside {
-            drop(sender);
+        if let Some(Aside { blocks, thread, .. }) = self.aside {
+            drop(blocks);
             self.here = thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic));
         }
         let md5 = self.here.md5.map(|hasher| hex::encode(hasher.finalize()));
@@ -68,7 +79,11 @@ impl Hashers {
 impl io::Write for Hashers {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &self.aside {
-            Some((sender, _)) => sender.send(bytes.to_vec()).map_err(io::Error::other)?,
+            Some(Aside { blocks, spent, .. }) => {
+                let mut block = spent.try_recv().unwrap_or_default();
+                bytes.clone_into(&mut block);
+                blocks.send(block).map_err(io::Error::other)?;
+            }
             None => self.here.update(bytes),
         }
         Ok(bytes.len())

@@ -1,8 +1,8 @@
-//! A source that lends its bytes gives the same chunks as one that is only read.
+//! A source that lends its bytes gives the same records as one that is only read.
 
 use std::io::{self, Cursor, Read};
 
-use xsdgen_runtime::convert::{Matcher, Splitter};
+use xsdgen_runtime::convert::{Matcher, Splitter, Tally};
 use xsdgen_runtime::{Fault, ReadOptions, Reason};
 
 use crate::support::{BY_TAG, with};
@@ -53,24 +53,20 @@ impl Read for Lender<'_> {
     }
 }
 
-/// For each chunk its records with their places, or else the damage.
-fn chunks(mut splitter: Splitter<impl Read>, matcher: &Matcher, options: &ReadOptions) -> Vec<String> {
-    let mut told = Vec::new();
+/// Each record's bytes with its place and any fault of its characters, and then the damage and what was skipped.
+fn records(mut splitter: Splitter<impl Read>, matcher: &Matcher, options: &ReadOptions) -> Vec<String> {
+    let (mut all, mut damage) = (Tally::default(), None);
     while let Some(next) = splitter.next() {
-        told.push(match next {
-            Ok(chunk) => {
-                let tally = chunk.read_records(matcher, options, |_, _| Err(Fault::new("", Reason::Undeclared)));
-                splitter.recycle(chunk);
-                format!("{tally:?}")
-            }
-            Err(damage) => damage.to_string(),
-        });
+        let Ok(chunk) = next.inspect_err(|error| damage = Some(error.to_string())) else { break };
+        all.merge(chunk.read_records(matcher, options, |_, _| Err(Fault::new("", Reason::Undeclared))));
+        splitter.recycle(chunk);
     }
-    told
+    let records = all.rejected.iter().map(|record| format!("{record:?} {}", record.raw));
+    records.chain(damage).chain([format!("{:?}", all.counts)]).collect()
 }
 
 #[test]
-fn loans_change_no_chunk() {
+fn loans_change_no_record() {
     let (matcher, mut lent, mut total) = (Matcher::of(&BY_TAG), 0, 0);
     for seed in 0..300 {
         let mut random = fastrand::Rng::with_seed(seed);
@@ -83,7 +79,9 @@ fn loans_change_no_chunk() {
         let lender = Lender { rest: xml, ready: Cursor::default(), random, lent: &mut lent };
         let borrowing = Splitter::new(lender, &matcher, &options).unwrap().borrowing(Lender::lend);
         let reading = Splitter::new(xml, &matcher, &options).unwrap();
-        assert_eq!(chunks(borrowing, &matcher, &options), chunks(reading, &matcher, &options), "{seed}");
+        let (found, expected) = (records(borrowing, &matcher, &options), records(reading, &matcher, &options));
+        found.iter().zip(&expected).for_each(|(found, expected)| assert_eq!(found, expected, "{seed}"));
+        assert_eq!(found.len(), expected.len(), "{seed}");
         total += xml.len();
     }
     assert!(lent > total / 2, "{lent} of {total}");
@@ -96,7 +94,7 @@ fn bytes_that_are_lent_count_against_the_limit_and_are_decoded() {
         let options = with(|it: &mut ReadOptions| it.max_source_bytes = max_source_bytes);
         let (matcher, random) = (Matcher::of(&BY_TAG), fastrand::Rng::with_seed(1));
         let lender = Lender { rest: &xml, ready: Cursor::default(), random, lent: &mut 0 };
-        chunks(Splitter::new(lender, &matcher, &options).unwrap().borrowing(Lender::lend), &matcher, &options).concat()
+        records(Splitter::new(lender, &matcher, &options).unwrap().borrowing(Lender::lend), &matcher, &options).concat()
     };
     assert!(split("", Some(30_000)).contains("--max-source-bytes"));
     assert_eq!(split("<?xml version='1.0' encoding='ISO-8859-1'?>", None).matches("<row>é</row>").count(), 3000);

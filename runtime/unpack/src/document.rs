@@ -2,27 +2,8 @@
 
 use std::io::{self, Cursor, Read};
 
-use crate::Bytes;
 use crate::error::blame;
-use crate::gzip::Gzip;
-use crate::packing::Peeked;
-
-const GZIP: &str = "gzip";
-
-/// What gives the bytes.
-pub(crate) enum Decoder<'a> {
-    Gzip(Box<Gzip<'a>>),
-    Other(Bytes<'a>),
-}
-
-impl Read for Decoder<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self {
-            Self::Gzip(gzip) => gzip.read(buffer).map_err(|error| blame(GZIP, error)),
-            Self::Other(bytes) => bytes.read(buffer),
-        }
-    }
-}
+use crate::packing::{Decoder, GZIP, Peeked};
 
 /// A file that is no archive, unpacked. An error in reading may hold an [`Error`](crate::Error).
 pub struct Document<'a>(pub(crate) Peeked<Decoder<'a>>);

@@ -5,12 +5,12 @@ use std::io::{self, BufReader, Chain, Cursor, Read};
 use lzma_rust2::XzReader;
 
 use crate::bzip2::Bzip2;
-use crate::document::Decoder;
-use crate::error::Blamed;
+use crate::error::{Blamed, blame};
 use crate::gzip::Gzip;
 use crate::zstd::Zstd;
 use crate::{BUFFER_BYTES, Bytes, Threads, WINDOW_BYTES};
 
+pub(crate) const GZIP: &str = "gzip";
 /// Enough to know any format by: the first header of a tar.
 const HEAD_BYTES: usize = 512;
 /// An xz decoder's memory: its window, and less than 1 MiB more.
@@ -27,6 +27,21 @@ pub(crate) fn peek<R: Read>(mut source: R) -> io::Result<Peeked<R>> {
 
 pub(crate) fn head<R>(peeked: &Peeked<R>) -> &[u8] {
     peeked.get_ref().0.get_ref()
+}
+
+/// What gives unpacked bytes. Only gzip has more to offer than that.
+pub(crate) enum Decoder<'a> {
+    Gzip(Box<Gzip<'a>>),
+    Other(Bytes<'a>),
+}
+
+impl Read for Decoder<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Gzip(gzip) => gzip.read(buffer).map_err(|error| blame(GZIP, error)),
+            Self::Other(bytes) => bytes.read(buffer),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -55,11 +55,12 @@ impl Content<'_> {
 }
 
 fn compress(codec: Codec, page: Content<'_>) -> io::Result<Vec<u8>> {
-    let whole = || [page.encoded, page.plain].concat();
+    let parts = [page.encoded, page.plain];
+    let whole = || parts.concat();
     match codec {
         Codec::Snappy => Ok(ROOM.with_borrow_mut(|room| match snappy::room_for(page.len()) {
-            needed if needed > room.len() => snappy::compress(page, &mut vec![0; needed]).to_vec(),
-            _ => snappy::compress(page, room).to_vec(),
+            needed if needed > room.len() => snappy::compress(parts, &mut vec![0; needed]).to_vec(),
+            _ => snappy::compress(parts, room).to_vec(),
         })),
         Codec::Gzip => {
             let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());

@@ -5,8 +5,6 @@
 
 use std::hint::{cold_path, select_unpredictable};
 
-use super::chunk::Content;
-
 /// So many bytes are hashed, so that most matches are at least as long.
 const HASHED_BYTES: u32 = 6;
 const TABLE_BITS: u32 = 15;
@@ -58,14 +56,15 @@ pub(super) fn room_for(len: usize) -> usize {
     len + len / 6 + 2 * SHORT_LITERAL
 }
 
-/// Gives the part of `room` that it has filled. The page is shorter than 4 GiB, as Parquet's are.
-pub(super) fn compress<'r>(page: Content<'_>, room: &'r mut [u8]) -> &'r [u8] {
-    let used = varint(page.len(), room);
-    let used = [page.encoded, page.plain].iter().fold(used, |used, part| used + compress_part(part, &mut room[used..]));
+/// Gives the part of `room` that it has filled. The page, which is in two `parts`, is shorter than 4 GiB, as Parquet's are.
+pub(super) fn compress<'r>(parts: [&[u8]; 2], room: &'r mut [u8]) -> &'r [u8] {
+    let used = varint(parts[0].len() + parts[1].len(), room);
+    let used = parts.iter().fold(used, |used, part| used + compress_part(part, &mut room[used..]));
     &room[..used]
 }
 
 /// As all that follow, it gives how much of `room` it has used.
+#[inline(never)]
 fn compress_part(page: &[u8], room: &mut [u8]) -> usize {
     if Around::new(page, WORD).is_none() {
         return literal(page, room);
@@ -161,7 +160,7 @@ mod tests {
 
     fn compressed(page: &[u8], encoded: usize) -> Vec<u8> {
         let (encoded, plain) = page.split_at(encoded);
-        let bytes = compress(Content { encoded, plain }, &mut vec![0; room_for(page.len())]).to_vec();
+        let bytes = compress([encoded, plain], &mut vec![0; room_for(page.len())]).to_vec();
         assert!(snap::raw::Decoder::new().decompress_vec(&bytes).unwrap() == page);
         bytes
     }

@@ -14,6 +14,7 @@ mod marks;
 mod predicted;
 mod sink;
 mod steps;
+mod store;
 pub mod text;
 mod track;
 
@@ -27,9 +28,9 @@ use self::{
     marks::{AllMarks, Marks},
 };
 pub use self::{
-    sink::Sink,
+    sink::{Child, Sink},
     text::admit,
-    track::{Child, Track, Tree, Turn},
+    track::{Track, Tree, Turn},
 };
 use crate::{
     Fault, Record, leaf,

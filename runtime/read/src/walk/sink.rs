@@ -1,10 +1,19 @@
 //! Where the walker puts the values of one element.
 
-use super::{Child, Element, Walker};
+use super::{Element, Walker, lookup::Expected};
 use crate::{
     Fault, Record, Value,
     xml::{Cursor, Short},
 };
+
+/// An element that the fast lane is about to read.
+pub struct Child<'c, 'a> {
+    pub(super) walker: &'c Walker,
+    pub(super) cursor: &'c mut Cursor<'a>,
+    pub(super) expected: &'c Expected,
+    /// Where its start tag begins.
+    pub(super) at: usize,
+}
 
 /// The fields of one struct, by their place in the plan. A put to a repeated field adds an item.
 pub trait Sink {

@@ -9,7 +9,7 @@ use super::{
     Element, Sink, Stage, Walker,
     lookup::{Expected, Lane, Type},
     marks::Marks,
-    predicted::put_parsed,
+    store::put_parsed,
 };
 use crate::{
     Fault,

@@ -8,7 +8,7 @@ mod place;
 use std::{cmp::Reverse, hint::cold_path};
 
 use self::place::Place;
-use super::{Sink, Walker, lookup::Expected, predicted::put};
+use super::{Child, Sink, Walker, lookup::Expected, store::put};
 use crate::xml::{Closer, Cursor, Markup};
 
 /// The most levels of structs in an element, since the way to each value starts at its top.
@@ -74,15 +74,6 @@ pub trait Tree {
 
     /// Takes back all that it has been given.
     fn clear(&mut self);
-}
-
-/// An element that the fast lane is about to read.
-pub struct Child<'c, 'a> {
-    pub(super) walker: &'c Walker,
-    pub(super) cursor: &'c mut Cursor<'a>,
-    pub(super) expected: &'c Expected,
-    /// Where its start tag begins.
-    pub(super) at: usize,
 }
 
 impl Default for Track {

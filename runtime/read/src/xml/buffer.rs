@@ -2,7 +2,7 @@
 //!
 //! A source may *lend* a long run of bytes that another thread has unpacked. They are searched where they lie, and the
 //! chunk gets a gap for them, which the thread that converts it fills. So the one thread that splits copies only the
-//! records that lie across two loans, and chunks are the same with loans and without.
+//! records that lie across two loans, and a chunk need not end where a loan does.
 
 use std::{collections::TryReserveError, io::Cursor, mem, ops::Range, sync::Arc};
 
@@ -54,6 +54,7 @@ impl Buffer {
     }
 
     /// The bytes from `at` on.
+    #[inline]
     pub fn from(&self, at: usize) -> &[u8] {
         match self.owned < self.len {
             true => &self.loan[self.in_loan(at)..self.taken],

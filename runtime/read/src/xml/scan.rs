@@ -282,16 +282,21 @@ pub(super) fn first_illegal(text: &str) -> Option<(usize, char)> {
 
 /// The number of line ends: LF, CR LF, or CR alone. A CR at the very end counts as one.
 pub(super) fn line_ends(bytes: &[u8]) -> u64 {
-    let (blocks, tail) = bytes.as_chunks::<WIDTH>();
-    let mut returns = Block::at(tail, 0).is(b'\r');
+    let (sights, tail) = bytes.as_chunks::<SIGHT_BYTES>();
+    let mut last = [0; SIGHT_BYTES];
+    last[..tail.len()].copy_from_slice(tail);
+    let mut returns = u8x16::ZERO;
     // In one pass, with a count for each lane that fits its byte.
-    let count = |run: &[[u8; WIDTH]]| {
-        let blocks = run.iter().map(|block| Block::at(block, 0)).inspect(|block| returns |= block.is(b'\r'));
-        let counts = blocks.fold(u8x16::ZERO, |counts, block| counts - block.is(b'\n'));
-        counts.to_array().into_iter().map(u32::from).sum::<u32>()
+    let count = |run: &[[u8; SIGHT_BYTES]]| {
+        let mut counts = u8x16::ZERO;
+        for sight in run {
+            let [a, b, c, d] = std::array::from_fn(|at| Block::at(sight, at * WIDTH));
+            returns |= (a.is(b'\r') | b.is(b'\r')) | (c.is(b'\r') | d.is(b'\r'));
+            counts -= (a.is(b'\n') + b.is(b'\n')) + (c.is(b'\n') + d.is(b'\n'));
+        }
+        u64::from(counts.to_array().into_iter().map(u32::from).sum::<u32>())
     };
-    let in_tail = Block::at(tail, 0).is(b'\n').to_bitmask().count_ones();
-    let feeds = blocks.chunks(u8::MAX.into()).map(count).chain([in_tail]).map(u64::from).sum();
+    let feeds = sights.chunks(usize::from(u8::MAX) / 4).chain([&[last][..]]).map(count).sum();
     if returns.to_bitmask() == 0 {
         return feeds;
     }

@@ -11,9 +11,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::format::{Choice, Entry, Format};
 use self::indexed::Stored;
-use crate::document::{Decoder, Document};
+use crate::document::Document;
 use crate::error::blame;
-use crate::packing::{self, Packing, Peeked};
+use crate::packing::{self, Decoder, Packing, Peeked};
 use crate::{Bytes, Error, Options, Threads};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,72 @@
+//! Stores a value to which no rule applies, as the fast lane and the tracks find them.
+
+use std::{borrow::Cow, hint::cold_path};
+
+use xsdgen_plan::{Field, Shape};
+
+use super::{
+    Sink,
+    lookup::{Expected, Lane},
+};
+use crate::{
+    TextMode, scalar,
+    xml::{Cursor, Extent, Plain, is_trimmed},
+};
+
+/// Stores a value, and says whether it was one for the fast lane.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn put(cursor: &Cursor<'_>, sink: &mut impl Sink, expected: &Expected, plain: Plain<'_>) -> bool {
+    // Only this case makes no call, and so keeps the loop around it in registers.
+    if matches!(expected.lane, Lane::Text)
+        && plain.len() <= cursor.longest_plain
+        && plain.short(cursor).is_some_and(|text| sink.put_short(expected.index, text))
+    {
+        return true;
+    }
+    cold_path();
+    if let Lane::Integer(most) = expected.lane
+        && plain.len() <= cursor.longest_plain
+        && plain.digits().is_some_and(|value| value <= most && put_integer(sink, expected.index, value))
+    {
+        return true;
+    }
+    put_other(cursor, sink, expected, plain.extent())
+}
+
+#[inline(never)]
+fn put_integer(sink: &mut impl Sink, index: usize, value: u64) -> bool {
+    sink.put_integer(index, value.into())
+}
+
+#[inline(never)]
+fn put_other(cursor: &Cursor<'_>, sink: &mut impl Sink, expected: &Expected, value: Extent) -> bool {
+    let (Some(text), &Expected { index, ref field, lane, .. }) = (cursor.text_at(value), expected) else {
+        return false;
+    };
+    let is_trimmed = is_trimmed(text.as_bytes());
+    text.len() <= cursor.longest_plain
+        && sink.wants(index)
+        && match lane {
+            Lane::Text => {
+                let is_taken = is_trimmed || (!text.is_empty() && cursor.options().text == TextMode::Exact);
+                is_taken.then(|| sink.put_text(index, text)).is_some()
+            }
+            _ => is_trimmed && put_parsed(field, sink, index, text),
+        }
+}
+
+#[inline(never)]
+pub(super) fn put_parsed(field: &Field, sink: &mut impl Sink, index: usize, text: &str) -> bool {
+    let Shape::Scalar(scalar) = &field.shape else { return false };
+    if !sink.wants(index) {
+        return false;
+    }
+    if scalar.kind.is_text() && !scalar.list {
+        return matches!(scalar.white_space.apply(text), Cow::Borrowed(_))
+            .then(|| sink.put_text(index, text))
+            .is_some();
+    }
+    let exact = || scalar::parse(scalar, text).ok().filter(|value| scalar::is_exact(scalar, text, value));
+    scalar::integer(scalar.kind, text).is_some_and(|value| sink.put_integer(index, value))
+        || exact().map(|value| sink.put(index, value)).is_some()
+}
