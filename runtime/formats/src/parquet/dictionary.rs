@@ -113,6 +113,7 @@ impl Dictionary {
 
     /// Appends the index of each number, in its first `len` bytes, as far as there is room for the new ones.
     pub fn look_up_numbers(&mut self, numbers: &[u64], len: usize, indices: &mut Vec<u16>) -> Option<()> {
+        self.fetch(numbers.len());
         // Keys come in runs and positions are small, so most need no hash: the last number with each low byte is kept.
         let mut recent = [None; 1 << u8::BITS];
         for &number in numbers {
