@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, hint::cold_path};
 
-use xsdgen_plan::{Field, Shape};
+use xsdgen_plan::{Field, Kind, Shape, Source};
 
 use super::{
     Sink,
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     TextMode, scalar,
-    xml::{Cursor, Extent, Plain, is_trimmed},
+    xml::{Closer, Cursor, Extent, Plain, is_trimmed},
 };
 
 /// Stores a value, and says whether it was one for the fast lane.
@@ -31,6 +31,22 @@ pub(super) fn put(cursor: &Cursor<'_>, sink: &mut impl Sink, expected: &Expected
         return true;
     }
     put_other(cursor, sink, expected, plain.extent())
+}
+
+/// Stores the string at `at`, if it is [nearly plain](Cursor::nearly_plain), and gives its end.
+#[inline(never)]
+pub(super) fn put_nearly_plain(
+    cursor: &Cursor<'_>,
+    sink: &mut impl Sink,
+    expected: &Expected,
+    at: usize,
+    closer: &Closer,
+) -> Option<usize> {
+    let (Lane::Text, Shape::Scalar(scalar)) = (expected.lane, &expected.field.shape) else { return None };
+    let is_mixed = scalar.kind == Kind::Markup && expected.field.source != Source::Attribute;
+    let (text, end) = cursor.nearly_plain(at, closer, is_mixed)?;
+    let is_taken = is_trimmed(text.as_bytes()) && text.len() <= cursor.longest_plain && sink.wants(expected.index);
+    is_taken.then(|| sink.put_text(expected.index, &text)).map(|()| end)
 }
 
 #[inline(never)]

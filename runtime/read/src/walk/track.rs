@@ -8,7 +8,7 @@ mod place;
 use std::{cmp::Reverse, hint::cold_path};
 
 use self::place::Place;
-use super::{Child, Sink, Walker, lookup::Expected, store::put};
+use super::{Child, Sink, Walker, lookup::Expected, store::{put, put_nearly_plain}};
 use crate::xml::{Closer, Cursor, Markup};
 
 /// The most levels of structs in an element, since the way to each value starts at its top.
@@ -122,7 +122,8 @@ impl Track {
         at: usize,
         tree: &mut impl Tree,
     ) -> Option<usize> {
-        cursor.has_room_for(DEEPEST + 1).then_some(())?;
+        // The deepest struct may have a child with a tag in its text.
+        cursor.has_room_for(DEEPEST + 2).then_some(())?;
         let (mut place, mut at) = take_steps(&mut self.steps, cursor, START, at, tree)?;
         while place != END {
             cold_path();
@@ -156,19 +157,24 @@ fn take_steps(
     steps: &mut [Vec<Step>],
     cursor: &Cursor<'_>,
     mut place: usize,
-    mut at: usize,
+    at: usize,
     tree: &mut impl Tree,
 ) -> Option<(usize, usize)> {
+    let mut sight = cursor.sight(at)?;
     loop {
-        let sight = cursor.sight(at)?;
         let Some(step) = steps.get_mut(place)?.iter_mut().find(|step| cursor.has(&step.markup, sight)) else {
-            return Some((place, at));
+            return Some((place, sight.at()));
         };
         step.uses += 1;
-        at = sight.at() + step.markup.len();
-        let Some(Target { closer, path, expected }) = &step.value else { return Some((END, at)) };
-        let plain = cursor.plain(at, closer)?;
-        put(cursor, &mut tree.inner(path)?, expected, plain).then_some(())?;
-        (place, at) = (step.next, plain.extent().end());
+        let start = sight.at() + step.markup.len();
+        let Some(Target { closer, path, expected }) = &step.value else { return Some((END, start)) };
+        let (plain, mut sink) = (cursor.plain(start, closer)?, tree.inner(path)?);
+        (place, sight) = (step.next, cursor.sight(plain.extent().end())?);
+        if sight.continues_value() {
+            cold_path();
+            sight = cursor.sight(put_nearly_plain(cursor, &mut sink, expected, start, closer)?)?;
+        } else {
+            put(cursor, &mut sink, expected, plain).then_some(())?;
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeSet};
 
-use super::{Cursor, Token, syntax};
+use super::{Closer, Cursor, Token, syntax, syntax::References};
 use crate::{Fault, MixedContent};
 
 /// Room for most mixed content, in the largest size that allocators still hand out from a cache.
@@ -56,6 +56,39 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// For the fast lane: the value at `at` and its end, if it is plain but for references to characters and, if it
+    /// `is_mixed`, one level of bare tags. It is no longer than its spelling. Only what follows can tell whether that is all.
+    pub(crate) fn nearly_plain(&self, mut at: usize, closer: &Closer, is_mixed: bool) -> Option<(String, usize)> {
+        let keep_tags = is_mixed && self.options.mixed_content == MixedContent::Markup;
+        let (mut out, mut open) = (String::with_capacity(USUAL_BYTES), None);
+        loop {
+            let plain = self.plain(at, closer)?.extent();
+            out.push_str(self.text_at(plain)?);
+            let (next, rest) = (self.sight(plain.end())?, &self.text[plain.end()..]);
+            let mut tag = |len| {
+                out.push_str(if keep_tags { &rest[..len] } else { "" });
+                len
+            };
+            at = next.at();
+            at += match (rest.as_bytes(), open) {
+                (_, None) if !next.continues_value() => return Some((out, at)),
+                ([b'&', ..], _) => {
+                    let (c, len) = syntax::referred(rest, References::Xml10).ok()?;
+                    match escaped(c).filter(|_| keep_tags) {
+                        Some(reference) => out.push_str(reference),
+                        None => out.push(c),
+                    }
+                    len
+                }
+                ([b'<', ..], None) if is_mixed => tag(open.insert(next.bare_name()?).len() + "<>".len()),
+                ([b'<', b'/', end @ ..], Some(name)) if end.strip_prefix(name)?.starts_with(b">") => {
+                    tag(open.take()?.len() + "</>".len())
+                }
+                _ => return None,
+            };
+        }
+    }
+
     /// Reads to the end of the element that has just started and gives its XML as in the file,
     /// with LF for each line end and with the declarations that it needs from around it.
     pub fn outer_xml(&mut self) -> Result<String, Fault> {
@@ -98,11 +131,17 @@ fn escape(out: &mut String, text: &str, in_attribute: bool) {
     };
     for at in memchr::memchr3_iter(b'&', b'<', b'>', text.as_bytes()) {
         push_plain(out, at);
-        out.push_str(match text.as_bytes()[at] {
-            b'&' => "&amp;",
-            b'<' => "&lt;",
-            _ => "&gt;",
-        });
+        out.extend(escaped(text.as_bytes()[at].into()));
     }
     push_plain(out, text.len());
+}
+
+/// The reference by which inner markup spells `c`, if it has one.
+fn escaped(c: char) -> Option<&'static str> {
+    match c {
+        '&' => Some("&amp;"),
+        '<' => Some("&lt;"),
+        '>' => Some("&gt;"),
+        _ => None,
+    }
 }

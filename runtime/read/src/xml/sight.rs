@@ -142,6 +142,20 @@ impl<'a> Sight<'a> {
         (self.bytes[0] == byte).then_some(self.at + 1)
     }
 
+    /// Whether a reference or a start tag is here, with which a value may go on.
+    #[inline(always)]
+    pub fn continues_value(self) -> bool {
+        let [first, second, ..] = *self.bytes;
+        (first == b'&') | ((first == b'<') & (second != b'/'))
+    }
+
+    /// The name of the start tag that is here, if it is as simple as `<sup>` and its element is not empty.
+    pub(super) fn bare_name(self) -> Option<&'a [u8]> {
+        let (name, rest) = self.after(0).split_at(self.after(0).iter().position(|byte| !byte.is_ascii_alphabetic())?);
+        let is_bare = !name.is_empty() && rest.starts_with(b">") && !self.bytes[name.len() + 2..].starts_with(b"</");
+        is_bare.then_some(name)
+    }
+
     /// Whether the tag that is here is an end tag.
     #[inline(always)]
     pub fn is_end(self) -> bool {

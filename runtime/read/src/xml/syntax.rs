@@ -86,7 +86,7 @@ fn code(name: &str) -> Option<u32> {
 }
 
 /// The character that `text` begins by referring to, and the length of its reference.
-fn referred(text: &str, references: References) -> Result<(char, usize), Reason> {
+pub(super) fn referred(text: &str, references: References) -> Result<(char, usize), Reason> {
     let name = reference(text).ok_or_else(|| Reason::ill_formed("a bare '&'; write it as &amp;"))?;
     let len = name.len() + 2;
     let unusual = || match (code(name)?, references) {
