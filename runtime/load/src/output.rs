@@ -148,13 +148,16 @@ impl Output {
         let keys: Vec<_> = new.iter().map(|part| self.key(part)).collect();
         let Some(lake) = &self.to.lake else {
             self.session.remove(&old)?;
-            return Ok(keys.iter().try_for_each(|key| self.session.publish(key))?);
+            return Ok(self.session.publish(&keys)?);
         };
         for (part, key) in new.iter().zip(&keys) {
             // A part of an earlier version that has the same name has the same rows.
             match self.to.store.open(key).is_ok_and(|mut old| old.seek(SeekFrom::End(0)).ok() == Some(part.size)) {
                 true => self.session.discard(key)?,
-                false => self.session.remove(slice::from_ref(key)).and_then(|()| self.session.publish(key))?,
+                false => self
+                    .session
+                    .remove(slice::from_ref(key))
+                    .and_then(|()| self.session.publish(slice::from_ref(key)))?,
             }
         }
         let tables: BTreeSet<_> = new.iter().map(|part| self.to.keys.table(&part.table)).collect();

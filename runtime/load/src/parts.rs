@@ -37,17 +37,22 @@ pub(crate) fn stage_copy(
     Ok(Part { size, ..part })
 }
 
-/// Leaves `table` with an empty part, named after `stem`, if and only if it has no other and no log.
-pub(crate) fn tidy(output: &Output, table: &NamedTable, stem: &str) -> Result<(), Error> {
+/// Leaves each of `tables` with an empty part, named after `stem`, if and only if it has no other and no log.
+pub(crate) fn tidy(output: &Output, tables: &[NamedTable], stem: &str) -> Result<(), Error> {
     if let Some(lake) = &output.to.lake {
-        return lake.declare(table);
+        return tables.iter().try_for_each(|table| lake.declare(table));
     }
-    let (mut empty, others): (Vec<_>, Vec<_>) =
-        output.parts_in(&table.name)?.into_keys().partition(|it| Mark::Empty.is_on(it));
-    let kept = empty.iter().position(|name| others.is_empty() && is_readable(name)).map(|at| empty.remove(at));
-    let is_bare = kept.is_none() && others.is_empty();
-    let new = is_bare.then(|| stage(output, table, output.part_name(stem, Some(Mark::Empty)), &[])).transpose()?;
-    output.swap(output.keys(&table.name, &empty), new.as_slice())
+    let (mut old, mut new) = (Vec::new(), Vec::new());
+    for table in tables {
+        let (mut empty, others): (Vec<_>, Vec<_>) =
+            output.parts_in(&table.name)?.into_keys().partition(|it| Mark::Empty.is_on(it));
+        let kept = empty.iter().position(|name| others.is_empty() && is_readable(name)).map(|at| empty.remove(at));
+        if kept.is_none() && others.is_empty() {
+            new.push(stage(output, table, output.part_name(stem, Some(Mark::Empty)), &[])?);
+        }
+        old.extend(output.keys(&table.name, &empty));
+    }
+    output.swap(old, &new)
 }
 
 /// One part that is being written.

@@ -212,7 +212,7 @@ impl Run<'_> {
             if output.to.shard.is_none() && output.to.store.list(&rejected)?.is_some_and(|files| files.is_empty()) {
                 output.session.remove_folder(&rejected)?;
             }
-            self.tables().iter().try_for_each(|table| parts::tidy(output, table, first_stem))
+            parts::tidy(output, self.tables(), first_stem)
         })
     }
 

@@ -132,8 +132,8 @@ pub trait Session: Send + Sync {
     /// Frees the room of a staged file.
     fn discard(&self, key: &str) -> Result<(), Error>;
 
-    /// Makes a staged file appear by itself. It never replaces another.
-    fn publish(&self, key: &str) -> Result<(), Error>;
+    /// Makes staged files appear, each by itself. None ever replaces another.
+    fn publish(&self, keys: &[String]) -> Result<(), Error>;
 
     /// Makes all of `change` happen, or none of it. If it is stopped, [`recover`](Self::recover) does the rest.
     fn commit(&self, change: &Change, record: &[u8]) -> Result<(), Error>;

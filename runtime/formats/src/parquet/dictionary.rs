@@ -22,6 +22,9 @@ const FEWEST_SLOTS: usize = 64;
 /// With fewer values than this, a dictionary takes little of the cache even with many free slots.
 const LARGE: usize = 1024;
 const CACHE_LINE: usize = 64;
+/// So many numbers in a row want slots in a row. A search steps past those, and by an odd number to reach every slot.
+const NEIGHBOURS: u64 = 16;
+const STEP: usize = NEIGHBOURS as usize + 1;
 
 type Words = [u64; SHORT / 8];
 
@@ -111,39 +114,63 @@ impl Dictionary {
         (known_len as usize == len && differences.trailing_zeros() as usize >= len).then_some(guess)
     }
 
-    /// Appends the index of each number, in its first `len` bytes, as far as there is room for the new ones.
-    pub fn look_up_numbers(&mut self, numbers: &[u64], len: usize, indices: &mut Vec<u16>) -> Option<()> {
-        self.fetch(numbers.len());
+    /// Appends the index of each number, in its first `LEN` bytes, as far as there is room for the new ones.
+    pub fn look_up_numbers<const LEN: usize>(
+        &mut self,
+        numbers: impl ExactSizeIterator<Item = u64>,
+        indices: &mut Vec<u16>,
+    ) -> Option<()> {
         // Keys come in runs and positions are small, so most need no hash: the last number with each low byte is kept.
         let mut recent = [None; 1 << u8::BITS];
-        for &number in numbers {
+        indices.reserve(numbers.len());
+        for number in numbers {
             let last = &mut recent[usize::from(number as u8)];
             indices.push(match *last {
                 Some((known, index)) if known == number => index,
-                _ => {
-                    let value = padded(&number.to_le_bytes());
-                    last.insert((number, self.look_up(&value, len, self.guess(&value, len))?)).1
-                }
+                _ => last.insert((number, self.search_number::<LEN>(number)?)).1,
             });
         }
         Some(())
     }
 
     #[inline(never)]
+    fn search_number<const LEN: usize>(&mut self, number: u64) -> Option<u16> {
+        let value = &number.to_le_bytes()[..LEN];
+        // Keys count up, so neighbours get slots in one line of the cache.
+        let hash = |this: &Self, padded: &[u8], _| {
+            let number = padded[..LEN].iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
+            (this.hasher.hash_one(number / NEIGHBOURS).wrapping_add(number)) as usize
+        };
+        self.search_by(value, LEN, hash, |this, index| this.page.as_chunks::<LEN>().0[usize::from(index)] == *value)
+    }
+
+    #[inline(never)]
     fn search(&mut self, padded: &[u8], len: usize) -> Option<u16> {
+        self.search_by(padded, len, Self::hash_padded, |this, index| *this.get(index) == padded[..len])
+    }
+
+    #[inline(always)]
+    fn search_by(
+        &mut self,
+        padded: &[u8],
+        len: usize,
+        hash: impl Fn(&Self, &[u8], usize) -> usize,
+        is_at: impl Fn(&Self, u16) -> bool,
+    ) -> Option<u16> {
         if 4 * self.len() >= self.slots.len() {
-            self.grow();
+            self.grow(&hash);
         }
-        let (value, mut at, mask) = (&padded[..len], self.hash_padded(padded, len), self.slots.len() - 1);
+        let (mut at, mask) = (hash(self, padded, len), self.slots.len() - 1);
         loop {
             match self.slots[at & mask] {
-                FREE => return self.add(value).inspect(|&index| self.slots[at & mask] = index),
-                index if self.get(index) == value => return Some(index),
-                _ => at = at.wrapping_add(1),
+                FREE => return self.add(&padded[..len]).inspect(|&index| self.slots[at & mask] = index),
+                index if is_at(self, index) => return Some(index),
+                _ => at = at.wrapping_add(STEP),
             }
         }
     }
 
+    #[inline(always)]
     fn add(&mut self, value: &[u8]) -> Option<u16> {
         let index =
             Some(self.len() as u16).filter(|&index| index != FREE && self.bytes() + value.len() <= MAX_BYTES)?;
@@ -155,13 +182,13 @@ impl Dictionary {
     }
 
     #[cold]
-    fn grow(&mut self) {
+    fn grow(&mut self, hash: impl Fn(&Self, &[u8], usize) -> usize) {
         self.slots = vec![FREE; (self.slots.len() * if self.len() < LARGE { 4 } else { 2 }).max(FEWEST_SLOTS)];
         let mask = self.slots.len() - 1;
         for (index, &(start, len)) in (0..).zip(&self.places) {
-            let mut at = self.hash_padded(&self.page[start as usize..], len as usize) & mask;
+            let mut at = hash(self, &self.page[start as usize..], len as usize) & mask;
             while self.slots[at] != FREE {
-                at = (at + 1) & mask;
+                at = (at + STEP) & mask;
             }
             self.slots[at] = index;
         }

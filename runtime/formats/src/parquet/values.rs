@@ -1,6 +1,6 @@
 //! The values of one leaf: dictionary indices while it repeats, and plain values after that.
 
-use std::mem;
+use std::{borrow::Cow, mem};
 
 use arrow_array::{Array, ArrowPrimitiveType, GenericByteArray, cast::AsArray, types::*};
 use arrow_schema::{DataType, TimeUnit};
@@ -173,37 +173,36 @@ impl Values {
         }
     }
 
-    fn push_integers<T: ArrowPrimitiveType<Native: Into<i128>>>(&mut self, array: &dyn Array, live: &[Live]) {
+    fn push_integers<T: ArrowPrimitiveType<Native: Ord + Into<i128>>>(&mut self, array: &dyn Array, live: &[Live]) {
         let all = array.as_primitive::<T>().values();
-        let value = |at: usize| -> i128 { all[at].into() };
-        let numbers = || Vec::from_iter(live.iter().map(|it| value(it.index as usize) as u64));
+        let values = live_values(all, live);
+        let numbers = values.iter().map(|&value| value.into() as u64);
         match (self.physical, self.length) {
-            (Physical::INT32, _) => self.push_numbers::<4>(&numbers()),
-            (Physical::INT64, _) => self.push_numbers::<8>(&numbers()),
-            (_, len) => self.push_wide(live, len, &value),
+            (Physical::INT32, _) => self.push_numbers::<4>(numbers),
+            (Physical::INT64, _) => self.push_numbers::<8>(numbers),
+            (_, len) => self.push_wide(live, len, &|at| all[at].into()),
         }
-        if let Some(bounds) = &mut self.bounds {
-            bounds.integers = live
-                .iter()
-                .map(|it| value(it.index as usize))
-                .fold(bounds.integers, |bounds, value| Some(widen(bounds, value, value)));
+        if let (Some(bounds), [first, ..]) = (&mut self.bounds, &*values) {
+            let (min, max) = values.iter().fold((*first, *first), |bounds, &value| widen(Some(bounds), value, value));
+            bounds.integers = Some(widen(bounds.integers, min.into(), max.into()));
         }
     }
 
     fn push_floats(&mut self, array: &dyn Array, live: &[Live]) {
         let all = array.as_primitive::<Float64Type>().values();
-        self.push_numbers::<8>(&Vec::from_iter(live.iter().map(|it| all[it.index as usize].to_bits())));
+        self.push_numbers::<8>(live_values(all, live).iter().map(|value| value.to_bits()));
     }
 
     /// Adds the low `LEN` bytes of each number.
-    fn push_numbers<const LEN: usize>(&mut self, numbers: &[u64]) {
+    fn push_numbers<const LEN: usize>(&mut self, numbers: impl ExactSizeIterator<Item = u64> + Clone) {
         let before = self.indices.len();
-        let is_full = !self.is_plain && self.dictionary.look_up_numbers(numbers, LEN, &mut self.indices).is_none();
+        let is_full =
+            !self.is_plain && self.dictionary.look_up_numbers::<LEN>(numbers.clone(), &mut self.indices).is_none();
         let indexed = self.indices.len() - before;
         if is_full {
             self.leave_dictionary(before, indexed);
         }
-        numbers[indexed..].iter().for_each(|number| self.plain.extend_from_slice(&number.to_le_bytes()[..LEN]));
+        numbers.skip(indexed).for_each(|number| self.plain.extend_from_slice(&number.to_le_bytes()[..LEN]));
     }
 
     /// Adds decimals of `len` bytes.
@@ -249,6 +248,11 @@ impl Values {
             _ => return None,
         })
     }
+}
+
+/// Those of `all` that are `live`.
+fn live_values<'v, T: Copy>(all: &'v [T], live: &[Live]) -> Cow<'v, [T]> {
+    if live.len() == all.len() { all.into() } else { live.iter().map(|it| all[it.index as usize]).collect() }
 }
 
 fn widen<T: Ord>(bounds: Option<(T, T)>, min: T, max: T) -> (T, T) {

@@ -101,9 +101,8 @@ impl Dataset<'_> {
 
         for (place, table) in tables.iter().enumerate() {
             self.report_total(&table.name, finished.values().map(|parts| parts[place].0).sum());
-            parts::tidy(self.output, table, self.first_stem)?;
         }
-        Ok(())
+        parts::tidy(self.output, &tables, self.first_stem)
     }
 
     /// Stages a part of each of `tables` that gets a row, in one pass over `source`.

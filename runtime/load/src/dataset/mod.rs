@@ -165,7 +165,7 @@ impl Dataset<'_> {
         output.swap(output.keys(name, stale.keys()), &staged)?;
         self.report_total(name, wanted.iter().map(|(part, ..)| part.rows).sum());
         let subset = NamedTable { name: name.to_owned(), schema: self.conversion.named()[source].schema.clone() };
-        parts::tidy(output, &subset, self.first_stem)
+        parts::tidy(output, &[subset], self.first_stem)
     }
 
     /// No entry has the size of a part that follows from another, so its end is looked at.

@@ -8,7 +8,11 @@ mod place;
 use std::{cmp::Reverse, hint::cold_path};
 
 use self::place::Place;
-use super::{Child, Sink, Walker, lookup::Expected, store::{put, put_nearly_plain}};
+use super::{
+    Child, Sink, Walker,
+    lookup::Expected,
+    store::{put, put_nearly_plain},
+};
 use crate::xml::{Closer, Cursor, Markup};
 
 /// The most levels of structs in an element, since the way to each value starts at its top.

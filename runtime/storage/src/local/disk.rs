@@ -101,17 +101,21 @@ impl Disk {
 
     /// Makes a folder and those above it, each durably.
     pub(super) fn create_folder(&self, folder: &Path) -> io::Result<()> {
+        if self.create_unsynced(folder)? { self.sync_folder(parent(folder)) } else { Ok(()) }
+    }
+
+    /// The same, but that the folder's own name is not yet durable. Says whether it was missing.
+    pub(super) fn create_unsynced(&self, folder: &Path) -> io::Result<bool> {
         if folder.as_os_str().is_empty() || folder.is_dir() {
-            return Ok(());
+            return Ok(false);
         }
         self.create_folder(parent(folder))?;
         match self.step(Step::CreateFolder(folder), || fs::create_dir(folder)) {
             // Another thread or process has made it meanwhile.
-            Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => {}
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => return Err(ErrorKind::NotADirectory.into()),
-            created => created?,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => Ok(true),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(ErrorKind::NotADirectory.into()),
+            created => created.map(|()| true),
         }
-        self.sync_folder(parent(folder))
     }
 
     /// Makes the names in a folder durable, if it is there and its file system can.

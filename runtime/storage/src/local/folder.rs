@@ -64,7 +64,8 @@ impl Store for Folder {
         }
         self.disk.create_folder(&home).at(&home)?;
         let lock = Lock::take(home, claim.member.as_ref(), patience)?;
-        Ok(Box::new(Writer { disk: self.disk.clone(), root: self.root.clone(), stagings, staging, lock }))
+        let (disk, root) = (self.disk.clone(), self.root.clone());
+        Ok(Box::new(Writer { disk, root, stagings, staging, lock, creating: Default::default() }))
     }
 }
 

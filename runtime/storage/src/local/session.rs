@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use super::disk::{Disk, names_in, parent};
 use super::draft::StagedFile;
@@ -22,6 +23,8 @@ pub(super) struct Writer {
     /// This process's own.
     pub staging: PathBuf,
     pub lock: Lock,
+    /// Held while there are folders that another thread could take for durable.
+    pub creating: Mutex<()>,
 }
 
 impl Writer {
@@ -33,12 +36,12 @@ impl Writer {
 
     fn roll_forward(&self, staging: &Path, change: &Change) -> Result<(), Error> {
         if let Some((files, announce)) = &change.logged {
-            files.iter().try_for_each(|key| self.move_in(staging, key))?;
+            self.move_in(staging, files)?;
             self.sync_around(files).and_then(|()| announce())?;
         }
         self.remove(&change.remove)?;
         change.forget.iter().map(|key| self.root.join(key)).try_for_each(|path| self.disk.remove(&path).at(&path))?;
-        change.publish.iter().try_for_each(|key| self.move_in(staging, key))?;
+        self.move_in(staging, &change.publish)?;
         if change.is_durable {
             self.sync_around(&change.publish)?;
         }
@@ -46,15 +49,26 @@ impl Writer {
         self.disk.rename(&staging.join(name(&change.record)), &record).at(&record)
     }
 
-    /// Moves a staged file, if it is still staged, to a name that must be free.
-    fn move_in(&self, staging: &Path, key: &str) -> Result<(), Error> {
-        let (from, to) = (staging.join(staged_name(key)), self.root.join(key));
-        let moved = match (from.try_exists().at(&from)?, to.symlink_metadata()) {
-            (false, _) => Ok(()),
-            (_, Ok(_)) => Err(in_the_way()),
-            (_, Err(_)) => self.disk.create_folder(parent(&to)).and_then(|()| self.disk.rename(&from, &to)),
-        };
-        moved.at(&to)
+    /// Moves the files that are still staged to their names, which must be free.
+    fn move_in(&self, staging: &Path, keys: &[String]) -> Result<(), Error> {
+        let mut moves = Vec::new();
+        for (from, to) in keys.iter().map(|key| (staging.join(staged_name(key)), self.root.join(key))) {
+            moves.extend(from.try_exists().at(&from)?.then_some((from, to)));
+        }
+        self.create_folders(moves.iter().map(|(_, to)| parent(to)))?;
+        moves.iter().try_for_each(|(from, to)| match to.symlink_metadata() {
+            Ok(_) => Err(in_the_way()).at(to),
+            Err(_) => self.disk.rename(from, to).at(to),
+        })
+    }
+
+    /// Makes folders durably. There may be hundreds side by side, which need only one sync.
+    fn create_folders<'p>(&self, folders: impl Iterator<Item = &'p Path>) -> Result<(), Error> {
+        let (_turn, mut parents) = (self.creating.lock(), BTreeSet::new());
+        for folder in folders {
+            parents.extend(self.disk.create_unsynced(folder).at(folder)?.then(|| parent(folder)));
+        }
+        parents.into_iter().try_for_each(|folder| self.disk.sync_folder(folder).at(folder))
     }
 
     /// Syncs the folders that these files are in.
@@ -101,8 +115,8 @@ impl Session for Writer {
         self.disk.remove(&path).at(&path)
     }
 
-    fn publish(&self, key: &str) -> Result<(), Error> {
-        self.move_in(&self.staging, key)
+    fn publish(&self, keys: &[String]) -> Result<(), Error> {
+        self.move_in(&self.staging, keys)
     }
 
     fn commit(&self, change: &Change, record: &[u8]) -> Result<(), Error> {

@@ -1,7 +1,5 @@
 //! Takes a nested batch apart. The values stay where they are; only keys and positions are made.
 
-use std::iter;
-use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -90,23 +88,28 @@ impl Rows {
         if span.is_empty() {
             return None;
         }
-        let absent = NullBuffer::union(absent.as_ref(), lists.nulls());
-        let is_present = |&(row, _): &(usize, _)| absent.as_ref().is_none_or(|absent| absent.is_valid(row));
-        let ranges = offsets.windows(2).map(|ends| ends[0] as u32..ends[1] as u32).enumerate();
-        let ranges: Vec<(usize, Range<u32>)> =
-            ranges.filter(|(_, items)| !items.is_empty()).filter(is_present).collect();
-
-        let (mut parents, mut positions) = (Vec::with_capacity(span.len()), Vec::with_capacity(span.len()));
-        for (row, items) in &ranges {
-            parents.extend(iter::repeat_n(*row as u32, items.len()));
-            positions.extend(1..items.len() as i32 + 1);
+        // Each item's list is the last that starts at it or before. No step has a branch that the data could make unpredictable.
+        let mut parents = vec![0; span.len() + 1];
+        (0..).zip(offsets.iter()).for_each(|(row, &start)| parents[start as usize - span.start] = row);
+        parents.pop();
+        let mut last = 0;
+        for parent in &mut parents {
+            last = last.max(*parent);
+            *parent = last;
         }
-        let items = match parents.len() {
-            0 => return None,
-            all if all == span.len() => items.slice(span.start, all),
-            // Arrow lets a null list have items, which mean nothing.
-            _ => pick(&items, ranges.into_iter().flat_map(|(_, items)| items).collect()),
-        };
+        let position = |(item, &parent): (i32, &u32)| item - offsets[parent as usize] + 1;
+        let mut positions: Vec<_> = (offsets[0]..offsets[lists.len()]).zip(&parents).map(position).collect();
+        let mut items = items.slice(span.start, span.len());
+
+        // Arrow lets a null list have items, which mean nothing.
+        if let Some(absent) = NullBuffer::union(absent.as_ref(), lists.nulls())
+            && absent.valid_indices().map(|row| (offsets[row + 1] - offsets[row]) as usize).sum::<usize>() < span.len()
+        {
+            let kept = (0..).zip(&parents).filter(|&(_, &parent)| absent.is_valid(parent as usize));
+            let kept = Some(Vec::from_iter(kept.map(|(item, _)| item))).filter(|kept| !kept.is_empty())?;
+            (parents, positions) = (gather(&parents, &kept), gather(&positions, &kept));
+            items = pick(&items, kept.into());
+        }
         let outer = self.positions.iter().map(|outer| gather(outer.values(), &parents));
         let positions = outer.chain([positions]).map(Int32Array::from).collect();
         Some(Self { items, records: gather(&self.records, &parents), positions })

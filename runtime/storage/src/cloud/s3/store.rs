@@ -175,8 +175,8 @@ impl Session for Writer {
         self.remove(&[format!("{}/{}", self.staging, staged_name(key))])
     }
 
-    fn publish(&self, key: &str) -> Result<(), Error> {
-        self.copy_in(&self.staging, key)
+    fn publish(&self, keys: &[String]) -> Result<(), Error> {
+        keys.iter().try_for_each(|key| self.copy_in(&self.staging, key))
     }
 
     fn commit(&self, change: &Change, record: &[u8]) -> Result<(), Error> {
