@@ -36,14 +36,12 @@ use parquet::{
     schema::types::SchemaDescriptor,
 };
 
-use self::{footer::Amended, leaf::Leaf, shred::Columns};
+use self::{footer::Amended, shred::Columns};
 use crate::choices::Codec;
 
 /// A row group is closed at this encoded size, or at [`ROW_GROUP_ROWS`].
 const ROW_GROUP_BYTES: usize = 32 << 20;
 const ROW_GROUP_ROWS: usize = 1 << 20;
-/// Its leaves are finished in so many runs.
-const RUNS: usize = 8;
 
 /// Writes one Parquet file.
 pub struct Writer<W: Write>(Encoder<W>);
@@ -162,16 +160,9 @@ impl<W: Write + Send> Direct<W> {
         if self.rows == 0 {
             return Ok(());
         }
-        let (mut leaves, mut group) = (self.columns.leaves(), self.file.next_row_group()?);
-        let mut append =
-            |closed: &mut [&mut Leaf]| closed.iter_mut().try_for_each(|it| it.append_to(&mut group, self.rows));
-        // Some leaves are written while the next are closed, as at the end of a file the other threads have no more to do.
-        let (mut closed, run) = (&mut [][..], leaves.len().div_ceil(RUNS).max(1));
-        for next in leaves.chunks_mut(run) {
-            pool::both(|| append(closed), || pool::for_each(next, true, |_, leaf| leaf.close()))?;
-            closed = next;
-        }
-        append(closed)?;
+        let mut group = self.file.next_row_group()?;
+        // The disk starts on the first leaves while the next are closed, as at the end of a file the load waits for it.
+        pool::in_order(self.columns.leaves(), |leaf| leaf.close(), |leaf| leaf.append_to(&mut group, self.rows))?;
         group.close()?;
         (self.rows, self.held) = (0, 0);
         Ok(())

@@ -1,5 +1,7 @@
 //! Shares work out over the current pool. Outside one, rayon would start one of its own and pass `--threads`.
 
+use std::sync::{Mutex, PoisonError};
+
 use parquet::errors::Result;
 use rayon::prelude::*;
 
@@ -20,8 +22,28 @@ pub(super) fn for_each<T: Send>(
     }
 }
 
-/// Does the two side by side.
-pub(super) fn both(one: impl FnOnce() -> Result<()> + Send, other: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-    let (one, other) = if has_others() { rayon::join(one, other) } else { (one(), other()) };
-    one.and(other)
+/// Prepares the items side by side, and has each taken as soon as those before it are. No thread waits for another.
+pub(super) fn in_order<T: Send>(
+    items: Vec<T>,
+    prepare: impl Fn(&mut T) -> Result<()> + Sync,
+    take: impl FnMut(T) -> Result<()> + Send,
+) -> Result<()> {
+    let (ready, taker) = (Vec::from_iter(items.iter().map(|_| Mutex::new(None))), Mutex::new((0, take)));
+    let take_ready = || {
+        let Ok(mut taker) = taker.try_lock() else { return Ok(()) };
+        let (next, take) = &mut *taker;
+        while let Some(item) = ready.get(*next).and_then(|place| place.lock().ok()?.take()) {
+            take(item)?;
+            *next += 1;
+        }
+        Ok(())
+    };
+    let work = |(mut item, place): (T, &Mutex<_>)| {
+        prepare(&mut item)?;
+        *place.lock().unwrap_or_else(PoisonError::into_inner) = Some(item);
+        take_ready()
+    };
+    let mut items = items.into_iter().zip(&ready);
+    if has_others() { items.par_bridge().try_for_each(work) } else { items.try_for_each(work) }?;
+    take_ready()
 }
