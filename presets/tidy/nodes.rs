@@ -52,8 +52,8 @@ impl<'a> Nodes<'a> {
         for more in paths {
             all.nodes.extend(more.nodes);
             all.places.extend(more.places);
+            all.nodes.sort_by_key(|node| node.parent);
         }
-        all.nodes.sort_by_key(|node| node.parent);
         all
     }
 

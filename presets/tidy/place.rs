@@ -32,6 +32,8 @@ struct Column<'a> {
     values: &'a dyn Array,
     nulls: Option<&'a NullBuffer>,
     strings: Option<&'a StringArray>,
+    /// Whether its strings need no more than trimming. One pass over all is quicker than one for each.
+    is_plain: OnceCell<bool>,
 }
 
 /// Which of a place's values one element or attribute is.
@@ -56,7 +58,7 @@ impl<'a> Place<'a> {
         let column = array.map(|array| {
             let list = array.as_list_opt();
             let values = list.map_or(array, |list| list.values());
-            Column { list, values, nulls: values.nulls(), strings: values.as_string_opt() }
+            Column { list, values, nulls: values.nulls(), strings: values.as_string_opt(), is_plain: OnceCell::new() }
         });
         Self { plan, field, column, members: OnceCell::new(), is_read: Cell::new(false), unknown: RefCell::default() }
     }
@@ -125,7 +127,12 @@ impl<'a> Place<'a> {
     #[inline]
     pub fn text(&self, at: At<'a>) -> Option<Text<'a>> {
         let written = match (at, &self.column) {
-            (At::Row(row), Some(Column { strings: Some(strings), .. })) => strings.value(row).into(),
+            (At::Row(row), Some(Column { strings: Some(strings), is_plain, .. })) => {
+                if *is_plain.get_or_init(|| !self.is_markup() && !text::is_loose(strings.value_data())) {
+                    return Some(strings.value(row).trim_ascii()).filter(|text| !text.is_empty()).map(Text::from);
+                }
+                strings.value(row).into()
+            }
             (At::Row(row), &Some(Column { values, .. })) => downcast_integer_array!(
                 values => values.value(row).to_string().into(),
                 _ => array_value_to_string(values, row).ok()?.into(),

@@ -11,15 +11,18 @@ pub(super) type Text<'a> = Cow<'a, str>;
 
 /// `text` with each run of white space as one blank and none at its ends, unless that leaves nothing.
 pub(super) fn collapsed(text: Text<'_>) -> Option<Text<'_>> {
-    let bytes = text.as_bytes();
-    // With no early exit this is vectorized, and nearly every text passes.
-    let pairs = bytes.iter().zip(bytes.get(1..)?);
-    let is_loose = pairs.fold(false, |found, (&a, &b)| found | (a < b' ') | ((a == b' ') & (b == b' ')));
-    if !is_loose && text.trim_ascii().len() == text.len() {
+    if !text.is_empty() && !is_loose(text.as_bytes()) && text.trim_ascii().len() == text.len() {
         return Some(text);
     }
     let words: Vec<_> = text.split_ascii_whitespace().collect();
     (!words.is_empty()).then(|| words.join(" ").into())
+}
+
+/// Whether there may be white space in `bytes` that is not a single blank. The last byte is not looked at by itself.
+pub(super) fn is_loose(bytes: &[u8]) -> bool {
+    // With no early exit this is vectorized, and nearly every text passes.
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    pairs.fold(false, |found, (&a, &b)| found | (a < b' ') | ((a == b' ') & (b == b' ')))
 }
 
 /// The characters of inner markup, with `^` where a superscript starts.
