@@ -3,13 +3,13 @@
 //! A column holds only the values that are there, each with the row that it belongs to. A field that
 //! a record lacks costs nothing, however many leaves it has; nulls are made when a batch is.
 
-use std::{mem, sync::Arc};
+use std::{hint::select_unpredictable, mem, sync::Arc};
 
 use arrow_array::{
     ArrayRef, ArrowPrimitiveType, BinaryArray, BooleanArray, ListArray, MapArray, PrimitiveArray, RecordBatch,
     RecordBatchOptions, StringArray, StructArray, cast::AsArray, types::*,
 };
-use arrow_buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, bit_util};
+use arrow_buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, FieldRef, Fields, SchemaRef};
 use xsdgen_plan::Source;
 use xsdgen_read::{Record, Value, walk::Track, xml::Short};
@@ -384,7 +384,11 @@ fn offsets(rows: &[Entry], len: usize) -> OffsetBuffer<i32> {
 }
 
 fn bits(rows: &[Entry], len: usize) -> BooleanBuffer {
-    let mut bytes = vec![0u8; len.div_ceil(8)];
-    rows.iter().for_each(|entry| bit_util::set_bit(&mut bytes, entry.row as usize));
-    BooleanBuffer::new(Buffer::from_vec(bytes), 0, len)
+    let (mut words, mut last, mut word) = (vec![0u64; len.div_ceil(64)], 0, 0);
+    // The word stays in a register, as reading it back would make each row wait for the one before.
+    for (at, bit) in rows.iter().map(|entry| (entry.row as usize / 64, 1 << (entry.row % 64))) {
+        word = select_unpredictable(at == mem::replace(&mut last, at), word, 0) | bit;
+        words[at] = u64::to_le(word);
+    }
+    BooleanBuffer::new(Buffer::from_vec(words), 0, len)
 }

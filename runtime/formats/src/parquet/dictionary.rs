@@ -122,6 +122,7 @@ impl Dictionary {
     ) -> Option<()> {
         // Keys come in runs and positions are small, so most need no hash: the last number with each low byte is kept.
         let mut recent = [None; 1 << u8::BITS];
+        self.fetch(numbers.len() / 8);
         indices.reserve(numbers.len());
         for number in numbers {
             let last = &mut recent[usize::from(number as u8)];

@@ -9,7 +9,7 @@ use super::disk::Disk;
 use crate::store::Draft;
 
 /// Syncing starts once this many bytes wait for it.
-const WAITING_BYTES: u64 = 512 << 10;
+const WAITING_BYTES: u64 = 1 << 20;
 
 /// A file that is open only during a write, as a load may be filling thousands of tables.
 ///
