@@ -55,7 +55,7 @@ impl<R: Read> BatchReader<R> {
         Self { source, ..self }
     }
 
-    /// Sets the most rows in a batch. Without it, a batch is the records of about 4 MB of XML.
+    /// Sets the most rows in a batch. Without it, a batch is the records of about 6 MB of XML.
     pub fn with_batch_size(self, rows: usize) -> Self {
         Self { conversion: self.conversion.with_batch_rows(rows), ..self }
     }

@@ -84,7 +84,7 @@ impl<'a> Feed<'a> {
         Ok(match unpacked.map_err(|source| FileError::Io { source })? {
             Unpacked::Document(bytes) => {
                 let splitter = Splitter::new(bytes, converter.matcher(), converter.options())?;
-                Self::Document(Box::new(splitter.limit(limit).borrowing(Document::take_ready)))
+                Self::Document(Box::new(splitter.limit(limit).starting_short().borrowing(Document::take_ready)))
             }
             Unpacked::Archive(members) => Self::Archive(Box::new(Gatherer::new(members, converter, limit))),
         })

@@ -104,7 +104,7 @@ impl Default for ReadOptions {
             max_records: None,
             no_doctype: false,
             predict: true,
-            chunk_bytes: 4 << 20,
+            chunk_bytes: 6 << 20,
         }
     }
 }

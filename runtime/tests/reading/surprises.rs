@@ -1,6 +1,7 @@
 //! A record that is spelt nearly as expected reads as it would with no prediction.
 
-use xsdgen_runtime::{ReadOptions, Selection, TableOptions, TextMode};
+use serde_json::json;
+use xsdgen_runtime::{MixedContent, ReadOptions, Selection, TableOptions, TextMode};
 
 use crate::support::{BY_TAG, columns, plan, with};
 
@@ -79,6 +80,7 @@ const NESTS: &str = r#"<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema">
       </xs:element>
       <xs:element name="a" type="B" minOccurs="0" maxOccurs="unbounded"/>
       <xs:element name="at" type="At" minOccurs="0"/>
+      <xs:element name="p" type="P" minOccurs="0"/>
     </xs:sequence>
     <xs:attribute name="k" type="xs:int" use="required"/>
     <xs:attribute name="id" type="xs:string"/>
@@ -88,8 +90,15 @@ const NESTS: &str = r#"<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema">
     <xs:attribute name="k" type="xs:int"/>
   </xs:complexType>
   <xs:complexType name="C">
-    <xs:sequence><xs:element name="s" type="xs:string"/><xs:element name="at" type="At" minOccurs="0"/></xs:sequence>
+    <xs:sequence>
+      <xs:element name="s" type="xs:string"/>
+      <xs:element name="at" type="At" minOccurs="0"/>
+      <xs:element name="p" type="P" minOccurs="0"/>
+    </xs:sequence>
     <xs:attribute name="k" type="xs:int"/>
+  </xs:complexType>
+  <xs:complexType name="P" mixed="true">
+    <xs:sequence><xs:any minOccurs="0" maxOccurs="unbounded"/></xs:sequence>
   </xs:complexType>
   <xs:complexType name="At"><xs:attribute name="n" type="xs:byte"/></xs:complexType>
 </xs:schema>"#;
@@ -134,4 +143,44 @@ fn known_markup_keeps_to_the_limits() {
     agrees_among(short, &rows, |it| it.max_field_bytes = Some(4));
     agrees_among(short, &rows, |it| it.max_field_bytes = Some(36));
     agrees_among(short, &rows, |it| it.max_depth = 4);
+}
+
+/// An element with `text` in an attribute, in a string and in mixed content, each in turn.
+fn with_text(text: &str) -> [String; 3] {
+    [(text, "s", "p"), ("id", text, "p"), ("id", "s", text)]
+        .map(|(id, s, p)| format!(r#"<a k="1" id="{id}"><s>{s}</s><p>{p}</p></a>"#))
+}
+
+#[test]
+fn a_track_decodes_references_and_keeps_inner_tags() {
+    let rows = with_text("&#xe9; &amp;&#60;&quot;").concat() + &with_text("<i>a</i> &gt; <sup>&#50;</sup>")[2];
+    let xml = format!("<rows><row>{rows}</row><row>{rows}</row></rows>");
+    let read = |mixed_content| {
+        let options = with(|it: &mut ReadOptions| it.mixed_content = mixed_content);
+        let row =
+            columns(&plan(NESTS, &Selection::tag("row", "row")), xml.as_bytes(), options, TableOptions::default());
+        let a = &row.clean()[0]["a"];
+        json!([a[0]["_id"], a[1]["s"], a[2]["p"], a[3]["p"]])
+    };
+    let plain = "é &<\"";
+    assert_eq!(read(MixedContent::Markup), json!([plain, plain, "é &amp;&lt;\"", "<i>a</i> &gt; <sup>2</sup>"]));
+    assert_eq!(read(MixedContent::Text), json!([plain, plain, plain, "a > 2"]));
+}
+
+#[test]
+fn nor_in_a_value_with_references_and_tags() {
+    let parts = "x|é| |\n|\r\n|>|]]|&amp;|&lt;|&#62;|&#32;|&#10;|&#1;|&no;|&|<i>|</i>|</i >|<ii>|</ii>|<i/>|<i k='1'>|<p:i>|</p:i>|<!---->";
+    let parts = Vec::from_iter(parts.split('|'));
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = |most| String::from_iter((0..random.usize(..=most)).map(|_| parts[random.usize(..parts.len())]));
+    let texts = (0..400).flat_map(|_| [text(4), format!("{}<i>{}</i>{}", text(1), text(2), text(1))]);
+    let (usual, rows) = (with_text("x").concat(), Vec::from_iter(texts.flat_map(|text| with_text(&text))));
+    agrees_among(&usual, &rows, |_| {});
+    agrees_among(&usual, &rows, |it| (it.mixed_content, it.max_field_bytes) = (MixedContent::Text, Some(3)));
+}
+
+#[test]
+fn an_inner_tag_counts_as_a_level() {
+    let row = r#"<a k="1"><s>1</s><a><s>2</s><a><s>3</s><p>a <i>b</i></p></a></a></a>"#;
+    agrees_among(&with_text("x")[0], &[row.to_owned()], |it| it.max_depth = 5);
 }

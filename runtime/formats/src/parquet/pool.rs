@@ -47,3 +47,29 @@ pub(super) fn in_order<T: Send>(
     if has_others() { items.par_bridge().try_for_each(work) } else { items.try_for_each(work) }?;
     take_ready()
 }
+
+#[cfg(test)]
+mod tests {
+    use parquet::errors::ParquetError;
+
+    use super::*;
+
+    #[test]
+    fn items_are_taken_prepared_and_in_order_up_to_a_failure() {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+        for refused in [0, 700, 1000] {
+            let mut taken = Vec::new();
+            let prepare = |(_, is_prepared): &mut (u32, bool)| {
+                std::thread::yield_now();
+                *is_prepared = true;
+                Ok(())
+            };
+            let take = |item: (u32, bool)| {
+                (item.0 != refused).then(|| taken.push(item)).ok_or_else(|| ParquetError::General("full".into()))
+            };
+            let result = pool.install(|| in_order((0..1000).map(|n| (n, false)).collect(), prepare, take));
+            assert_eq!(result.is_ok(), refused == 1000);
+            assert_eq!(taken, Vec::from_iter((0..refused).map(|n| (n, true))));
+        }
+    }
+}

@@ -136,6 +136,19 @@ fn a_column_that_outgrows_its_dictionary_reads_back() {
 }
 
 #[test]
+fn a_number_is_in_its_dictionary_once_however_it_is_spaced() {
+    for spacing in [1, -1, 16, 17, 1 << 40] {
+        let numbers = (0..5000).chain((0..5000).rev()).map(|n| n * spacing);
+        let column: ArrayRef = Arc::new(PrimitiveArray::<Int64Type>::from_iter_values(numbers));
+        let file = round_trip(&[RecordBatch::try_from_iter([("n", column)]).unwrap()], Codec::None);
+        let reader = ParquetRecordBatchReaderBuilder::try_new(file).unwrap();
+        let chunk = reader.metadata().row_group(0).column(0);
+        let with_header = chunk.data_page_offset() - chunk.dictionary_page_offset().unwrap();
+        assert!((8 * 5000..8 * 5004).contains(&with_header), "{spacing}: {with_header}");
+    }
+}
+
+#[test]
 fn bounds_are_in_the_order_of_the_logical_type() {
     let unsigned: ArrayRef = Arc::new(PrimitiveArray::<UInt32Type>::from(vec![Some(u32::MAX), None, Some(1)]));
     let short: ArrayRef = Arc::new(StringArray::from(vec!["é", "a", "z"]));

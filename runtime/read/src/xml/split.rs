@@ -47,6 +47,8 @@ pub struct Splitter<R> {
     matcher: Matcher,
     options: ReadOptions,
     at: usize,
+    /// The bytes with which this chunk is full.
+    full: usize,
     scope: Arc<Scope>,
     open: Vec<Open>,
     /// Finds the name of the last record, which is nearly always that of the next.
@@ -83,6 +85,7 @@ impl<R: Read> Splitter<R> {
             matcher: matcher.clone(),
             options: options.clone(),
             at: 0,
+            full: options.chunk_bytes,
             scope: Scope::document(Prolog::new(b"", &matcher.entities)),
             open: Vec::new(),
             finder: Finder::new(""),
@@ -107,6 +110,12 @@ impl<R: Read> Splitter<R> {
         Self { limit, ..self }
     }
 
+    /// Makes the first chunk a short one, for a caller whose other threads have nothing to do until it is cut.
+    #[doc(hidden)]
+    pub fn starting_short(self) -> Self {
+        Self { full: self.full / 4, ..self }
+    }
+
     /// Asks `lend` for the next bytes before each read.
     #[doc(hidden)]
     pub fn borrowing(mut self, lend: Lend<R>) -> Self {
@@ -123,6 +132,7 @@ impl<R: Read> Splitter<R> {
         self.drawn = 0;
         self.damage = self.fill_chunk().err();
         self.done |= self.damage.is_some();
+        self.full = self.options.chunk_bytes;
         let len = mem::take(&mut self.at);
         let (bytes, gaps) = self.window.cut(len);
         Some(Ok((Chunk { bytes: Arc::new(bytes), pieces: mem::take(&mut self.pieces), len, drawn: self.drawn }, gaps)))
@@ -164,7 +174,7 @@ impl<R: Read> Splitter<R> {
     }
 
     fn is_full(&self) -> bool {
-        self.at >= self.options.chunk_bytes.max(1) || self.pieces.len() >= MAX_RECORDS || self.drawn >= MAX_DRAWN_BYTES
+        self.at >= self.full.max(1) || self.pieces.len() >= MAX_RECORDS || self.drawn >= MAX_DRAWN_BYTES
     }
 
     /// Moves to `end`, where the current record or piece of markup ends.
