@@ -20,6 +20,8 @@ pub enum Fault {
     Error,
     /// The power goes, and with it every change that was not synced.
     Cut,
+    /// The same, but that the last of those changes is written, with no more than it builds on.
+    Overtake,
     /// The power goes, and the disk has chosen by this seed which of those changes to write.
     Shuffle(u64),
 }
@@ -78,6 +80,11 @@ impl Machine {
         let mut chance = match state.fault.take() {
             None | Some((_, Fault::Error)) => return state.steps,
             Some((_, Fault::Cut)) => None,
+            Some((_, Fault::Overtake)) => {
+                let last = state.pending.last().cloned();
+                state.write(|change| last.as_ref() == Some(change));
+                None
+            }
             Some((_, Fault::Shuffle(seed))) => Some(fastrand::Rng::with_seed(seed)),
         };
         let (mut names, mut lost) = (state.durable.clone(), Vec::<&Change>::new());
@@ -134,7 +141,7 @@ impl Witness for Machine {
         state.steps += 1;
         match state.fault {
             Some((at, Fault::Error)) if state.steps == at => return Err(io::Error::other("the disk has failed")),
-            Some((at, Fault::Cut | Fault::Shuffle(_))) if state.steps >= at => {
+            Some((at, Fault::Cut | Fault::Overtake | Fault::Shuffle(_))) if state.steps >= at => {
                 return Err(io::Error::other("no power"));
             }
             _ => {}
@@ -147,7 +154,8 @@ impl Witness for Machine {
                 return Ok(());
             }
             Step::SyncFolder(folder) => {
-                self.node(state, folder).into_iter().for_each(|folder| state.sync(folder));
+                let folder = self.node(state, folder);
+                state.write(|change| change.iter().any(|(slot, _)| Some(slot.0) == folder));
                 return Ok(());
             }
             Step::Create(path) | Step::CreateFolder(path) => {
@@ -167,12 +175,11 @@ impl Witness for Machine {
 }
 
 impl State {
-    /// Makes the changes to a folder durable, and those before them that they build on.
-    fn sync(&mut self, folder: usize) {
+    /// Makes some changes durable, and those before them that they build on.
+    fn write(&mut self, is_chosen: impl Fn(&Change) -> bool) {
         let (mut synced, mut left) = (Vec::<Change>::new(), Vec::new());
         while let Some(change) = self.pending.pop() {
-            let is_needed =
-                change.iter().any(|(slot, _)| slot.0 == folder) || synced.iter().any(|it| overlap(it, &change));
+            let is_needed = is_chosen(&change) || synced.iter().any(|it| overlap(it, &change));
             if is_needed { &mut synced } else { &mut left }.push(change);
         }
         synced.iter().rev().for_each(|change| apply(&mut self.durable, change));

@@ -66,7 +66,7 @@ fn survives(sandbox: &Sandbox, flags: &str, articles: usize) {
     assert_eq!(calm["pubmed_article"].len(), articles);
 
     for step in 1..=steps + 1 {
-        for fault in [Fault::Error, Fault::Cut, Fault::Shuffle(step as u64), Fault::Shuffle(!step as u64)] {
+        for fault in [Fault::Error, Fault::Cut, Fault::Overtake, Fault::Shuffle(step as u64)] {
             machine.reset(Some((step, fault)));
             let first = pipeline.run();
             machine.restart();

@@ -121,6 +121,10 @@ impl Session for Writer {
 
     fn commit(&self, change: &Change, record: &[u8]) -> Result<(), Error> {
         let name = name(&change.record);
+        // A disk may write the journal's name before those of the parts that it counts on.
+        if change.is_durable || change.logged.is_some() {
+            self.disk.sync_folder(&self.staging).at(&self.staging)?;
+        }
         self.replace(&self.staging.join(name), name, record)?;
         self.disk.sync_folder(&self.staging).at(&self.staging)?;
         self.roll_forward(&self.staging, change)
