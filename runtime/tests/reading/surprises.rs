@@ -90,17 +90,16 @@ const NESTS: &str = r#"<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema">
     <xs:attribute name="k" type="xs:int"/>
   </xs:complexType>
   <xs:complexType name="C">
-    <xs:sequence>
-      <xs:element name="s" type="xs:string"/>
-      <xs:element name="at" type="At" minOccurs="0"/>
-      <xs:element name="p" type="P" minOccurs="0"/>
-    </xs:sequence>
+    <xs:sequence><xs:element name="s" type="xs:string"/><xs:element name="at" type="At" minOccurs="0"/></xs:sequence>
     <xs:attribute name="k" type="xs:int"/>
   </xs:complexType>
   <xs:complexType name="P" mixed="true">
     <xs:sequence><xs:any minOccurs="0" maxOccurs="unbounded"/></xs:sequence>
   </xs:complexType>
-  <xs:complexType name="At"><xs:attribute name="n" type="xs:byte"/></xs:complexType>
+  <xs:complexType name="At">
+    <xs:sequence><xs:element name="p" type="P" minOccurs="0"/></xs:sequence>
+    <xs:attribute name="n" type="xs:byte"/>
+  </xs:complexType>
 </xs:schema>"#;
 
 /// Reads each of the `rows` after `usual` has been read, and before it is read again.
@@ -181,6 +180,6 @@ fn nor_in_a_value_with_references_and_tags() {
 
 #[test]
 fn an_inner_tag_counts_as_a_level() {
-    let row = r#"<a k="1"><s>1</s><a><s>2</s><a><s>3</s><p>a <i>b</i></p></a></a></a>"#;
-    agrees_among(&with_text("x")[0], &[row.to_owned()], |it| it.max_depth = 5);
+    let row = r#"<a k="1"><s>1</s><a><s>2</s><a><s>3</s><at><p>a <i>b</i></p></at></a></a></a>"#;
+    agrees_among(&with_text("x")[0], &[row.to_owned()], |it| it.max_depth = 6);
 }
