@@ -129,7 +129,7 @@ impl<'a> Place<'a> {
         let written = match (at, &self.column) {
             (At::Row(row), Some(Column { strings: Some(strings), is_plain, .. })) => {
                 if *is_plain.get_or_init(|| !self.is_markup() && !text::is_loose(strings.value_data())) {
-                    return Some(strings.value(row).trim_ascii()).filter(|text| !text.is_empty()).map(Text::from);
+                    return text::trimmed(strings.value(row).into());
                 }
                 strings.value(row).into()
             }

@@ -11,11 +11,20 @@ pub(super) type Text<'a> = Cow<'a, str>;
 
 /// `text` with each run of white space as one blank and none at its ends, unless that leaves nothing.
 pub(super) fn collapsed(text: Text<'_>) -> Option<Text<'_>> {
-    if !text.is_empty() && !is_loose(text.as_bytes()) && text.trim_ascii().len() == text.len() {
-        return Some(text);
-    }
-    let words: Vec<_> = text.split_ascii_whitespace().collect();
-    (!words.is_empty()).then(|| words.join(" ").into())
+    let text =
+        if is_loose(text.as_bytes()) { Vec::from_iter(text.split_ascii_whitespace()).join(" ").into() } else { text };
+    trimmed(text)
+}
+
+/// The same for a text that is not [loose](is_loose).
+#[inline]
+pub(super) fn trimmed(text: Text<'_>) -> Option<Text<'_>> {
+    let text = match text {
+        Cow::Borrowed(text) => text.trim_ascii().into(),
+        Cow::Owned(text) if text.trim_ascii().len() < text.len() => text.trim_ascii().to_owned().into(),
+        text => text,
+    };
+    Some(text).filter(|text| !text.is_empty())
 }
 
 /// Whether there may be white space in `bytes` that is not a single blank. The last byte is not looked at by itself.
@@ -101,6 +110,8 @@ mod tests {
             ("<b> a </b>\n\t<i>b</i>  c\u{a0}d\n", Some("a b c\u{a0}d")),
             ("R&D; p < 0.05, x <y <i>z</i> > 1", Some("R&D; p < 0.05, x <y z > 1")),
             ("a\tb", Some("a b")),
+            (" a b\n", Some("a b")),
+            (" <i>a</i> b ", Some("a b")),
             (" ", None),
             ("<i/> <b></b>", None),
             ("", None),

@@ -78,12 +78,10 @@ impl<'o> Ledger<'o> {
     /// Makes a committed entry outlast a power cut, as it must before its files are taken away.
     pub(crate) fn secure(&self, entry: &Entry) -> Result<(), Error> {
         let keys = &self.output.to.keys;
-        // The dataset's folder too, as another shard may have just made a table's.
         let tables: BTreeSet<_> = entry.parts.iter().map(|part| keys.table(&part.table)).collect();
-        Ok(self
-            .output
-            .session
-            .settle(&Vec::from_iter(tables.into_iter().chain([keys.dataset.clone(), keys.ledger()])))?)
+        // The dataset's folder too, as another shard may have just made a table's.
+        let folders = tables.into_iter().chain([keys.dataset.clone(), keys.ledger()]);
+        Ok(self.output.session.settle(&Vec::from_iter(folders))?)
     }
 
     fn lock_for(&self, files: &[FileRef]) -> Bundles<'_> {

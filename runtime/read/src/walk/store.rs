@@ -1,4 +1,4 @@
-//! Stores a value to which no rule applies, as the fast lane and the tracks find them.
+//! Stores the values that the fast lane and the tracks find: those to which no rule applies, or none but decoding.
 
 use std::{borrow::Cow, hint::cold_path};
 
