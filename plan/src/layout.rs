@@ -88,7 +88,10 @@ pub enum Content<'p> {
 impl<'p> Layout<'p> {
     /// Unrolls `table` to the greatest depth that fits `options`.
     pub fn new(plan: &'p Plan, table: &'p Table, options: &LayoutOptions) -> Self {
-        let fitting = (1..=MAX_NESTING).rev().find_map(|nesting| Self::unroll(plan, table, options, nesting));
+        let unroll = |nesting| Self::unroll(plan, table, options, nesting);
+        // Each level only adds leaves, so the depths that fit come before those that do not.
+        let deepest = || Vec::from_iter(1..MAX_NESTING).partition_point(|&nesting| unroll(nesting).is_some());
+        let fitting = unroll(MAX_NESTING).or_else(|| unroll(deepest().max(1)));
         fitting.unwrap_or(Self { columns: Vec::new(), cut_below: None })
     }
 

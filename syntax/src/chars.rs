@@ -12,7 +12,8 @@ pub fn is_char(c: char) -> bool {
 #[inline]
 pub fn reference(text: &str) -> Option<&str> {
     let body = text.strip_prefix('&')?;
-    let (name, rest) = body.split_at(body.find(|c| !continues_name(c) && c != '#')?);
+    let (name, rest) =
+        body.split_at(body.find(|c: char| !c.is_ascii_alphanumeric() && c != '#' && (c == ';' || !continues_name(c)))?);
     (rest.starts_with(';') && !name.is_empty()).then_some(name)
 }
 

@@ -1,5 +1,7 @@
 //! `xmltoarrow infer`, and loads without an XSD.
 
+use std::{io::Write, process::Stdio};
+
 use serde_json::{Value, json};
 
 use crate::support::{Done, Sandbox};
@@ -178,9 +180,30 @@ fn a_later_load_may_add_tables_and_columns() {
 fn a_load_that_cannot_infer_is_refused_with_the_reason() {
     let sandbox = Sandbox::new();
     sandbox.write("in.xml", "<r><item a='1'/></r>");
-    load(&sandbox, "-i - --xml-level 1").exits(2).says("standard input can be read only once");
+    load(&sandbox, "-i - --xml-level 1").exits(2).says("stdin").says("the file is empty");
     load(&sandbox, "-i in.xml --xml-tag itme --table-name t").exits(2).says("E3").says("nearest are item");
     load(&sandbox, "-i in.xml --xml-level 1 --root-tag s").exits(2).says("E3");
+}
+
+#[test]
+fn a_pipe_gives_the_tables_of_a_file() {
+    let rows = String::from_iter((0..30_000).map(|n| format!("<i n='{n}'><v>{n}</v></i>\n")));
+    let xml = format!("<r>{rows}<i n='last'><v>1</v><v>2</v></i></r>");
+    let flat = r#"--table-name i --flatten {"row_xpath":"/r/i","include_attributes":true}"#;
+    for flags in ["", "--xml-level 1 --threads 3", flat] {
+        let [from_file, from_pipe] = ["in.xml", "-"].map(|input| {
+            let sandbox = Sandbox::new();
+            sandbox.write("in.xml", &xml);
+            let mut command = sandbox.command(&format!("xmltoarrow --dataset-name d -o out -i {input} {flags}"));
+            let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+            child.stdin.take().unwrap().write_all(if input == "-" { xml.as_bytes() } else { b"" }).unwrap();
+            assert!(child.wait_with_output().unwrap().status.success(), "{flags}");
+            assert_eq!(sandbox.names("."), ["in.xml", "out", "rows.xsd"]);
+            sandbox.rows("out/d/i")
+        });
+        assert_eq!(from_file.len(), 30_001);
+        assert!(from_pipe == from_file, "{flags}");
+    }
 }
 
 #[test]

@@ -133,6 +133,15 @@ def test_floats_and_the_other_types(read, tmp_path):
     assert plain(read(load(tmp_path, "typed", TYPED))) == [TYPED_ROW]
 
 
+def test_numbers_that_count_up(read, tmp_path):
+    # Too many for a dictionary. The column has pages of indices, of differences and, at its end, of plain numbers.
+    ids = [*(n * n // 1000 + n - 500 for n in range(150_000)), -1000]
+    folder = load(tmp_path, "nested", "".join(f"<nested><id>{n}</id></nested>" for n in ids))
+    columns = pq.read_metadata(next(folder.glob("*.parquet"))).row_group(0).to_dict()["columns"]
+    assert any("DELTA_BINARY_PACKED" in column["encodings"] for column in columns)
+    assert sorted(read(folder)["id"].to_pylist()) == sorted(ids)
+
+
 @pytest.mark.parametrize("name", ["a.parquet", "z.parquet"])
 def test_parts_of_an_earlier_release_beside_new_ones(read_mixed, tmp_path, name):
     folder = load(tmp_path, "nested", NESTED)

@@ -80,7 +80,7 @@ fn inferred_tables(invocation: &Invocation) -> Result<Tables, Error> {
     let mut options = infer::Options::default();
     (options.read, options.entities) = (invocation.read_options(), entities(&invocation.read.entities)?);
     options.limit = invocation.settings().limit;
-    options.max_rejects = invocation.settings().max_rejects;
+    (options.max_rejects, options.threads) = (invocation.settings().max_rejects, invocation.settings().thread_count());
     refuse_any("an inferred schema", &[("--fill-defaults", options.read.fill_defaults)])?;
     let (mut columns, carry) = (invocation.table_options(), invocation.carried()?);
     let selection = named.map_or_else(|| choose_records(invocation, &options), Ok)?;
@@ -88,10 +88,9 @@ fn inferred_tables(invocation: &Invocation) -> Result<Tables, Error> {
     let (naming, source_columns) = (invocation.settings().naming, columns.source_columns);
     let max_columns = columns.select.is_empty().then_some(columns.layout.max_columns);
     let learn = |samples: &Samples, held| {
-        samples.require_files()?;
         let stored = Stored { held, naming, source_columns, carry: carry.clone() };
         let destination = Destination { stored, drops_order: !invocation.rows.keep_order, has_chosen, max_columns };
-        let inferred = infer::plan_for(&selection, samples.files(), &options, &destination);
+        let inferred = infer::plan_for(&selection, samples.files_and_pipes(invocation)?, &options, &destination);
         Ok((inferred.map_err(|error| samples.blame(error))?, destination))
     };
     let key = infer::memory_key(&selection).map_err(Error::refused)?;
@@ -130,10 +129,8 @@ fn choose_records(invocation: &Invocation, options: &infer::Options) -> Result<S
             tables.first().map_or("", |table| table),
         )));
     }
-    let choose = |samples: &Samples, _| {
-        samples.require_files()?;
-        Ok(xsdgen_inspect::choose_records(samples.files(), options))
-    };
+    let choose =
+        |samples: &Samples, _| Ok(xsdgen_inspect::choose_records(samples.files_and_pipes(invocation)?, options));
     let records = first_pass(invocation, None, choose, |_| None)?;
     // No element could be read, and the search for a root then says why.
     if records.is_empty() {
@@ -157,7 +154,7 @@ fn flat_table(invocation: &Invocation, path: &Path) -> Result<Flatten, Error> {
     (options.read, options.entities) = (invocation.read_options(), entities(&invocation.read.entities)?);
     (options.layout, options.rich_types) = (columns.layout, invocation.rows.types == Types::Rich);
     options.plain_types = invocation.rows.types == Types::Plain;
-    options.limit = invocation.settings().limit;
+    (options.limit, options.threads) = (invocation.settings().limit, invocation.settings().thread_count());
     (options.max_rejects, options.as_text) = (invocation.settings().max_rejects, invocation.as_text().to_vec());
     let schema = invocation.xsd_file().map(Schema::read).transpose()?;
     if schema.is_none() {
@@ -170,7 +167,7 @@ fn flat_table(invocation: &Invocation, path: &Path) -> Result<Flatten, Error> {
         let flatten = match &schema {
             // With an XSD a first pass only narrows the table, so input that cannot be read twice does without.
             Some(schema) => Flatten::with_schema(&config, table, schema, samples.files(), &options),
-            None => samples.require_files().map(|()| Flatten::infer(&config, table, samples.files(), &options))?,
+            None => Flatten::infer(&config, table, samples.files_and_pipes(invocation)?, &options),
         };
         flatten.map_err(|error| {
             if let flatten::Error::Inference(error) = error {
@@ -243,7 +240,7 @@ fn print_xsd(matches: &ArgMatches) -> Result<(), Error> {
     let InferFlags { samples, max_depth, member_glob, entities: dtds } = InferFlags::from_arg_matches(matches)?;
     let (mut options, mut settings) = (infer::Options::default(), Settings::default());
     (options.read.max_depth, options.entities, settings.input_dir) = (max_depth, entities(&dtds)?, samples);
-    settings.member_glob = member_glob;
+    (settings.member_glob, options.threads) = (member_glob, settings.thread_count());
     let pass = FirstPass::new(&settings, &options.read, Arc::default());
     let pass = pass.map_err(|error| Error::refused(error.to_string().replace("Settings::input_dir: ", "")))?;
     let (mut inference, mut faulty) = (Inference::new(&options), 0);

@@ -26,7 +26,7 @@ impl Room {
         Self { bytes: chunk.spans().nth(1).map(|_| bytes) }
     }
 
-    /// Does what [`Chunk::read_records`] does, but gives up once the values are too long.
+    /// Does what [`Chunk::read_unentered_records`] does, but gives up once the values are too long.
     #[inline]
     pub fn read_records<'c>(
         self,
@@ -35,7 +35,7 @@ impl Room {
         mut read: impl FnMut(&'c Span, &mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Option<Tally> {
         let (mut spent, mut is_whole) = (0, true);
-        let tally = chunk.read_records(converter.matcher(), converter.options(), |span, cursor| {
+        let tally = chunk.read_unentered_records(converter.matcher(), converter.options(), |span, cursor| {
             is_whole = self.holds(spent);
             if is_whole { read(span, cursor).map(|()| spent += cursor.value_bytes()) } else { Ok(()) }
         });

@@ -20,7 +20,7 @@ use crate::blank;
 pub const BATCH_BYTES: usize = 8 << 20;
 
 /// The most bytes that are set aside for the next batch, as one huge record says nothing about it.
-const MAX_ROOM: usize = 4 << 20;
+const MAX_ROOM: usize = BATCH_BYTES;
 
 /// The most rows that a column without values keeps room of its own for.
 const LONGEST_BLANK: usize = 1 << 14;
@@ -105,7 +105,7 @@ impl Column {
 
     /// Sets the string at `row`, if this is a column of strings that need not grow for it, and says whether it has.
     #[inline(always)]
-    pub(crate) fn push_short(&mut self, row: u32, text: ShortValue<'_>) -> bool {
+    pub fn push_short(&mut self, row: u32, text: ShortValue<'_>) -> bool {
         let Data::Bytes(bytes) = &mut self.data else { return false };
         let Some(end) = text.end_in(bytes) else { return false };
         text.append_to(bytes);
@@ -115,7 +115,7 @@ impl Column {
 
     /// Sets the integer at `row`, or a list of that one, and says whether this is a column for it.
     #[inline(always)]
-    pub(crate) fn push_integer(&mut self, row: u32, value: i128) -> bool {
+    pub fn push_integer(&mut self, row: u32, value: i128) -> bool {
         let (column, row) = if matches!(self.data, Data::List(_)) { self.next_item(row) } else { (self, row) };
         let Data::Integers(integers) = &mut column.data else { return false };
         integers.push(value);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
-use arrow_schema::SchemaRef;
+use arrow_schema::{DataType, FieldRef, SchemaRef};
 use xsdgen_plan::{Naming, UniqueNames};
 use xsdgen_read::xml::Chunk;
 
@@ -85,6 +85,13 @@ impl Conversion {
         self.tables.iter().position(|table| table.kind == Some(kind)).unwrap_or(0)
     }
 
+    /// The size of chunk with which its tables load fastest. A batch has a cost for each column, and so does a chunk
+    /// that no longer fits the processor's cache.
+    pub fn chunk_bytes(&self) -> usize {
+        let leaves: usize = self.tables.iter().flat_map(|table| table.schema().fields()).map(leaves).sum();
+        (leaves.isqrt() * (160 << 10)).max(1 << 20).min(self.converter.options().chunk_bytes)
+    }
+
     /// Converts the records of `chunk`.
     pub fn convert(&self, chunk: &mut Chunk, source: &Source) -> Converted {
         if let Some(kind) = self.only.and_then(|table| self.tables[table].kind) {
@@ -130,5 +137,13 @@ impl Conversion {
             }
             Batch::new(table, batch(schema, arrays, len), origins)
         })
+    }
+}
+
+fn leaves(field: &FieldRef) -> usize {
+    match field.data_type() {
+        DataType::Struct(fields) => fields.iter().map(leaves).sum(),
+        DataType::List(item) => leaves(item),
+        _ => 1,
     }
 }

@@ -13,8 +13,7 @@ impl Doubted {
     /// Notes the record at `span` if it is in doubt. `cursor` has just read it, as the stored record number `row`.
     #[inline]
     pub fn note(&mut self, span: &Span, row: usize, cursor: &mut Cursor<'_>) {
-        let doubts = cursor.take_doubts();
-        if !doubts.is_empty() {
+        if let Some(doubts) = cursor.take_doubts() {
             self.0.push((span.clone(), row, doubts));
         }
     }

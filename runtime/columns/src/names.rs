@@ -30,7 +30,9 @@ fn rename_within(field: &FieldRef, naming: Naming) -> arrow_schema::Field {
         DataType::Map(entries, sorted) => DataType::Map(within(entries), *sorted),
         leaf => leaf.clone(),
     };
-    field.as_ref().clone().with_data_type(data_type)
+    // A type that is shared with the batches is compared with theirs by its address.
+    let field = field.as_ref().clone();
+    if data_type == *field.data_type() { field } else { field.with_data_type(data_type) }
 }
 
 /// `batch` under a schema that differs from its own only in names. No value is copied.

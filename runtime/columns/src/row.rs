@@ -5,9 +5,9 @@ use std::sync::Arc;
 use arrow_schema::{DataType, Field as ArrowField, FieldRef};
 use xsdgen_plan::{Content, Plan, Shape};
 use xsdgen_read::leaf::admit_bytes;
-use xsdgen_read::walk::{Child, Element, Sink, Track, Tree, Turn, Walker};
+use xsdgen_read::walk::{Child, Element, RecordTrack, Sink, Track, Tree, Turn, Walker};
 use xsdgen_read::xml::{Cursor, ShortValue};
-use xsdgen_read::{Fault, Value};
+use xsdgen_read::{Decimal, Fault, Value};
 
 use crate::column::{Column, Data, Entry, push_fields};
 
@@ -32,6 +32,18 @@ pub(crate) fn columns(plan: &Plan, id: usize, layout: &[xsdgen_plan::Column<'_>]
         all[laid_out.index].repeated = laid_out.field.repeated;
     }
     all
+}
+
+/// Reads the record that `cursor` is still before into `row` of `columns`, if `track` can, and says whether it has.
+#[inline(always)]
+pub(crate) fn read_by_track(
+    columns: &mut [Column],
+    row: u32,
+    walker: &Walker,
+    cursor: &mut Cursor<'_>,
+    track: &mut RecordTrack,
+) -> bool {
+    track.read(walker, cursor, &mut Row { columns, row, track: None })
 }
 
 /// Reads the element that has just started into `row` of `columns`, and says whether it is not null.
@@ -143,6 +155,11 @@ impl Sink for Row<'_> {
     fn put_integer(&mut self, index: usize, value: i128) -> bool {
         let (column, row) = self.place(index);
         column.push_integer(row, value)
+    }
+
+    #[inline(always)]
+    fn put_decimal(&mut self, index: usize, value: Decimal) {
+        self.put_integer(index, value.units);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arrow_array::RecordBatch;
 use arrow_schema::{Schema, SchemaRef};
 use xsdgen_plan::{Layout, LayoutOptions, Naming, Plan, Target, TooWide};
-use xsdgen_read::walk::{Element, Walker};
+use xsdgen_read::walk::{Element, RecordTrack, Walker};
 use xsdgen_read::xml::{Chunk, Cursor, Matcher, Span};
 use xsdgen_read::{Fault, MatchByPlan, MixedContent, ReadOptions};
 
@@ -149,15 +149,21 @@ impl Tables {
         let rescues = chunk.rescues() && options.select.is_empty();
         let spare = spares.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let mut all = spare.unwrap_or_else(|| tables.iter().map(|_| None).collect());
+        let mut trimmed = Vec::new();
         let tally = room.read_records(chunk, self, |span, cursor| {
             let rows = self.read(&mut all[span.kind], room, span, cursor)?;
             if rescues {
                 rows.doubted.note(span, rows.len as usize - 1, cursor);
+                for mut piece in rows.track.rescued() {
+                    (piece.table, piece.ordinal) = (Some(plan.tables[span.kind].name().to_owned()), span.ordinal);
+                    trimmed.push(piece);
+                }
             }
             Ok(())
         });
         let mut tally = tally
             .filter(|_| room.holds(all.iter().flatten().map(|rows| dense_bytes(&rows.columns, rows.len)).sum()))?;
+        tally.add_rescued(trimmed);
         let finish = |(index, rows): (usize, &mut Option<Rows>)| rows.as_mut()?.finish(index, tables[index].columns());
         let batches: Vec<_> = all.iter_mut().enumerate().filter_map(finish).collect();
         for Batch { table, rows, .. } in &batches {
@@ -171,7 +177,7 @@ impl Tables {
         Some(Converted::new(batches, tally))
     }
 
-    /// Reads the record that has just started into `rows`. After a fault, nothing of it is left there.
+    /// Reads the record that `cursor` is still before into `rows`. After a fault, nothing of it is left there.
     fn read<'r>(
         &self,
         rows: &'r mut Option<Rows>,
@@ -184,10 +190,15 @@ impl Tables {
         let element = Element::record(&plan.tables[span.kind].record);
         let rows = rows.get_or_insert_with(|| {
             let (layout, fields) = (layout(plan, span.kind, options), tables[span.kind].columns().fields());
-            Rows { columns: row::columns(plan, element.id, &layout.columns, fields), ..Rows::default() }
+            let (columns, track) =
+                (row::columns(plan, element.id, &layout.columns, fields), RecordTrack::new(walker, element.field));
+            Rows { columns, track, ..Rows::default() }
         });
-        let Rows { columns, origins, len, .. } = rows;
-        let read = row::read(columns, *len, walker, cursor, element);
+        let Rows { columns, origins, len, track, .. } = rows;
+        let read = match row::read_by_track(columns, *len, walker, cursor, track) {
+            true => Ok(true),
+            false => cursor.enter_record().and_then(|()| row::read(columns, *len, walker, cursor, element)),
+        };
         if let Err(fault) = read.and_then(|_| room.admit(|| dense_bytes(columns, 1))) {
             columns.iter_mut().for_each(|column| column.truncate(*len));
             return Err(fault);
@@ -265,6 +276,7 @@ struct Rows {
     origins: Origins,
     len: u32,
     doubted: Doubted,
+    track: RecordTrack,
 }
 
 impl Rows {

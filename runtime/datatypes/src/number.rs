@@ -53,6 +53,10 @@ impl<'t> Decimal<'t> {
     #[inline]
     pub fn to_units(self, precision: u8, scale: u8) -> Option<i128> {
         let padding = usize::from(scale).checked_sub(self.fraction.len())?;
+        // Any number of so few digits fits an `i64`, whose arithmetic is quicker.
+        if self.digits() + padding <= usize::from(precision.min(18)) {
+            return Some((self.short_units() * 10i64.pow(padding as u32)).into());
+        }
         let mut digits = self.whole.bytes().chain(self.fraction.bytes()).chain(std::iter::repeat_n(b'0', padding));
         let units = digits.try_fold(0i128, |units, digit| units.checked_mul(10)?.checked_add((digit - b'0').into()))?;
         (units < 10i128.checked_pow(precision.into())?).then_some(if self.negative { -units } else { units })
@@ -79,10 +83,16 @@ impl<'t> Decimal<'t> {
         if self.digits() >= POWERS.len() {
             return None;
         }
+        // The quotient of two exact numbers is rounded correctly.
+        Some(self.short_units() as f64 / POWERS[self.fraction.len()])
+    }
+
+    /// The number without its point. It must have at most 18 digits.
+    #[inline]
+    fn short_units(self) -> i64 {
         let push = |units: i64, digit: u8| units * 10 + i64::from(digit - b'0');
         let units = self.fraction.bytes().fold(self.whole.bytes().fold(0, push), push);
-        // The quotient of two exact numbers is rounded correctly.
-        Some((if self.negative { -units } else { units }) as f64 / POWERS[self.fraction.len()])
+        if self.negative { -units } else { units }
     }
 }
 

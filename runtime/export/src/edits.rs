@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
-use xsdgen_read::rescue::{StoredAttribute, StoredChild, StoredText, TEXT_STEP, split_step};
-use xsdgen_read::xml::QName;
+use foldhash::{HashMap, HashSet};
+use xsdgen_read::rescue::{StoredAttribute, StoredChild, StoredText, TEXT_STEP, split_step, written_text};
+use xsdgen_read::xml::{QName, undeclared_prefix};
 use xsdgen_read::{RescueReason, Rescued};
 
 /// The pieces of a record that are still to be applied, in the order in which they were rescued.
@@ -14,11 +14,11 @@ pub(crate) struct Pieces<'p>(pub &'p [Rescued]);
 #[derive(Default)]
 pub(crate) struct Edits<'p> {
     pub namespace: Option<&'p str>,
-    /// Each attribute that is set or, if it has no value, taken away.
-    attributes: Vec<(&'p str, &'p str, Option<&'p str>)>,
+    /// The namespace and the name of each attribute that is set or, if its piece has no value, taken away.
+    attributes: Vec<(&'p str, &'p str, &'p Rescued)>,
     order: Option<&'p str>,
     /// Each text that is replaced, by the position of the child after it.
-    pub texts: HashMap<usize, &'p str>,
+    pub texts: HashMap<usize, &'p Rescued>,
 }
 
 impl<'p> Pieces<'p> {
@@ -39,11 +39,11 @@ impl<'p> Pieces<'p> {
                 ("", RescueReason::Namespace, _) => edits.namespace = value,
                 ("", RescueReason::Order, _) => edits.order = value,
                 ("" | TEXT_STEP, ..) => {
-                    edits.texts.insert(piece.position.unwrap_or(1) as usize, value.unwrap_or_default());
+                    edits.texts.insert(piece.position.unwrap_or(1) as usize, piece);
                 }
                 (_, _, Some(name)) => edits.attributes.push(match piece.namespace.as_deref() {
-                    Some(namespace) => (namespace, QName::new(name).local, value),
-                    None => ("", name, value),
+                    Some(namespace) => (namespace, QName::new(name).local, piece),
+                    None => ("", name, piece),
                 }),
                 _ => break,
             }
@@ -70,13 +70,20 @@ impl<'p> Edits<'p> {
         if self.attributes.is_empty() {
             return stored.into();
         }
-        let edited: foldhash::HashSet<_> =
-            self.attributes.iter().map(|&(namespace, name, _)| (namespace, name)).collect();
-        let kept = stored.iter().enumerate().filter(|(_, it)| !edited.contains(&(&*it.namespace, &*it.name)));
+        // A piece names an attribute whose prefix nobody declared by that prefix.
+        let key = |it: &'a StoredAttribute<'a>| match undeclared_prefix(&it.namespace) {
+            Some(prefix) => ("", Cow::from(format!("{prefix}:{}", it.name))),
+            None => (&*it.namespace, Cow::from(&*it.name)),
+        };
+        let texts: HashMap<_, _> = stored.iter().map(|it| (key(it), &*it.value.text)).collect();
+        let edited: HashSet<_> = self.attributes.iter().map(|&(namespace, name, _)| (namespace, name.into())).collect();
+        let kept = stored.iter().enumerate().filter(|(_, it)| !edited.contains(&key(it)));
         // In inner markup the order shows, so an attribute that gets its namespace back stays where it was.
         let places: HashMap<_, _> = stored.iter().enumerate().map(|(place, it)| (&*it.name, place)).collect();
-        let set = self.attributes.iter().filter_map(|&(namespace, name, value)| {
-            let (place, value) = (places.get(name).copied().unwrap_or(usize::MAX), StoredText::untyped(value?));
+        let set = self.attributes.iter().filter_map(|&(namespace, name, piece)| {
+            let place = places.get(name).copied().unwrap_or(usize::MAX);
+            let own = texts.get(&(namespace, name.into())).copied().unwrap_or_default();
+            let value = StoredText::untyped(written_text(piece, own)?);
             Some((place, StoredAttribute { namespace: namespace.into(), name: name.into(), value }))
         });
         let mut all: Vec<_> = kept.map(|(place, it)| (place, it.clone())).chain(set).collect();

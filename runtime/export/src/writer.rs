@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use xsdgen_plan::Name;
-use xsdgen_read::rescue::{Content, Namespaces, StoredAttribute, StoredChild, StoredElement, push_step};
+use xsdgen_read::rescue::{Content, Namespaces, StoredAttribute, StoredChild, StoredElement, push_step, written_text};
 use xsdgen_read::xml::{Fragment, escape, fragments, undeclared_prefix};
 use xsdgen_read::{RescueReason, Rescued};
 
@@ -106,7 +106,10 @@ impl<'w> Writer<'w> {
         let mut counts: HashMap<&str, usize> = HashMap::default();
         for position in 1.. {
             match edits.texts.get(&position) {
-                Some(text) => escape::push_text(self.out, text),
+                Some(piece) => {
+                    let own = stored.texts.get(position - 1).map_or("", |it| &it.text);
+                    escape::push_text(self.out, &written_text(piece, own).unwrap_or_default());
+                }
                 None => self.text(stored, position - 1),
             }
             if let Some((local, xml)) = self.pieces.take_child(&self.path, position) {

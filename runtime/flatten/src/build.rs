@@ -71,7 +71,7 @@ impl Flatten {
         let limit = sample_size(&config, options);
         let mut reading = infer::Options::default();
         (reading.read, reading.entities) = (options.read.clone(), options.entities.clone());
-        (reading.limit, reading.max_rejects) = (limit, options.max_rejects);
+        (reading.limit, reading.max_rejects, reading.threads) = (limit, options.max_rejects, options.threads);
         let tables = config.tables.clone();
         let sharing = Sharing::ByPath(Arc::new(move |names| tables.iter().all(|table| is_opaque(table, names))));
         let mut survey = Survey::new(matching::records(&config.tables), Around::Everything, sharing, &reading);

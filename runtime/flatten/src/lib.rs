@@ -72,6 +72,8 @@ pub struct Options {
     pub limit: Option<u64>,
     /// A first pass leaves a file once it has had more bad records than this.
     pub max_rejects: Option<u64>,
+    /// How many threads a first pass may use; 0 is as 1.
+    pub threads: usize,
     /// What the dataset holds, which inference goes on from.
     pub held: Held,
 }
@@ -206,7 +208,14 @@ impl Flatten {
     /// The rows of `chunk`, unless its columns need more than `room`.
     fn attempt(&self, chunk: &Chunk, room: Room) -> Option<Converted> {
         let mut readers: Vec<_> = self.0.tables.iter().map(|table| Reader::new(&self.0, table, chunk)).collect();
-        let tally = room.read_records(chunk, self, |span, cursor| read_for_all(&mut readers, span, cursor));
+        let tally = room.read_records(chunk, self, |span, cursor| {
+            if let [reader] = &mut readers[..]
+                && let Some(read) = reader.by_track(span, cursor)
+            {
+                return read.inspect_err(|_| reader.take_back());
+            }
+            cursor.enter_record().and_then(|()| read_for_all(&mut readers, span, cursor))
+        });
         let mut tally = tally.filter(|_| room.holds(readers.iter().map(Reader::dense_bytes).sum()))?;
         self.redact(chunk, &mut tally.rejected);
         let rows: Vec<_> = readers.into_iter().map(Reader::finish).collect();

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
-use std::iter;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{env, iter, path::Path};
 
 use xsdgen_output::inventory::KnownFile;
 use xsdgen_output::strictness::Strictness;
@@ -72,6 +72,25 @@ impl FirstPass {
             loaded.flat_map(|file| file.inputs).map(|input| input.found.canonical.clone()).collect();
         self.inputs.retain(|input| !loaded.contains(&input.found.canonical));
         self.opener.read_ahead(&self.inputs);
+    }
+
+    /// Lets the load read each pipe again after this pass. The copy is on the disk of the output folder, which is where
+    /// a user has room, or among the temporary files if that folder is remote.
+    pub fn copy_streams(&self, settings: &Settings) -> Result<(), Error> {
+        let output = Location::from(&settings.output_dir);
+        let local = output.host().is_none().then(|| output.absolute());
+        let nearest = local.as_ref().and_then(|folder| folder.as_path().ancestors().find(|it| it.is_dir()));
+        let folder = nearest.map_or_else(env::temp_dir, Path::to_owned);
+        self.inputs.iter().filter(|input| input.is_stream()).try_for_each(|input| {
+            settings.stream_copies.keep(&input.found.location, &folder).map_err(|error| {
+                let problem = format!(
+                    "without an XSD {} is read twice, and {} takes no copy: {error}",
+                    input.name,
+                    folder.display()
+                );
+                Error::setting("--output-dir", problem)
+            })
+        })
     }
 
     /// The files, in path order.

@@ -22,6 +22,7 @@ use xsdgen_output::strictness::{LazyStrictness, Strictness};
 use xsdgen_storage::{Disk, Location};
 
 use crate::engine::file_reader::{Check, FileReader};
+use crate::engine::workers::widen_heap;
 use crate::error::Error;
 use crate::inputs::opener::Opener;
 use crate::monitor::Monitor;
@@ -372,7 +373,8 @@ impl Pipeline {
     pub(crate) fn pool(&self) -> Result<rayon::ThreadPool, Error> {
         let builder = rayon::ThreadPoolBuilder::new()
             .num_threads(self.settings.thread_count())
-            .stack_size(self.conversion.converter().options().stack_bytes());
+            .stack_size(self.conversion.converter().options().stack_bytes())
+            .start_handler(|_| widen_heap());
         builder.build().map_err(|error| Error::setting("--threads", error))
     }
 

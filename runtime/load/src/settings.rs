@@ -17,7 +17,7 @@ use xsdgen_output::shard::Shard;
 use xsdgen_output::table_format;
 use xsdgen_plan::Naming;
 use xsdgen_read::ReadOptions;
-use xsdgen_storage::{Anywhere, Disk, Inputs, Kind, Location, Source, Store};
+use xsdgen_storage::{Anywhere, Disk, Inputs, Kind, Location, Source, Store, StreamCopies};
 
 use crate::error::Error;
 use crate::inputs::members::MemberChoice;
@@ -127,6 +127,10 @@ pub struct Settings {
     /// Reject a file that takes longer than this.
     #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS", help_heading = "Limits"))]
     pub timeout: Option<f64>,
+    /// The pipes that a first pass has read, for the load to read again.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub(crate) stream_copies: StreamCopies,
 }
 
 const DEFAULT_GLOB: &str = "*.{xml,nxml}*";
@@ -161,6 +165,7 @@ impl Default for Settings {
             limit: None,
             max_rejects: None,
             timeout: None,
+            stream_copies: StreamCopies::default(),
         }
     }
 }
@@ -267,7 +272,8 @@ impl Settings {
         })
     }
 
-    pub(crate) fn thread_count(&self) -> usize {
+    /// `--threads`, or else the number of cores.
+    pub fn thread_count(&self) -> usize {
         self.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
 
@@ -321,7 +327,9 @@ pub(crate) struct Storages {
 
 impl Storages {
     pub(crate) fn on(disk: Disk, settings: &Settings) -> Self {
-        let anywhere = Anywhere::new(disk.clone()).with_contact(settings.contact.as_deref());
+        let anywhere = Anywhere::new(disk.clone())
+            .with_copies(settings.stream_copies.clone())
+            .with_contact(settings.contact.as_deref());
         Self { store: anywhere.store(&(&settings.output_dir).into()), inputs: Arc::new(anywhere), disk }
     }
 

@@ -11,6 +11,8 @@ use crate::{Record, Value, typed::floats::Float};
 /// `#extension` is a JSON string inside JSON, and each such level doubles the backslashes. Past
 /// this many levels it is a plain object, so that the text stays linear in the record.
 const MAX_QUOTING: usize = 6;
+/// Room for most records, in the largest size that allocators still hand out from a cache.
+const USUAL_BYTES: usize = 1024;
 
 impl Record {
     /// The record as a table holds it past the recursion limit: fields in schema order, no nulls.
@@ -44,7 +46,7 @@ struct Json {
 
 impl Json {
     fn of(record: &Record, packed: bool, quoting: usize) -> String {
-        let mut json = Self { out: String::new(), quoting };
+        let mut json = Self { out: String::with_capacity(USUAL_BYTES), quoting };
         json.record(record, packed);
         json.out
     }
@@ -101,7 +103,9 @@ impl Json {
     fn sequence<T>(&mut self, ends: [char; 2], items: impl Iterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
         self.out.push(ends[0]);
         for (at, item) in items.enumerate() {
-            self.out.push_str(if at > 0 { ", " } else { "" });
+            if at > 0 {
+                self.out.push_str(", ");
+            }
             write(self, item);
         }
         self.out.push(ends[1]);
@@ -113,7 +117,13 @@ impl Json {
     }
 
     fn string(&mut self, text: &str) {
-        self.plain(serde_json::Value::from(text));
+        // Few strings need an escape, and the others need no copy.
+        if text.bytes().fold(false, |needs, byte| needs | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+            return self.plain(serde_json::Value::from(text));
+        }
+        self.out.push('"');
+        self.out.push_str(text);
+        self.out.push('"');
     }
 
     fn plain(&mut self, value: impl std::fmt::Display) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::bytes::Opened;
 #[cfg(feature = "cloud")]
 use crate::cloud::{Bucket, Objects, Web};
-use crate::{Departure, Disk, Folder, Found, Given, Inputs, Location, Source, Stamp, Store, Wanted};
+use crate::{Departure, Disk, Folder, Found, Given, Inputs, Location, Source, Stamp, Store, StreamCopies, Wanted};
 
 /// A kind of storage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,6 +48,7 @@ impl Kind {
 #[derive(Default)]
 pub struct Anywhere {
     disk: Disk,
+    copies: StreamCopies,
     #[cfg(feature = "cloud")]
     objects: Objects,
     #[cfg(feature = "cloud")]
@@ -60,6 +61,11 @@ impl Anywhere {
         let mut anywhere = Self::default();
         anywhere.disk.clone_from(&disk);
         anywhere
+    }
+
+    /// With `copies` of the pipes that are read twice.
+    pub fn with_copies(self, copies: StreamCopies) -> Self {
+        Self { copies, ..self }
     }
 
     /// With a `contact`, such as an e-mail address, that every request to a web server names.
@@ -102,7 +108,7 @@ impl Source for Anywhere {
     }
 
     fn open(&self, file: &Location) -> io::Result<Opened> {
-        self.of(file).open(file)
+        self.copies.open(file, || self.of(file).open(file))
     }
 
     fn checksum_lists(&self, folder: &Location) -> io::Result<Vec<Location>> {

@@ -11,6 +11,7 @@ mod bytes;
 mod checksum_names;
 #[cfg(feature = "cloud")]
 mod cloud;
+mod copies;
 mod error;
 mod inputs;
 mod local;
@@ -22,6 +23,7 @@ pub use bytes::{Bytes, Digest, Opened};
 pub use checksum_names::{METALINK, has_checksum_ending, is_checksum_file};
 #[cfg(feature = "cloud")]
 pub use cloud::{object_store_at, plain_answer, runtime};
+pub use copies::StreamCopies;
 pub use error::{At, Error, Refusal};
 pub use inputs::{Departure, Fate, Found, Given, Inputs, Source, Stamp, Wanted};
 pub use local::{Disk, Folder, Step, Witness};

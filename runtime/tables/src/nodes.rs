@@ -74,6 +74,7 @@ impl Nodes {
         let [mut line, mut file, mut record] = [0, 1, 2].map(|index| Column::new(&schema.fields()[index]));
         let (mut origins, mut len) = (Origins::default(), 0);
         let tally = room.read_records(chunk, self, |span, cursor| {
+            cursor.enter_record()?;
             let name = cursor.name().local;
             let xml = cursor.outer_xml()?;
             let file_name = source.name_of(span);

@@ -29,7 +29,8 @@ fn text(rng: &mut Rng, texts: &[&str]) -> String {
     format!("{}{text}{}", pick(rng, &["", "", " "]), pick(rng, &["", "", "\n"]))
 }
 
-/// The type of a `<row>` with an attribute `a` and a child `e`, and a document of one such row.
+/// The type of a `<row>` with an attribute `a` and a child `e`, and a document that has such a row twice. A track can
+/// read the second.
 fn case(rng: &mut Rng) -> (String, String) {
     let [(a_type, a_texts), (e_type, e_texts)] = [(); 2].map(|()| TYPES[rng.usize(..TYPES.len())]);
     let is_mixed = rng.u8(..4) == 0;
@@ -43,13 +44,14 @@ fn case(rng: &mut Rng) -> (String, String) {
     );
     let a = if rng.bool() { format!(" a='{}'", text(rng, a_texts)) } else { String::new() };
     let (space, nil) = (pick(rng, &["", "", " xml:space='preserve'"]), pick(rng, &["", "", "", " xsi:nil='true'"]));
-    (content, format!("<rows{space}><row{a}><e{nil}>{}</e>{:40}</row></rows>", text(rng, e_texts), ""))
+    let row = format!("<row{a}><e{nil}>{}</e>{:40}</row>", text(rng, e_texts), "");
+    (content, format!("<rows{space}>{row}{row}{:80}</rows>", ""))
 }
 
 /// The two leaves, or the fault; and the counts.
 fn leaves(mut batches: BatchReader<&[u8]>, names: [&str; 2]) -> (Json, Counts) {
     let outcome = batches.by_ref().map(|batch| match batch {
-        Ok(batch) => json!(names.map(|name| rows_of(batch.clone())[0][name].clone())),
+        Ok(batch) => json!(names.map(|name| rows_of(batch.clone())[1][name].clone())),
         Err(fault) => json!(fault.to_string()),
     });
     (outcome.collect(), batches.counts().clone())

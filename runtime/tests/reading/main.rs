@@ -17,5 +17,6 @@ mod spelling;
 mod support;
 mod surprises;
 mod tables;
+mod tracks;
 mod unclosed;
 mod values;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
@@ -26,6 +27,8 @@ struct SimpleType {
     white_space: WhiteSpace,
     /// Whether a value may hold a QName, whose meaning depends on the prefixes around it.
     has_names: bool,
+    /// Any text with one of these numbers of bytes is valid. Most strings are restricted only in their length.
+    sure_lengths: Range<usize>,
     /// Its own facets, then those of its bases.
     facets: Vec<Arc<PreparedFacet>>,
 }
@@ -71,6 +74,21 @@ pub(crate) struct Notes {
     pub ids: Vec<(Syntax, String)>,
 }
 
+impl SimpleType {
+    fn find_sure_lengths(&self) -> Range<usize> {
+        let takes_any_text = matches!(self.syntax, Some(Syntax::Text(_) | Syntax::Uri));
+        let all = 0..if takes_any_text { usize::MAX } else { 0 };
+        self.facets.iter().fold(all, |sure, prepared| match prepared.facet {
+            // A character has at least one byte, and collapsing white space may leave none.
+            Facet::MaxLength(most) => sure.start..sure.end.min((most as usize).saturating_add(1)),
+            Facet::MinLength(least @ ..=1) if self.white_space != WhiteSpace::Collapse => {
+                sure.start.max(least as usize)..sure.end
+            }
+            _ => 0..0,
+        })
+    }
+}
+
 impl SimpleTypes {
     pub fn new(rules: Arc<Rules>) -> Self {
         Self { prepared: rules.types.iter().map(|_| OnceLock::new()).collect(), rules }
@@ -80,8 +98,7 @@ impl SimpleTypes {
     #[inline]
     pub fn check(&self, index: usize, raw: &str, prefixes: Prefixes, notes: &mut Notes) -> Outcome<'_, WhiteSpace> {
         let simple = self.get(index);
-        let takes_any_text = matches!(simple.syntax, Some(Syntax::Text(_) | Syntax::Uri)) && simple.facets.is_empty();
-        if takes_any_text && notes.key.is_none() {
+        if simple.sure_lengths.contains(&raw.len()) && notes.key.is_none() {
             return Ok(simple.white_space);
         }
         self.check_facets(simple, raw, prefixes, notes)
@@ -191,7 +208,10 @@ impl SimpleTypes {
 
     #[inline]
     fn get(&self, index: usize) -> &SimpleType {
-        self.prepared[index].get_or_init(|| self.prepare(index))
+        self.prepared[index].get_or_init(|| {
+            let simple = self.prepare(index);
+            SimpleType { sure_lengths: simple.find_sure_lengths(), ..simple }
+        })
     }
 
     fn prepare(&self, index: usize) -> SimpleType {
@@ -201,6 +221,7 @@ impl SimpleTypes {
             syntax,
             white_space,
             has_names,
+            sure_lengths: 0..0,
             facets: Vec::new(),
         };
         match &defined.body {

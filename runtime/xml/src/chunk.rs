@@ -161,8 +161,21 @@ impl Chunk {
         options: &ReadOptions,
         mut read: impl FnMut(&'c Span, &mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Tally {
+        self.read_unentered_records(matcher, options, |span, cursor| {
+            cursor.enter_record().and_then(|()| read(span, cursor))
+        })
+    }
+
+    /// The same with a cursor that is still before the start tag, so that a fast path can read that tag too. Any other
+    /// way begins with [`Cursor::enter_record`].
+    pub fn read_unentered_records<'c>(
+        &'c self,
+        matcher: &Matcher,
+        options: &ReadOptions,
+        mut read: impl FnMut(&'c Span, &mut Cursor<'_>) -> Result<(), Fault>,
+    ) -> Tally {
         let mut tally = Tally::default();
-        (0..self.pieces()).for_each(|index| self.read_piece(index, matcher, options, &mut tally, &mut read));
+        (0..self.pieces()).for_each(|index| self.read_unentered(index, matcher, options, &mut tally, &mut read));
         tally
     }
 
@@ -187,27 +200,38 @@ impl Chunk {
         tally: &mut Tally,
         mut read: impl FnMut(&'c Span, &mut Cursor<'_>) -> Result<(), Fault>,
     ) {
+        let read = |span, cursor: &mut Cursor<'_>| cursor.enter_record().and_then(|()| read(span, cursor));
+        self.read_unentered(index, matcher, options, tally, read);
+    }
+
+    fn read_unentered<'c>(
+        &'c self,
+        index: usize,
+        matcher: &Matcher,
+        options: &ReadOptions,
+        tally: &mut Tally,
+        mut read: impl FnMut(&'c Span, &mut Cursor<'_>) -> Result<(), Fault>,
+    ) {
         match &self.pieces[index] {
             Piece::Record(span) => {
                 tally.records += 1;
-                let read = |cursor: &mut Cursor<'_>| {
+                let mut read = |cursor: &mut Cursor<'_>| {
                     matcher.check_path(span.kind, &span.scope)?;
                     if options.validate {
-                        matcher.validate(cursor)?;
+                        matcher.validate(&cursor.with_xsi()?)?;
                     }
                     read(span, cursor)
                 };
-                match self.read_span(span, options, false, read) {
-                    Ok(counts) => tally.counts.merge(counts),
-                    Err(fault) => {
-                        let rejected = self.reject(span, Some(matcher.table(span.kind)), fault);
-                        tally.rescued.extend(self.rescues.then(|| Rescued {
-                            table: rejected.table.clone(),
-                            ordinal: span.ordinal,
-                            ..Rescued::new(RescueReason::Rejected, rejected.fault.path())
-                        }));
-                        tally.rejected.push(rejected);
-                    }
+                let counting =
+                    |cursor: &mut Cursor<'_>| read(cursor).map(|()| cursor.hand_counts_to(&mut tally.counts));
+                if let Err(fault) = self.read_span(span, options, false, counting) {
+                    let rejected = self.reject(span, Some(matcher.table(span.kind)), fault);
+                    tally.rescued.extend(self.rescues.then(|| Rescued {
+                        table: rejected.table.clone(),
+                        ordinal: span.ordinal,
+                        ..Rescued::new(RescueReason::Rejected, rejected.fault.path())
+                    }));
+                    tally.rejected.push(rejected);
                 }
             }
             Piece::Undeclared { path, span } if options.strict => {
@@ -299,7 +323,7 @@ impl Chunk {
         options: &ReadOptions,
         read: impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<Counts, Fault> {
-        self.read_span(span, options, true, read)
+        counted(read, |read| self.read_span(span, options, true, read))
     }
 
     /// The same for a record of which an earlier reading had `doubts`. The cursor has the same text as then.
@@ -310,7 +334,16 @@ impl Chunk {
         doubts: &Doubts,
         read: impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<Counts, Fault> {
-        self.read_span(span, options, doubts.is_expanded, read)
+        counted(read, |read| self.read_span(span, options, doubts.is_expanded, read))
+    }
+
+    /// A cursor before the record at `span`, unless that has an illegal character. No entity is expanded for it.
+    #[inline]
+    pub fn peek<'c>(&'c self, span: &'c Span, options: &'c ReadOptions) -> Option<Cursor<'c>> {
+        let text = Self::characters(self.written(span), span.position(), span.encoding).ok()?;
+        let mut cursor = Cursor::new(text, &span.scope, options);
+        cursor.see_past_end(&self.bytes[span.range.start..]);
+        Some(cursor)
     }
 
     /// Unless it `expects_entities`, `read` may be called again after it has met one.
@@ -320,7 +353,7 @@ impl Chunk {
         options: &ReadOptions,
         expects_entities: bool,
         read: impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
-    ) -> Result<Counts, Fault> {
+    ) -> Result<(), Fault> {
         let (bytes, start) = (&self.bytes[span.range.start..], span.position());
         let written = Self::characters(self.written(span), start, span.encoding)?;
         Self::read_element(written, bytes, start, &span.scope, options, expects_entities, read)
@@ -335,10 +368,11 @@ impl Chunk {
         options: &ReadOptions,
         read: impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<Counts, Fault> {
-        Self::read_element(Self::characters(bytes, start, encoding)?, bytes, start, scope, options, true, read)
+        let written = Self::characters(bytes, start, encoding)?;
+        counted(read, |read| Self::read_element(written, bytes, start, scope, options, true, read))
     }
 
-    /// Calls `read` for the element `written`, with which `bytes` begin, and gives what it has counted.
+    /// Calls `read` for the element `written`, with which `bytes` begin.
     fn read_element(
         written: &str,
         bytes: &[u8],
@@ -347,18 +381,18 @@ impl Chunk {
         options: &ReadOptions,
         expects_entities: bool,
         mut read: impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
-    ) -> Result<Counts, Fault> {
+    ) -> Result<(), Fault> {
         let entities = &scope.prolog.entities;
-        let as_written = |at: usize| simd::after(start, &bytes[..at.min(written.len())]);
+        let as_written = |at: usize| start.after(&bytes[..at.min(written.len())]);
         // Where none is declared, entities are rare, so a record is searched for them only once one has been met.
         let mut unknown = None;
         if !expects_entities && !entities.has_declared() {
             match Self::read_text(written, bytes, scope, options, &mut read) {
                 Err(fault) if matches!(fault.reason(), Reason::UnknownEntity { .. }) => unknown = Some(fault),
-                counts => return counts.map_err(|fault| fault.located(as_written)),
+                read => return read.map_err(|fault| fault.located(as_written)),
             }
         }
-        let in_expansion = |at| simd::after(start, &entities.written_before(written, at));
+        let in_expansion = |at| start.after(&entities.written_before(written, at));
         match entities.expand(written) {
             Ok(Cow::Borrowed(text)) => {
                 Self::read_text(text, bytes, scope, options, &mut read).map_err(|fault| fault.located(as_written))
@@ -381,24 +415,24 @@ impl Chunk {
         scope: &Scope,
         options: &ReadOptions,
         read: &mut impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
-    ) -> Result<Counts, Fault> {
+    ) -> Result<(), Fault> {
         let mut may_estimate = true;
         loop {
-            let mut cursor = Cursor::enter(text, scope, options)?;
+            let mut cursor = Cursor::new(text, scope, options);
             let is_estimated = may_estimate && cursor.estimate_value_bytes();
             cursor.see_past_end(bytes);
             cursor.is_expanded = text.as_ptr() != bytes.as_ptr();
             match read(&mut cursor) {
                 // Only an exact count may reject a record, so it is read again without the fast path.
                 Err(_) if is_estimated && cursor.value_bytes() > MAX_VALUE_BYTES => may_estimate = false,
-                read => return read.map(|()| cursor.counts.into_inner()),
+                read => return read,
             }
         }
     }
 
     fn characters<'b>(bytes: &'b [u8], start: Position, encoding: &'static str) -> Result<&'b str, Fault> {
         let fault = |at: usize, reason: &dyn Fn(u64) -> Reason| {
-            let position = simd::after(start, &bytes[..at]);
+            let position = start.after(&bytes[..at]);
             Fault::new("", reason(position.line)).at(at).located(|_| position)
         };
         let text = simdutf8::compat::from_utf8(bytes)
@@ -409,4 +443,16 @@ impl Chunk {
             Reason::ill_formed(format_args!("U+{code:04X} on line {line} is not a character of XML"))
         }))
     }
+}
+
+/// Gives what `read` counts, when `attempt` has called it just inside the start tag.
+fn counted(
+    mut read: impl FnMut(&mut Cursor<'_>) -> Result<(), Fault>,
+    attempt: impl FnOnce(&mut dyn FnMut(&mut Cursor<'_>) -> Result<(), Fault>) -> Result<(), Fault>,
+) -> Result<Counts, Fault> {
+    let mut counts = Counts::default();
+    attempt(&mut |cursor| {
+        cursor.enter_record().and_then(|()| read(cursor)).map(|()| cursor.hand_counts_to(&mut counts))
+    })?;
+    Ok(counts)
 }

@@ -61,6 +61,20 @@ pub(crate) struct Position {
     pub column: u64,
 }
 
+impl Position {
+    /// The position after `bytes`, which start at this one.
+    #[inline(always)]
+    pub fn after(self, bytes: &[u8]) -> Self {
+        match xsdgen_simd::line_ends(bytes) {
+            0 => Self { column: self.column + xsdgen_simd::characters(bytes), ..self },
+            ends => {
+                let last_line = memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1);
+                Self { line: self.line + ends, column: 1 + xsdgen_simd::characters(&bytes[last_line..]) }
+            }
+        }
+    }
+}
+
 /// What is wrong with a record, and where in it.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Fault(Box<Details>);

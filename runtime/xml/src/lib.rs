@@ -17,11 +17,12 @@ mod options;
 pub mod path;
 mod rescued;
 mod scope;
-mod simd;
 mod split;
 mod stream;
 mod syntax;
 mod tag;
+
+use xsdgen_simd as simd;
 
 pub use chunk::{Chunk, Outline, Span, Surplus, Tally};
 pub use counts::{Counts, Remedy};

@@ -65,7 +65,8 @@ pub struct ReadOptions {
     /// Whether the usual spellings of tags are read by the fast paths; on by default. The values are the same without
     /// them.
     pub predict: bool,
-    /// How many bytes of XML are converted as one piece of work; 6 MiB by default. A chunk holds whole records.
+    /// How many bytes of XML are converted as one piece of work; 6 MiB by default. A chunk holds whole records. A load
+    /// takes fewer bytes for narrow tables.
     pub chunk_bytes: usize,
 }
 

@@ -26,7 +26,7 @@ pub struct Rescued {
     /// For an element or a text between elements: its place among the children of its parent, from 1. A text has the
     /// place of the element after it.
     pub position: Option<u64>,
-    /// Outside the records: the white space before it.
+    /// Outside the records, and for [`RescueReason::Padded`]: the white space before it.
     pub space_before: String,
     /// Which of the documents that were joined into one chunk it is from. Only set outside the records.
     pub(crate) document: usize,
@@ -95,6 +95,9 @@ pub enum RescueReason {
     Inexact,
     /// The column has the text with less white space.
     Trimmed,
+    /// The column has a long text without the white space around it. [`Rescued::space_before`] has the white space
+    /// before the text, and [`Rescued::value`] that after it.
+    Padded,
     /// The element or attribute is empty, and the row has null or a default for it.
     Empty,
     /// The element has `xsi:nil`.
@@ -122,10 +125,11 @@ pub enum RescueReason {
 }
 
 impl RescueReason {
-    const WORDS: [(Self, &str); 15] = [
+    const WORDS: [(Self, &str); 16] = [
         (Self::Undeclared, "undeclared"),
         (Self::Inexact, "inexact"),
         (Self::Trimmed, "trimmed"),
+        (Self::Padded, "padded"),
         (Self::Empty, "empty"),
         (Self::Nil, "nil"),
         (Self::Type, "type"),

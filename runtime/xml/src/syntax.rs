@@ -45,7 +45,20 @@ pub(crate) enum References {
 }
 
 /// The character that `text` begins by referring to, and the length of its reference.
+#[inline(always)]
 pub(crate) fn referred(text: &str, references: References) -> Result<(char, usize), Reason> {
+    // Text that holds HTML has one of these for every few words.
+    match text.as_bytes() {
+        [b'&', b'l', b't', b';', ..] => Ok(('<', 4)),
+        [b'&', b'g', b't', b';', ..] => Ok(('>', 4)),
+        [b'&', b'a', b'm', b'p', b';', ..] => Ok(('&', 5)),
+        [b'&', b'q', b'u', b'o', b't', b';', ..] => Ok(('"', 6)),
+        [b'&', b'#', b'1', b'0', b';', ..] | [b'&', b'#', b'x', b'A', b';', ..] => Ok(('\n', 5)),
+        _ => referred_otherwise(text, references),
+    }
+}
+
+fn referred_otherwise(text: &str, references: References) -> Result<(char, usize), Reason> {
     let name = reference(text).ok_or_else(|| Reason::ill_formed("a bare '&'; write it as &amp;"))?;
     let len = name.len() + 2;
     let unusual = || match (code(name)?, references) {
@@ -102,11 +115,11 @@ pub(crate) fn decode_text(raw: &str, references: References) -> Result<Cow<'_, s
 
 /// The characters that an attribute's value means: a literal tab or line end is a space.
 pub(crate) fn decode_value(raw: &str, references: References) -> Result<Cow<'_, str>, Reason> {
-    if raw.contains('<') {
+    if memchr::memchr(b'<', raw.as_bytes()).is_some() {
         return Err(Reason::ill_formed("'<' in the value of an attribute"));
     }
-    let breaks = ['\t', '\n', '\r'];
-    let spaced = if raw.contains(breaks) { raw.replace("\r\n", " ").replace(breaks, " ").into() } else { raw.into() };
+    let has_breaks = memchr::memchr3(b'\t', b'\n', b'\r', raw.as_bytes()).is_some();
+    let spaced = if has_breaks { raw.replace("\r\n", " ").replace(['\t', '\n', '\r'], " ").into() } else { raw.into() };
     resolve(spaced, references)
 }
 

@@ -45,6 +45,25 @@ fn what_no_row_holds_is_rescued_with_its_record_path_and_reason() {
 }
 
 #[test]
+fn of_a_long_text_only_the_white_space_around_it_is_rescued() {
+    let (sandbox, long) = (Sandbox::new(), "Moss &amp; owls. ".repeat(10) + "End");
+    let rows =
+        [format!("<row a='{long}&#10;'/>"), format!("<row a=' {long}'><t> {long}  </t><u p:a='{long} '/></row>")];
+    let xml = format!("<rows>{}{:80}</rows>", rows.concat().repeat(2), "");
+    sandbox.write("a.xml", &xml);
+    sandbox.run("xmltoarrow a.xml --xml-tag row --table-name t --dataset-name d -o out").exits(0);
+    let rescued = sandbox.rows("out/d/_rescued");
+    let padded = rescued.iter().filter(|row| row["reason"] == "padded");
+    let padded = Vec::from_iter(padded.map(|row| json!([row["path"], row["space_before"], row["value"]])));
+    let first = [json!(["row/@a", null, "\n"]), json!(["row/@a", " ", ""]), json!(["row/t", " ", "  "])];
+    let expected = [&first[..], &[json!(["row/u/@p:a", null, " "])]].concat();
+    assert_eq!(padded, [&expected[..], &expected].concat());
+    export(&sandbox, "--compare a.xml").exits(0);
+    export(&sandbox, "-o back").exits(0);
+    assert_eq!(sandbox.read("back/a.xml").matches(&format!("\"{long} \"")).count(), 2);
+}
+
+#[test]
 fn a_deleted_file_comes_back_in_every_format_and_layout() {
     for flags in ["", "-f jsonl", "-f arrow", "--layout relational", "--bundle", "--naming portable --source-columns"] {
         let sandbox = Sandbox::new();

@@ -197,7 +197,6 @@ fn a_bad_configuration_or_flag_is_refused_by_name() {
         (json!({"row_xpath": "//order"}), "--select tag", "--select"),
         (json!({"row_xpath": "//order"}), "--types rich", "--types"),
         (json!({"row_xpath": "//order"}), "--xml-level 1", "--xml-level"),
-        (json!({"row_xpath": "//order"}), "-i -", "standard input"),
     ] {
         flatten(SHOP, &config, flags).1.exits(2).says(said);
     }

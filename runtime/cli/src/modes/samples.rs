@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::Read;
 
 use xsdgen_columns::{Held, Memory};
-use xsdgen_load::FirstPass;
+use xsdgen_load::{FirstPass, Input};
 use xsdgen_tables::infer;
 
 use crate::{Error, Invocation};
@@ -57,20 +57,20 @@ impl Samples {
         }
     }
 
-    /// Refuses input that cannot be read twice.
-    pub fn require_files(&self) -> Result<(), Error> {
-        let Some(stream) = self.pass.inputs().iter().find(|input| input.is_stream()) else { return Ok(()) };
-        Err(Error::refused(format!(
-            "without --xsd-file the input is read twice, but {} can be read only once; save it to a file, \
-             or pass the XSD that `xmltoarrow infer` prints for a sample",
-            if stream.path() == "-" { "standard input" } else { stream.name() },
-        )))
+    /// The documents of the input, for a pass that the load can do without: none at all if one input is a pipe.
+    pub fn files(&self) -> impl Iterator<Item = impl Read> {
+        self.documents(!self.pass.inputs().iter().any(Input::is_stream))
     }
 
-    /// None at all if one is a stream. An archive gives its members.
-    pub fn files(&self) -> impl Iterator<Item = impl Read> {
-        let are_files = self.require_files().is_ok();
-        let inputs = self.pass.inputs().iter().take_while(move |_| are_files && self.pass.check().is_ok());
+    /// The documents of the input. What is read of a pipe is kept for the load.
+    pub fn files_and_pipes(&self, invocation: &Invocation) -> Result<impl Iterator<Item = impl Read>, Error> {
+        self.pass.copy_streams(invocation.settings())?;
+        Ok(self.documents(true))
+    }
+
+    /// An archive gives its members.
+    fn documents(&self, are_wanted: bool) -> impl Iterator<Item = impl Read> {
+        let inputs = self.pass.inputs().iter().take_while(move |_| are_wanted && self.pass.check().is_ok());
         inputs.enumerate().flat_map(move |(place, input)| {
             let before = self.ends.borrow().last().copied().unwrap_or(0);
             self.ends.borrow_mut().push(before);

@@ -121,6 +121,7 @@ impl<'t> Reader<'t> {
         };
         let index = self.groups[group].members.len();
         self.progress_at_row = progress;
+        self.prepare_track(node, cursor);
         self.element(node, cursor, excluded)?;
         if self.groups[group].members.len() > index {
             self.rows.push((self.ordinal, Some(Member { group, index })));

@@ -2,6 +2,7 @@
 
 mod around;
 mod choose;
+mod track;
 
 use std::{mem, ptr, sync::Arc};
 
@@ -10,7 +11,7 @@ use xsdgen_read::xml::path::Progress;
 use xsdgen_read::xml::{Chunk, Cursor, QName, Scope, Token};
 use xsdgen_read::{Fault, Reason};
 
-use self::around::Parent;
+use self::{around::Parent, track::RowTrack};
 use super::cell::Cell;
 use super::exclude::Exclusions;
 use super::rows::{Member, Members, Rows};
@@ -36,6 +37,8 @@ pub(super) struct Reader<'t> {
     last_parent: Option<(&'t Scope, Parent<'t>)>,
     /// How far the paths that test a row or its ancestors have come at the last row.
     progress_at_row: Progress,
+    /// Set at the first row: the track of those like it, if they can have one.
+    track: Option<Option<RowTrack<'t>>>,
 }
 
 #[derive(Default)]
@@ -61,6 +64,7 @@ impl<'t> Reader<'t> {
             first_opened: None,
             last_parent: None,
             progress_at_row: Progress::default(),
+            track: None,
         }
     }
 

@@ -1,6 +1,5 @@
 //! A column chunk: compressed pages, held until their row group is written.
 
-use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
 use std::io::{self, Read, Write};
 use std::mem;
@@ -28,11 +27,6 @@ pub(super) fn compression(codec: Codec) -> Compression {
     }
 }
 
-thread_local! {
-    /// Room for a compressed page, which would be zeroed anew for each.
-    static ROOM: RefCell<Vec<u8>> = RefCell::new(vec![0; 2 << 20]);
-}
-
 /// What a page holds: levels and indices, and then any plain values. They are many, and so are not copied to the others.
 #[derive(Clone, Copy)]
 pub(super) struct Content<'p> {
@@ -50,10 +44,7 @@ fn compress(codec: Codec, page: Content<'_>) -> io::Result<Vec<u8>> {
     let parts = [page.encoded, page.plain];
     let whole = || parts.concat();
     match codec {
-        Codec::Snappy => Ok(ROOM.with_borrow_mut(|room| match snappy::room_for(page.len()) {
-            needed if needed > room.len() => snappy::compress(parts, &mut vec![0; needed]).to_vec(),
-            _ => snappy::compress(parts, room).to_vec(),
-        })),
+        Codec::Snappy => Ok(snappy::compress(parts)),
         Codec::Gzip => {
             let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
             encoder.write_all(&whole())?;

@@ -225,3 +225,16 @@ pub(super) fn put_plain(out: &mut Vec<u8>, value: &[u8], has_length: bool) {
     }
     out.extend_from_slice(value);
 }
+
+/// The same for the first `len` bytes of `padded`. A copy of a fixed length takes a short value with no call.
+#[inline(always)]
+pub(super) fn put_plain_start(out: &mut Vec<u8>, padded: &[u8], len: usize, has_length: bool) {
+    let Some(head) = padded.first_chunk::<SHORT>().filter(|_| len <= SHORT) else {
+        return put_plain(out, &padded[..len], has_length);
+    };
+    if has_length {
+        out.extend_from_slice(&(len as u32).to_le_bytes());
+    }
+    out.extend_from_slice(head);
+    out.truncate(out.len() - SHORT + len);
+}

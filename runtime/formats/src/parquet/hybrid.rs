@@ -60,13 +60,13 @@ pub(super) fn encode<T: Packed>(values: &[T], width: u32, out: &mut Vec<u8>) {
 }
 
 fn repeat(value: u64, count: usize, width: u32, out: &mut Vec<u8>) {
-    varint(count << 1, out);
+    varint((count as u64) << 1, out);
     out.extend_from_slice(&value.to_le_bytes()[..width.div_ceil(8) as usize]);
 }
 
 fn pack<T: Packed>(groups: &[[T; GROUP]], width: u32, out: &mut Vec<u8>) {
     if !groups.is_empty() {
-        varint(groups.len() << 1 | 1, out);
+        varint((groups.len() as u64) << 1 | 1, out);
         pack_bits(groups, width, out);
     }
 }
@@ -83,7 +83,7 @@ pub(super) fn pack_bits<T: Packed>(groups: &[[T; GROUP]], width: u32, out: &mut 
     out.truncate(start + len);
 }
 
-pub(super) fn varint(mut value: usize, out: &mut Vec<u8>) {
+pub(super) fn varint(mut value: u64, out: &mut Vec<u8>) {
     while value >= 0x80 {
         out.push(value as u8 | 0x80);
         value >>= 7;

@@ -18,6 +18,8 @@ const PAGE_SLOTS: usize = 1 << 16;
 
 pub(super) struct Leaf {
     descriptor: ColumnDescPtr,
+    /// Its greatest definition and repetition levels. Most leaves need no more of the descriptor for most batches.
+    max_levels: (i16, i16),
     push: Push,
     /// The encoded levels of the open page; empty where the column has none of that kind.
     definition: Vec<u8>,
@@ -35,6 +37,7 @@ impl Leaf {
         u8::try_from(descriptor.max_def_level()).ok()?;
         Some(Self {
             descriptor: descriptor.clone(),
+            max_levels: (descriptor.max_def_level(), descriptor.max_rep_level()),
             push,
             definition: Vec::new(),
             repetition: Vec::new(),
@@ -66,8 +69,8 @@ impl Leaf {
                 self.close_dictionary()?;
             }
         }
-        self.definition.extend_from_slice(levels.definition.encoded(self.descriptor.max_def_level()));
-        self.repetition.extend_from_slice(levels.repetition.encoded(self.descriptor.max_rep_level()));
+        self.definition.extend_from_slice(levels.definition.encoded(self.max_levels.0));
+        self.repetition.extend_from_slice(levels.repetition.encoded(self.max_levels.1));
         self.slots += levels.definition.len();
         self.nulls += (levels.definition.len() - levels.live.len()) as u64;
         if self.page_bytes() >= PAGE_BYTES || self.slots >= PAGE_SLOTS { self.close_page() } else { Ok(()) }

@@ -9,9 +9,9 @@ use parquet::file::statistics::Statistics;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::chunk::Content;
-use super::dictionary::{Dictionary, padded, put_plain};
-use super::hybrid;
+use super::dictionary::{Dictionary, padded, put_plain, put_plain_start};
 use super::levels::Live;
+use super::{deltas, hybrid};
 
 /// A longer string is no bound that a query could prune by.
 const BOUND_BYTES: usize = 64;
@@ -120,7 +120,7 @@ impl Values {
         }
         let has_length = self.physical == Physical::BYTE_ARRAY;
         for (padded, len) in items[indexed..].iter().map(|it| get(it.index as usize)) {
-            put_plain(&mut self.plain, &padded.as_ref()[..len], has_length);
+            put_plain_start(&mut self.plain, padded.as_ref(), len, has_length);
         }
         indexed
     }
@@ -164,7 +164,7 @@ impl Values {
         match (self.physical, self.length) {
             (Physical::INT32, _) => self.push_numbers::<4>(numbers),
             (Physical::INT64, _) => self.push_numbers::<8>(numbers),
-            (_, len) => self.push_wide(live, len, &|at| all[at].into()),
+            (_, len) => self.push_wide(live, len, |at| all[at].into()),
         }
         if let (Some(bounds), [first, ..]) = (&mut self.bounds, &*values) {
             let (min, max) = values.iter().fold((*first, *first), |bounds, &value| widen(Some(bounds), value, value));
@@ -190,7 +190,7 @@ impl Values {
     }
 
     /// Adds decimals of `len` bytes.
-    fn push_wide(&mut self, live: &[Live], len: usize, value: &dyn Fn(usize) -> i128) {
+    fn push_wide(&mut self, live: &[Live], len: usize, value: impl Fn(usize) -> i128) {
         self.push(live, |at| (padded(&(value(at) << (8 * (size_of::<i128>() - len))).to_be_bytes()), len));
     }
 
@@ -214,7 +214,10 @@ impl Values {
             hybrid::pack_bits(self.plain.as_chunks().0, 1, &mut page);
             self.plain.clear();
         }
-        let added = add(Content { encoded: &page, plain: &self.plain }, Encoding::PLAIN);
+        let added = match self.physical == Physical::INT64 && deltas::encode(&self.plain, &mut page) {
+            true => add(Content { encoded: &page, plain: &[] }, Encoding::DELTA_BINARY_PACKED),
+            false => add(Content { encoded: &page, plain: &self.plain }, Encoding::PLAIN),
+        };
         self.plain.clear();
         added
     }

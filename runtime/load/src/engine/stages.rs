@@ -69,7 +69,8 @@ impl<'a> Feed<'a> {
         Ok(match xsdgen_unpack::open(stored, options).map_err(|source| FileError::Io { source })? {
             Contents::Document(bytes) => {
                 let splitter = Splitter::new(task.fingerprint.follow(bytes), converter.matcher(), converter.options())?;
-                let splitter = splitter.rescuing(task.rescues).limit(task.limit).starting_short();
+                let splitter =
+                    splitter.rescuing(task.rescues).limit(task.limit).starting_short(task.conversion.chunk_bytes());
                 Self::Document(Box::new(splitter.borrowing(Followed::take_ready)))
             }
             Contents::Archive(members) => Self::Archive(Box::new(ArchiveSplitter::new(members, task))),

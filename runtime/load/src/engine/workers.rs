@@ -1,7 +1,7 @@
 //! How files are dealt out to the threads of the current pool.
 
-use std::iter;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{hint, iter};
 
 use xsdgen_columns::Source;
 
@@ -33,6 +33,18 @@ impl Position {
     pub(crate) fn advance(&mut self, records: u64) {
         self.first_id = self.first_id.map(|id| id + records);
         self.limit = self.limit.map(|limit| limit.saturating_sub(records));
+    }
+}
+
+/// Has the allocator set aside addresses for the current thread, none of which takes memory until it is used.
+///
+/// glibc otherwise grows a thread's heap with a system call for each page, and gives the buffers of each chunk back to
+/// the kernel. The first block that is freed raises its limit for both, and the second grows the heap.
+pub(crate) fn widen_heap() {
+    const BYTES: usize = 30 << 20;
+    for _ in 0..2 {
+        let mut block = Vec::<u8>::new();
+        hint::black_box((block.try_reserve_exact(BYTES).is_ok(), &block));
     }
 }
 

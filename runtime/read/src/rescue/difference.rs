@@ -10,7 +10,7 @@ use xsdgen_plan::{Field, Kind, Source};
 
 use super::matching::Matching;
 use super::stored::{Content, Namespaces, StoredElement, StoredText};
-use super::{TEXT_STEP, push_step, spelling};
+use super::{TEXT_STEP, changed_text, push_step, spelling};
 use crate::Fault;
 use crate::xml::{
     Attribute, Cursor, Doubts, QName, RescueReason, Rescued, Span, Token, XSI, namespace_or_stand_in, without_layout,
@@ -170,6 +170,7 @@ impl<'a> Comparison<'a> {
         let mut unmatched: HashMap<_, _> = (stored.attributes.iter().enumerate())
             .map(|(place, attribute)| ((Cow::from(&*attribute.namespace), &*attribute.name), place))
             .collect();
+        let path = |name: &str| format!("{}/@{name}", self.path);
         let mut differing = Vec::new();
         for Attribute { name, value } in self.cursor.attributes() {
             let namespace = self.cursor.attribute_namespace(*name);
@@ -189,25 +190,26 @@ impl<'a> Comparison<'a> {
                     (RescueReason::Type, format!("{{{namespace}}}{}", name.local))
                 }
                 (_, _, Some(counterpart)) if is_same(value, counterpart) => continue,
-                (_, _, Some(counterpart)) => (why_other(value, &counterpart.text), value.to_string()),
+                (_, _, Some(counterpart)) => {
+                    differing.push((changed_text(path(name.full), value, &counterpart.text), namespace.to_owned()));
+                    continue;
+                }
                 (XSI, "nil", None) => (RescueReason::Nil, value.to_string()),
                 (_, local, None) => (why_unstored_attribute(local, value, stored), value.to_string()),
             };
-            differing.push((reason, format!("@{name}"), namespace.to_owned(), Some(value)));
+            let mut piece = Rescued::new(reason, path(name.full));
+            piece.value = Some(value);
+            differing.push((piece, namespace.to_owned()));
         }
         let mut absent: Vec<_> = unmatched.into_values().collect();
         absent.sort_unstable();
         for attribute in absent.into_iter().map(|place| &stored.attributes[place]) {
-            differing.push((
-                RescueReason::Absent,
-                format!("@{}", attribute.name),
-                attribute.namespace.to_string(),
-                None,
-            ));
+            differing
+                .push((Rescued::new(RescueReason::Absent, path(&attribute.name)), attribute.namespace.to_string()));
         }
-        for (reason, step, namespace, value) in differing {
-            self.room = self.room.saturating_sub(namespace.len());
-            self.add(reason, &step, value)?.namespace = Some(namespace).filter(|uri| !uri.is_empty());
+        for (mut piece, namespace) in differing {
+            piece.namespace = Some(namespace).filter(|uri| !uri.is_empty());
+            self.push(piece)?;
         }
         Ok(())
     }
@@ -226,19 +228,25 @@ impl<'a> Comparison<'a> {
             if content(text) == content(&counterpart.text) || (last == 0 && is_same(text, counterpart)) {
                 continue;
             }
-            let (reason, value) = (why_other(text, &counterpart.text), Some(text.to_string()));
-            match last {
-                0 => _ = self.add(reason, "", value)?,
-                _ => self.add(reason, TEXT_STEP, value)?.position = Some(place as u64 + 1),
-            }
+            let mut piece = changed_text(self.path_to(if last == 0 { "" } else { TEXT_STEP }), text, &counterpart.text);
+            piece.position = (last > 0).then_some(place as u64 + 1);
+            self.push(piece)?;
         }
         Ok(())
     }
 
     /// Adds a piece at `step` below the element that is being compared, or at that element if the step is empty.
     fn add(&mut self, reason: RescueReason, step: &str, value: Option<String>) -> Result<&mut Rescued, Stop> {
-        let mut piece = Rescued::new(reason, [&*self.path, if step.is_empty() { "" } else { "/" }, step].concat());
+        let mut piece = Rescued::new(reason, self.path_to(step));
         piece.value = value;
+        self.push(piece)
+    }
+
+    fn path_to(&self, step: &str) -> String {
+        [&*self.path, if step.is_empty() { "" } else { "/" }, step].concat()
+    }
+
+    fn push(&mut self, piece: Rescued) -> Result<&mut Rescued, Stop> {
         self.room = self.room.checked_sub(piece.memory()).ok_or(Stop)?;
         Ok(self.pieces.push_mut(piece))
     }
@@ -254,16 +262,6 @@ struct Child<'a> {
 
 fn is_same(written: &str, stored: &StoredText<'_>) -> bool {
     written == stored.text || stored.scalar.is_some_and(|it| spelling::is_same_value(it, written, &stored.text))
-}
-
-/// Why a row has `stored` where `written` stands.
-fn why_other(written: &str, stored: &str) -> RescueReason {
-    match (written.split_ascii_whitespace(), stored.split_ascii_whitespace()) {
-        (written, stored) if written.clone().eq(stored.clone()) => RescueReason::Trimmed,
-        _ if stored.is_empty() => RescueReason::Undeclared,
-        _ if written.trim_ascii().is_empty() => RescueReason::Empty,
-        _ => RescueReason::Inexact,
-    }
 }
 
 fn why_unstored_attribute(local: &str, value: &str, element: &StoredElement<'_>) -> RescueReason {

@@ -10,12 +10,15 @@ mod json;
 mod matching;
 pub mod spelling;
 mod stored;
+mod text;
 
+pub(crate) use self::text::changed_text;
 pub use self::{
     difference::difference,
     stored::{
         Assembly, Content, Namespaces, Origin, StoredAttribute, StoredChild, StoredElement, StoredRows, StoredText,
     },
+    text::written_text,
 };
 
 /// The last step of the path of a text that stands beside elements.

@@ -1,8 +1,8 @@
 //! The rules for an element's attributes.
 
-use xsdgen_plan::{Scalar, Source};
+use xsdgen_plan::Scalar;
 
-use super::{Reading, Sink};
+use super::{Reading, Sink, lookup::has_default};
 use crate::leaf::{self, Site};
 use crate::xml::{Attribute, Cursor, QName};
 use crate::{Fault, Value};
@@ -51,7 +51,7 @@ impl<S: Sink> Reading<'_, S> {
     #[inline(never)]
     fn absent_attributes(&mut self, cursor: &Cursor<'_>) -> Result<(), Fault> {
         for (index, field) in self.fields.iter().enumerate() {
-            let is_filled = field.has_default && field.source == Source::Attribute && field.applies_to(self.xsi_type);
+            let is_filled = has_default(field) && field.applies_to(self.xsi_type);
             if is_filled && self.marks.see(index) {
                 cursor.doubt();
                 self.attribute(cursor, index, QName::new(&field.xml.local), &field.default)?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use xsdgen_plan::{Field, Kind, Name, Plan, Shape, Source, Spelling, Struct, WhiteSpace};
+use xsdgen_plan::{Field, Kind, Name, Plan, Scalar, Shape, Source, Spelling, Struct, WhiteSpace};
 
 use super::{Element, marks, namespaces::NamespaceNumbers};
 use crate::scalar;
@@ -32,6 +32,8 @@ pub(super) struct Type {
     pub order: Option<usize>,
     /// The bits of the required fields; all bits if one has none.
     pub required: u64,
+    /// The same for the attributes that have a default.
+    defaults: u64,
     /// The bits of the fields that children go to.
     pub child_bits: u64,
 }
@@ -45,6 +47,8 @@ pub(super) struct Names {
     by_local_name: bool,
     /// Those that the fast lane may take: a few, as it tries them one by one.
     pub expected: Vec<Expected>,
+    /// The later ones of a wide struct, which have no bit. Only a track takes them.
+    later: Vec<Expected>,
 }
 
 /// What the fast lane needs to know of a field.
@@ -61,8 +65,6 @@ pub(super) struct Expected {
     pub once: u64,
     /// The number of the namespace that it is declared in.
     pub namespace: u32,
-    /// Whether every spelling of a value will do.
-    pub has_any_spelling: bool,
     /// The place, among the expected ones, of the first that may follow it in the schema's order.
     pub next: usize,
     pub lane: Lane,
@@ -76,22 +78,35 @@ pub(super) struct Expected {
 pub(super) enum Lane {
     /// A string, which is stored as it stands.
     Text,
+    /// A string in which white space is normalised, and which is stored as it stands if it has none.
+    Word,
     /// An integer, or a list of them, with the bounds of those that are not negative.
     Integer { least: u8, most: u64 },
+    /// A decimal, with the fewest digits after its point with which it comes back well.
+    Decimal { precision: u8, scale: u8, fewest_places: u8 },
     /// Any other scalar.
     Parsed,
     /// An element of the struct at this place in the plan.
     Struct(usize),
 }
 
+/// Whether `--fill-defaults` gives `field` a value where it is absent.
+pub(super) fn has_default(field: &Field) -> bool {
+    field.has_default && field.source == Source::Attribute
+}
+
 impl Expected {
-    fn new((index, field): (usize, &Field)) -> Option<Self> {
+    pub fn new((index, field): (usize, &Field)) -> Option<Self> {
         let lane = match &field.shape {
             Shape::Scalar(scalar) if let Some((min, max @ 0..)) = scalar::bounds(scalar) => {
                 Lane::Integer { least: min.max(0) as u8, most: max as u64 }
             }
-            Shape::Scalar(scalar) if scalar.list || scalar.white_space != WhiteSpace::Preserve => Lane::Parsed,
-            Shape::Scalar(scalar) if matches!(scalar.kind, Kind::String | Kind::Markup) => Lane::Text,
+            Shape::Scalar(scalar) if !scalar.list && matches!(scalar.kind, Kind::String | Kind::Markup) => {
+                if scalar.white_space == WhiteSpace::Preserve { Lane::Text } else { Lane::Word }
+            }
+            &Shape::Scalar(Scalar { kind: Kind::Decimal { precision, scale }, list: false, spelling, .. }) => {
+                Lane::Decimal { precision, scale, fewest_places: if spelling == Spelling::Any { 0 } else { scale } }
+            }
             Shape::Scalar(_) => Lane::Parsed,
             &Shape::Struct(id) => Lane::Struct(id),
         };
@@ -100,11 +115,10 @@ impl Expected {
             _ => Literal::new(&field.xml.local)?,
         };
         let Field { repeated, required, .. } = *field;
-        let has_any_spelling = matches!(&field.shape, Shape::Scalar(scalar) if scalar.spelling == Spelling::Any);
         let (field, bit) = (field.clone().into(), marks::bit(index));
         let once = if repeated { 0 } else { bit };
         let nullable = repeated || !required;
-        Some(Self { name, field, index, bit, once, namespace: 0, has_any_spelling, next: 0, lane, repeated, nullable })
+        Some(Self { name, field, index, bit, once, namespace: 0, next: 0, lane, repeated, nullable })
     }
 
     /// An occurrence of it in `parent`.
@@ -134,16 +148,16 @@ impl Names {
         if entries.len() > MAX_UNSORTED {
             entries.sort_unstable();
         }
-        Self {
-            entries,
-            by_local_name,
-            expected: fields()
-                .filter(|&(index, field)| marks::bit(index) != 0 && is_predictable(field))
-                .filter_map(Expected::new)
-                .enumerate()
-                .map(|(place, one)| Expected { next: place + usize::from(!one.repeated), ..one })
-                .collect(),
-        }
+        let (expected, later) = (fields().filter(|(_, field)| is_predictable(field)).filter_map(Expected::new))
+            .enumerate()
+            .map(|(place, one)| Expected { next: place + usize::from(!one.repeated), ..one })
+            .partition(|one| one.bit != 0);
+        Self { entries, by_local_name, expected, later }
+    }
+
+    /// The field whose name `fits`, however wide its struct is.
+    pub fn search(&self, fits: impl Fn(&Literal) -> bool) -> Option<&Expected> {
+        self.expected.iter().chain(&self.later).find(|expected| fits(&expected.name))
     }
 
     /// The field whose name `fits`. They are tried in turn, from the place `next` on.
@@ -182,6 +196,10 @@ impl Type {
         let is_text = |(_, field): &(_, &Field)| field.source == Source::Text && loose_text.is_none();
         let texts = || fields.iter().enumerate().filter(is_text).filter_map(Expected::new);
         let is_child = |&index: &usize| matches!(fields[index].source, Source::Child | Source::Any);
+        let bits = |test: fn(&Field) -> bool| {
+            let chosen = (0..fields.len()).filter(|&index| test(&fields[index])).map(marks::bit);
+            chosen.fold(0, |all, bit| if bit == 0 { u64::MAX } else { all | bit })
+        };
         let mut ty = Self {
             child_bits: (0..fields.len()).filter(is_child).fold(0, |all, index| all | marks::bit(index)),
             owner: Arc::new(owner.clone()),
@@ -196,17 +214,24 @@ impl Type {
             any: owner.position(Source::Any),
             child_attributes: owner.position(Source::ChildAttributes),
             order: owner.position(Source::Order),
-            required: (0..fields.len())
-                .filter(|&index| fields[index].required)
-                .map(marks::bit)
-                .fold(0, |all, bit| if bit == 0 { u64::MAX } else { all | bit }),
+            required: bits(|field| field.required),
+            defaults: bits(has_default),
         };
         for place in 0..ty.children.expected.len() {
             let later = ty.later_children(ty.children.expected[place].index);
             let child = &mut ty.children.expected[place];
             (child.once, child.namespace) = (child.once | later, namespaces.of(&child.field.xml.namespace));
         }
+        for child in &mut ty.children.later {
+            child.namespace = namespaces.of(&child.field.xml.namespace);
+        }
         ty
+    }
+
+    /// Whether `--fill-defaults` adds an attribute to a tag that has those with the bits in `found`.
+    #[inline(always)]
+    pub fn lacks_default(&self, cursor: &Cursor<'_>, found: u64) -> bool {
+        self.defaults & !found != 0 && cursor.options().fill_defaults
     }
 
     /// The bits of the children that come back after those of the field `index`, wherever they were written.

@@ -30,8 +30,9 @@ impl Marks {
         self.seen & bit != 0
     }
 
-    pub fn count_seen(self) -> usize {
-        self.seen.count_ones() as usize
+    #[inline(always)]
+    pub fn seen(self) -> u64 {
+        self.seen
     }
 
     #[inline(always)]

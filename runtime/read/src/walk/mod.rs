@@ -29,7 +29,7 @@ use self::namespaces::NamespaceNumbers;
 pub(crate) use self::steps::{Declared, Guide, NOTHING, Steps, Upcoming};
 pub use self::{
     sink::{Child, Sink},
-    track::{Track, Tree, Turn},
+    track::{RecordTrack, Track, Tree, Turn},
 };
 use crate::alternative::choose_type;
 use crate::xml::{Cursor, Extent, QName};

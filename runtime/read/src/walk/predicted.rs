@@ -199,7 +199,7 @@ fn attributes<'a>(
     let (mut sight, mut next) = (cursor.lookahead(tag.end())?, 0);
     loop {
         if let Some(end) = sight.tag_end() {
-            return Some(end);
+            return (!ty.lacks_default(cursor, *found)).then_some(end);
         }
         let name = sight.attribute_name()?;
         let attribute = ty.attributes.predict(next, |it| it.starts(name)).filter(|it| *found & it.bit == 0)?;

@@ -2,7 +2,7 @@
 
 use super::{Element, Walker, lookup::Expected};
 use crate::xml::{Cursor, ShortValue};
-use crate::{Fault, Record, Value};
+use crate::{Decimal, Fault, Record, Value};
 
 /// An element that the fast lane is about to read.
 pub struct Child<'c, 'a> {
@@ -34,6 +34,12 @@ pub trait Sink {
     #[inline(always)]
     fn put_integer(&mut self, _index: usize, _value: i128) -> bool {
         false
+    }
+
+    /// Stores a decimal, which has the scale of its field.
+    #[inline(always)]
+    fn put_decimal(&mut self, index: usize, value: Decimal) {
+        self.put(index, Value::Decimal(value));
     }
 
     /// Begins a struct and gives the sink for its fields, if that is all that [`nested`](Self::nested) would do first.

@@ -235,7 +235,7 @@ impl<'s, 'a> Steps<'s, 'a> {
     /// Has the general path do what is left to do, and says whether the element is not null.
     pub fn hand_over(&mut self, sink: &mut impl Sink) -> Result<bool, Fault> {
         let stage = match self.part {
-            Part::Tag => Stage::InTag(self.marks.count_seen()),
+            Part::Tag => Stage::InTag(self.marks.seen().count_ones() as usize),
             Part::Text => {
                 self.cursor.open_named(self.name.extent(), false);
                 Stage::Content
@@ -285,6 +285,7 @@ impl<'s, 'a> Steps<'s, 'a> {
     fn next_in_tag(&mut self, sight: Lookahead<'a>) {
         match (sight.tag_end(), self.route.text) {
             (None, _) => self.look_at(sight, sight.attribute_name()),
+            _ if self.lacks_default() => self.stop(Part::Tag, sight.at()),
             (Some((end, true)), None) => self.stop(Part::Closed, end),
             (Some((end, true)), Some(_)) => {
                 self.cursor.open_named(self.name.extent(), true);
@@ -312,6 +313,11 @@ impl<'s, 'a> Steps<'s, 'a> {
             }
             _ => self.stop(Part::Content, at),
         }
+    }
+
+    #[inline(always)]
+    fn lacks_default(&self) -> bool {
+        self.cursor.options().fill_defaults && self.declared.ty().lacks_default(self.cursor, self.marks.seen())
     }
 
     #[inline(always)]

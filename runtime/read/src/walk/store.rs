@@ -1,14 +1,14 @@
-//! Stores the values that the fast lane and the tracks find: those to which no rule applies, or none but decoding.
+//! Stores the values that the fast lane and the tracks find: those to which no rule applies.
 
 use std::{borrow::Cow, hint::cold_path};
 
-use xsdgen_plan::{Field, Kind, Shape, Source, Spelling};
+use xsdgen_plan::{Field, Shape, Spelling};
 
 use super::Sink;
 use super::lookup::{Expected, Lane};
 use crate::rescue::spelling;
-use crate::xml::{Cursor, Extent, PlainValue, ValueEnd, is_trimmed};
-use crate::{TextMode, scalar};
+use crate::xml::{Cursor, Extent, PlainValue, is_trimmed};
+use crate::{Decimal, TextMode, scalar};
 
 /// Stores a value, and says whether it was one for the fast lane.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -21,36 +21,25 @@ pub(super) fn put(cursor: &Cursor<'_>, sink: &mut impl Sink, expected: &Expected
         return true;
     }
     cold_path();
-    if let Lane::Integer { least, most } = expected.lane
-        && plain.len() <= cursor.longest_plain
-        && let Some(value) = plain.digits().filter(|value| (least.into()..=most).contains(value))
-        && (expected.has_any_spelling || value.checked_ilog10().unwrap_or(0) as usize + 1 == plain.len())
-        && put_integer(sink, expected.index, value)
-    {
-        return true;
-    }
-    put_other(cursor, sink, expected, plain.extent())
-}
-
-/// Stores the string at `at`, if it is [nearly plain](Cursor::nearly_plain), and gives its end.
-#[inline(never)]
-pub(super) fn put_nearly_plain(
-    cursor: &Cursor<'_>,
-    sink: &mut impl Sink,
-    expected: &Expected,
-    at: usize,
-    closer: &ValueEnd,
-) -> Option<usize> {
-    let (Lane::Text, Shape::Scalar(scalar)) = (expected.lane, &expected.field.shape) else { return None };
-    let is_mixed = scalar.kind == Kind::Markup && expected.field.source != Source::Attribute;
-    let (text, end) = cursor.nearly_plain(at, closer, is_mixed)?;
-    let is_taken = is_trimmed(text.as_bytes()) && text.len() <= cursor.longest_plain && sink.wants(expected.index);
-    is_taken.then(|| sink.put_text(expected.index, &text)).map(|()| end)
+    put_typed(cursor, sink, expected, plain)
 }
 
 #[inline(never)]
-fn put_integer(sink: &mut impl Sink, index: usize, value: u64) -> bool {
-    sink.put_integer(index, value.into())
+fn put_typed(cursor: &Cursor<'_>, sink: &mut impl Sink, expected: &Expected, plain: PlainValue<'_>) -> bool {
+    let is_stored = |sink: &mut _| match expected.lane {
+        Lane::Integer { least, most } => (plain.digits().filter(|value| (least.into()..=most).contains(value)))
+            .is_some_and(|value| Sink::put_integer(sink, expected.index, value.into())),
+        Lane::Decimal { precision, scale, fewest_places } => {
+            let number = plain.decimal().filter(|&(_, places)| (fewest_places..=scale).contains(&places));
+            let units = number.filter(|&(_, places)| plain.len() + usize::from(scale - places) <= precision.into());
+            let units = units.map(|(units, places)| i128::from(units) * 10i128.pow((scale - places).into()));
+            units.map(|units| Sink::put_decimal(sink, expected.index, Decimal { units, scale })).is_some()
+        }
+        Lane::Word => plain.short_word(cursor).is_some_and(|text| Sink::put_short(sink, expected.index, text)),
+        _ => false,
+    };
+    plain.len() <= cursor.longest_plain && sink.wants(expected.index) && is_stored(sink)
+        || put_other(cursor, sink, expected, plain.extent())
 }
 
 #[inline(never)]

@@ -3,26 +3,31 @@
 //! Between two values stands markup such as `"/></a><b c="`, and a file has few kinds of that. So what the fast lane
 //! would do there is worked out once, as a step. Taking the step again is one comparison, however many tags it has.
 
+mod decoded;
 mod place;
+mod record;
 
 use std::{cmp::Reverse, hint::cold_path};
 
+use foldhash::HashMap;
 use xsdgen_plan::Text;
 
-use self::place::Place;
+pub use self::record::RecordTrack;
+use self::{decoded::put_decoded, place::Place};
 use super::lookup::Expected;
-use super::store::{put, put_nearly_plain};
+use super::store::put;
 use super::{Child, Sink, Walker};
+use crate::Rescued;
 use crate::xml::{Cursor, KnownMarkup, ValueEnd};
 
 /// The most levels of structs in an element, since the way to each value starts at its top.
-const DEEPEST: usize = 4;
-/// The most steps that are tried in one place, and the most places.
-const MOST_STEPS: usize = 16;
-const MOST_PLACES: usize = 256;
+const DEEPEST: usize = 8;
+/// The most steps that are tried in one place, and the most steps of a track.
+const MOST_TRIED: usize = 32;
+const MOST_STEPS: usize = 4096;
 /// The numbers of the places before and after the element.
 const START: usize = 0;
-const END: usize = MOST_PLACES;
+const END: usize = usize::MAX;
 
 /// An element with a surprise is read twice, so a track then rests. Each surprise doubles the next rest, up to
 /// [`LONGEST_REST`] elements, and so many elements without one halve it.
@@ -35,6 +40,8 @@ const SORTED_AFTER: u32 = 512;
 #[derive(Debug)]
 pub struct Track {
     places: Vec<Place>,
+    numbers: HashMap<Place, usize>,
+    step_count: usize,
     /// For each place, the steps from it.
     steps: Vec<Vec<Step>>,
     /// The elements that it has read, and that it is still to leave alone.
@@ -42,6 +49,16 @@ pub struct Track {
     rest: u32,
     /// What the surprises have added up to, in elements.
     doubt: u32,
+    spare: Spare,
+}
+
+/// What a track keeps beside the values that it stores.
+#[derive(Debug, Default)]
+struct Spare {
+    /// Room for a value while it is decoded.
+    text: String,
+    /// The record's own attributes that were trimmed.
+    trimmed: Vec<Rescued>,
 }
 
 #[derive(Debug)]
@@ -60,6 +77,9 @@ struct Target {
     closer: ValueEnd,
     path: Box<[Turn]>,
     expected: Expected,
+    /// For an attribute of the record itself: its path in `_rescued`. That of any other value has positions, which a
+    /// track does not count.
+    rescued_as: Option<Box<str>>,
     /// What the markup before the value adds to `#order` lists.
     order: Box<[OrderItem]>,
 }
@@ -78,7 +98,7 @@ struct OrderItem {
 #[derive(Debug, Clone, Copy)]
 pub struct Turn {
     /// The field's place in the plan.
-    pub index: u8,
+    pub index: u16,
     /// Whether an occurrence of it begins. If not, the last one goes on.
     pub is_new: bool,
 }
@@ -94,7 +114,17 @@ pub trait Tree {
 
 impl Default for Track {
     fn default() -> Self {
-        Self { places: vec![Place::default()], steps: vec![Vec::new()], read: 0, rest: 0, doubt: 0 }
+        let (places, steps) = (vec![Place::default()], vec![Vec::new()]);
+        Self {
+            places,
+            numbers: HashMap::default(),
+            step_count: 0,
+            steps,
+            read: 0,
+            rest: 0,
+            doubt: 0,
+            spare: Spare::default(),
+        }
     }
 }
 
@@ -140,28 +170,28 @@ impl Track {
     ) -> Option<usize> {
         // The deepest struct may have a child with a tag in its text.
         cursor.has_room_for(DEEPEST + 2).then_some(())?;
-        let (mut place, mut at) = take_steps(&mut self.steps, cursor, START, at, tree)?;
+        let (mut place, mut at) = take_steps(&mut self.steps, &mut self.spare, cursor, START, at, tree)?;
         while place != END {
             cold_path();
             self.learn(walker, cursor, top, place, at)?;
-            (place, at) = take_steps(&mut self.steps, cursor, place, at, tree)?;
+            (place, at) = take_steps(&mut self.steps, &mut self.spare, cursor, place, at, tree)?;
         }
-        cursor.is_within(at).then_some(at)
+        cursor.may_end_element_at(at).then_some(at)
     }
 
     /// Adds the step that the markup at `at` is, from `place`.
     #[inline(never)]
     fn learn(&mut self, walker: &Walker, cursor: &Cursor<'_>, top: &Expected, place: usize, at: usize) -> Option<()> {
-        (self.steps[place].len() < MOST_STEPS).then_some(())?;
+        (self.steps[place].len() < MOST_TRIED && self.step_count < MOST_STEPS).then_some(())?;
         let mut after = self.places[place].clone();
         let (end, value) = after.advance(walker, cursor, top, at)?;
         let markup = cursor.markup(at..end)?;
-        let known = self.places.iter().position(|known| *known == after);
-        let next = known.or(Some(self.places.len()).filter(|&len| len < MOST_PLACES))?;
-        if known.is_none() {
-            self.places.push(after);
+        let next = *self.numbers.entry(after).or_insert_with_key(|after| {
+            self.places.push(after.clone());
             self.steps.push(Vec::new());
-        }
+            self.places.len() - 1
+        });
+        self.step_count += 1;
         self.steps[place].push(Step { markup, value, next, uses: 0 });
         Some(())
     }
@@ -171,6 +201,7 @@ impl Track {
 #[inline(never)]
 fn take_steps(
     steps: &mut [Vec<Step>],
+    spare: &mut Spare,
     cursor: &Cursor<'_>,
     mut place: usize,
     at: usize,
@@ -183,14 +214,14 @@ fn take_steps(
         };
         step.uses += 1;
         let start = sight.at() + step.markup.len();
-        let Some(Target { closer, path, expected, order }) = &step.value else { return Some((END, start)) };
+        let Some(target @ Target { closer, path, expected, order, .. }) = &step.value else {
+            return Some((END, start));
+        };
         let (plain, mut sink) = (cursor.plain(start, closer)?, tree.inner(path)?);
         (place, sight) = (step.next, cursor.lookahead(plain.extent().end())?);
-        if sight.continues_value() {
+        if sight.continues_value() || !put(cursor, &mut sink, expected, plain) {
             cold_path();
-            sight = cursor.lookahead(put_nearly_plain(cursor, &mut sink, expected, start, closer)?)?;
-        } else {
-            put(cursor, &mut sink, expected, plain).then_some(())?;
+            sight = cursor.lookahead(put_decoded(cursor, &mut sink, target, start, spare)?)?;
         }
         drop(sink);
         if !order.is_empty() {

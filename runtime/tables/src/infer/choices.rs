@@ -72,6 +72,11 @@ impl Choices {
         self.others.clone().into_iter().chain(self.matched()).collect()
     }
 
+    /// Whether it follows no path.
+    pub(super) fn is_idle(&self) -> bool {
+        self.paths.is_empty()
+    }
+
     /// Notes the start of `element`, which is at `node`.
     #[inline]
     pub(super) fn start(&mut self, element: &impl Element, node: usize) {

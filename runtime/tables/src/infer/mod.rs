@@ -1,8 +1,10 @@
 //! A schema from sample documents, which may be of any size.
 
+mod ahead;
 mod carried;
 mod choices;
 mod error;
+mod familiar;
 mod node;
 mod order;
 mod outline;

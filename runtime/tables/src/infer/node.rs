@@ -39,6 +39,13 @@ pub struct Node {
     pub(super) places: HashMap<String, usize>,
 }
 
+impl Node {
+    /// How many of its occurrences could have had an attribute, or a child.
+    pub(super) fn chances(&self, of_attribute: bool) -> u64 {
+        if of_attribute { self.count } else { self.count - self.nil }
+    }
+}
+
 /// An attribute or a child of one node.
 #[derive(Debug, Clone)]
 pub struct Link {

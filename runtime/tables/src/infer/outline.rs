@@ -14,7 +14,6 @@ use xsdgen_read::xml::{QName, namespace_or_stand_in};
 use super::error::Error;
 use super::node::{Link, Node};
 use super::text::Occurrence;
-use super::values::Values;
 
 /// The node whose children are the roots.
 pub const DOCUMENT: usize = 0;
@@ -40,6 +39,13 @@ pub enum Sharing {
     ByPath(Opaque),
 }
 
+/// The open element that records stand in: its node, and its depth.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Parent {
+    pub node: usize,
+    pub depth: usize,
+}
+
 /// An open element.
 #[derive(Clone, Default)]
 struct Frame {
@@ -62,7 +68,7 @@ pub struct Outline {
     shared: HashMap<(Name, Name), usize>,
     /// The elements down to this depth, that of a root being 1, may be records.
     pub(super) record_depth: usize,
-    text_mode: TextMode,
+    pub(super) text_mode: TextMode,
     /// The document, and each open element.
     frames: Vec<Frame>,
     /// Each link that an open element has had, with its `seen_in` before: a node may be open twice.
@@ -125,10 +131,7 @@ impl Outline {
             self.hidden += 1;
             return Ok(());
         }
-        let marks = self.marks.len();
         let node = self.meet(false, name, namespace)?;
-        let is_new_name = self.marks.len() > marks;
-        self.innermost().0.content.add_child(is_new_name);
         self.frames.push(Frame { node, serial: self.serial, marks: self.marks.len(), ..Frame::default() });
         self.text.clear();
         Ok(())
@@ -159,7 +162,7 @@ impl Outline {
         let (frame, node) = self.innermost();
         frame.content.add_text(text);
         node.has_blanks |= !text.is_empty() && text.trim_ascii().is_empty();
-        if !frame.content.has_children() && node.values != Values::STRINGS {
+        if !frame.content.has_children() && !node.values.are_strings() {
             self.text.push_str(text);
         }
     }
@@ -201,6 +204,16 @@ impl Outline {
         self.frames[self.frames.len() - 1].node
     }
 
+    /// The nodes of the document and of the open elements.
+    pub(super) fn open_nodes(&self) -> impl Iterator<Item = usize> {
+        self.frames.iter().map(|frame| frame.node)
+    }
+
+    /// The innermost open element, as the parent of the next record.
+    pub(super) fn parent(&self) -> Parent {
+        Parent { node: self.open_node(), depth: self.frames.len() - 1 }
+    }
+
     fn innermost(&mut self) -> (&mut Frame, &mut Node) {
         let last = self.frames.len() - 1;
         let frame = &mut self.frames[last];
@@ -211,16 +224,7 @@ impl Outline {
     /// Counts an attribute or a child of the innermost element, and gives its node.
     fn meet(&mut self, is_attribute: bool, name: QName<'_>, namespace: &str) -> Result<usize, Error> {
         let place = self.place(is_attribute, name, &namespace_or_stand_in(name, namespace))?;
-        self.follow(place);
-        let (frame, parent) = self.innermost();
-        let link = &mut parent.links[place];
-        let (id, before) = (link.node, mem::replace(&mut link.seen_in, frame.serial));
-        if before == frame.serial {
-            link.repeats = true;
-        } else {
-            link.parents += 1;
-            self.marks.push((place, before));
-        }
+        let id = self.count_link(place, is_attribute);
         let node = &mut self.nodes[id];
         while self.frames.get(node.repeats_within + 1).is_some_and(|frame| frame.serial < node.last_seen) {
             node.repeats_within += 1;
@@ -228,6 +232,27 @@ impl Outline {
         self.serial += 1;
         (node.count, node.last_seen) = (node.count + 1, self.serial);
         Ok(id)
+    }
+
+    /// Tells the innermost element that it has the link at `place` next, and gives the node of that link.
+    ///
+    /// This is all that there is to learn from a [familiar](super::familiar) record.
+    pub(super) fn count_link(&mut self, place: usize, is_attribute: bool) -> usize {
+        self.follow(place);
+        let (frame, parent) = self.innermost();
+        let link = &mut parent.links[place];
+        let (id, before) = (link.node, mem::replace(&mut link.seen_in, frame.serial));
+        let is_first = before != frame.serial;
+        if !is_attribute {
+            frame.content.add_child(is_first);
+        }
+        if is_first {
+            link.parents += 1;
+            self.marks.push((place, before));
+        } else {
+            link.repeats = true;
+        }
+        id
     }
 
     /// The place of a name among the links of the innermost element. A new name is added.
@@ -318,6 +343,7 @@ pub(super) fn owned(local: &str, namespace: &str) -> Name {
     Name { local: local.to_owned().into(), namespace: namespace.to_owned().into() }
 }
 
-fn significant(mode: TextMode, text: &str) -> &str {
+#[inline(always)]
+pub(super) fn significant(mode: TextMode, text: &str) -> &str {
     if mode == TextMode::Exact { text } else { text.trim_ascii() }
 }

@@ -76,12 +76,12 @@ pub fn plan_for(
         .with_carried(stored.carry.iter().map(|carried| carried.path.clone()).collect());
     let mut survey = Survey::new(matcher, Around::Names { root: root.clone() }, Sharing::Sparingly, options);
     survey.outline.widest_root = destination.max_columns.unwrap_or(usize::MAX);
-    (survey.kind_names, survey.carried) = (ElementPath::names(&paths), vec![None; stored.carry.len()]);
+    (survey.kind_names, survey.carried) = (ElementPath::names(&paths).into(), vec![None; stored.carry.len()]);
     let mut earlier = Recollection::resume(&mut survey, &stored.held, memory_key(selection)?)?;
     survey.read_all(samples)?;
     let Outline { nodes, .. } = &survey.outline;
     let is_met = |name: &String| nodes[DOCUMENT].links.iter().any(|link| nodes[link.node].name.local == **name);
-    let unmet = paths.iter().zip(&survey.kind_names).find(|(_, name)| !is_met(name)).map(|(path, _)| path);
+    let unmet = paths.iter().zip(&*survey.kind_names).find(|(_, name)| !is_met(name)).map(|(path, _)| path);
     if nodes[DOCUMENT].links.is_empty() || (unmet.is_some() && survey.is_complete() && !destination.has_chosen) {
         let (target, wanted) = match (level, &root) {
             _ if let Some(path) = unmet => {
@@ -126,7 +126,7 @@ pub fn plan_for(
         survey.bad_names.iter().for_each(|name| make_known(&mut plan, name));
     }
     if !paths.is_empty() {
-        let placed = paths.iter().zip(&survey.kind_names).filter_map(|(path, name)| {
+        let placed = paths.iter().zip(&*survey.kind_names).filter_map(|(path, name)| {
             let mut table = plan.tables.iter().find(|table| table.record.xml.local == **name)?.clone();
             (table.record.xml, table.path) = (path.last().clone(), path.to_string().into());
             Some(table)

@@ -143,7 +143,7 @@ impl Kept {
     /// If it `settles`, a text stays a text and a structure a structure.
     fn new(node: &Node, nodes: &[Node], settles: bool) -> Self {
         let link = |link: &Link| {
-            let chances = if nodes[link.node].is_attribute { node.count } else { node.count - node.nil };
+            let chances = node.chances(nodes[link.node].is_attribute);
             (link.node, nodes[link.node].parent != DOCUMENT && link.parents == chances, link.repeats)
         };
         let was = [

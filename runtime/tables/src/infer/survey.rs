@@ -1,17 +1,23 @@
 //! Feeds documents to an outline, through the splitter and the cursor that a load uses.
 
-use std::{collections::BTreeSet, io::Read};
+use std::{collections::BTreeSet, io::Read, sync::Arc, thread};
 
 use xsdgen_read::xml::{self, Chunk, Cursor, Matcher, QName, Scope, Span, Splitter, Token, XSI};
-use xsdgen_read::{Fault, FileError, ReadOptions, Reason};
+use xsdgen_read::{Fault, FileError, ReadOptions};
 
+use super::ahead::{Ahead, Basis, Checked};
 use super::choices::Choices;
 use super::error::Error;
-use super::outline::{Outline, Sharing};
+use super::familiar::{Checker, Known};
+use super::outline::{Outline, Parent, Sharing};
 use super::values::Values;
 
 /// The most names that are kept only to be shown.
 const MAX_SHOWN: usize = 10_000;
+/// The outline is copied anew once it has learnt from so many bytes for each of its nodes, which keeps copying cheap.
+const STALE_BYTES: usize = 64;
+/// A survey makes no batches, so its chunks can be short enough to stay in the processor's cache.
+const CHUNK_BYTES: usize = 1 << 20;
 
 /// How samples are read.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -25,6 +31,8 @@ pub struct Options {
     pub limit: Option<u64>,
     /// Leaves a sample once it has had more bad records than this.
     pub max_rejects: Option<u64>,
+    /// How many threads may read; 0 is as 1. The schema does not depend on it.
+    pub threads: usize,
 }
 
 /// What is learnt of the elements around the records.
@@ -54,7 +62,7 @@ pub struct Survey {
     /// The local names of the records that could not be read.
     pub(super) bad_names: BTreeSet<String>,
     /// For each kind of record, the name that it has in the outline, if that is not its own.
-    pub(super) kind_names: Vec<String>,
+    pub(super) kind_names: Arc<[String]>,
     /// The values at each path of `--carry`, if it has had any.
     pub(super) carried: Vec<Option<Values>>,
     /// The number of samples so far, and the place of the one with the first fault.
@@ -70,12 +78,19 @@ pub struct Survey {
     matcher: Matcher,
     read: ReadOptions,
     records_left: u64,
+    threads: usize,
+    /// A recent copy of the outline, and the bytes of the records that the outline has learnt from since.
+    known: Option<Arc<Known>>,
+    learnt_bytes: usize,
+    checker: Checker,
 }
 
 impl Survey {
     /// A survey of the records that `matcher` finds.
     pub fn new(matcher: Matcher, around: Around, sharing: Sharing, options: &Options) -> Self {
         let entities = options.entities.iter().map(|(name, text)| (&**name, &**text));
+        let mut read = options.read.clone();
+        read.chunk_bytes = read.chunk_bytes.min(CHUNK_BYTES);
         let mut outline = Outline::new(sharing, options.read.text);
         if matches!(around, Around::Everything) {
             outline.record_depth = 2;
@@ -88,7 +103,7 @@ impl Survey {
             first_fault: None,
             faults: 0,
             bad_names: BTreeSet::new(),
-            kind_names: Vec::new(),
+            kind_names: Arc::default(),
             carried: Vec::new(),
             samples: 0,
             first_faulty: 0,
@@ -98,8 +113,12 @@ impl Survey {
             max_rejects: options.max_rejects.unwrap_or(u64::MAX),
             around,
             matcher: matcher.with_entities(entities).with_outline(),
-            read: options.read.clone(),
+            read,
             records_left: options.limit.unwrap_or(u64::MAX),
+            threads: options.threads,
+            known: None,
+            learnt_bytes: 0,
+            checker: Checker::default(),
         }
     }
 
@@ -107,10 +126,10 @@ impl Survey {
     pub fn read_all(&mut self, samples: impl IntoIterator<Item = impl Read>) -> Result<(), Error> {
         let mut samples = samples.into_iter();
         while self.records_left > 0
-            && let Some(sample) = samples.next()
+            && let Some(mut sample) = samples.next()
         {
             let faults = self.faults;
-            let learnt = self.read(sample);
+            let learnt = self.read(&mut sample);
             self.outline.end_all();
             self.choices.end_all();
             self.has_sound_sample |= self.faults == faults;
@@ -135,28 +154,38 @@ impl Survey {
         }
     }
 
-    fn read(&mut self, sample: impl Read) -> Result<(), Error> {
-        let mut splitter = match Splitter::new(sample, &self.matcher, &self.read) {
-            Ok(splitter) => splitter.limit(self.records_left),
+    fn read(&mut self, sample: &mut dyn Read) -> Result<(), Error> {
+        match Splitter::new(sample as &mut dyn Read, &self.matcher, &self.read) {
+            Ok(splitter) => {
+                let splitter = splitter.limit(self.records_left);
+                thread::scope(|scope| self.read_chunks(Ahead::new(splitter, scope, self.threads)))
+            }
             Err(damage) => {
                 self.pass_over(damage);
-                return Ok(());
+                Ok(())
             }
-        };
+        }
+    }
+
+    fn read_chunks(&mut self, mut chunks: Ahead<'_, '_, '_>) -> Result<(), Error> {
         // A load rejects a damaged file whole, so the file must not shape its tables. An XSD may come from a cut one.
         let takes_back = matches!(self.around, Around::Names { .. });
         let (mut before, mut is_damaged) = (None, false);
         while self.rejects <= self.max_rejects
-            && let Some(chunk) = splitter.next()
+            && let Some(chunk) = chunks.next(|| self.basis())
         {
             match chunk {
-                Ok(chunk) => {
+                Ok(Checked { chunk, places }) => {
                     // Copying the outline for each of many small files would be slow.
-                    if takes_back && before.is_none() && (!splitter.ends_well() || self.max_rejects < u64::MAX) {
+                    if takes_back && before.is_none() && (!chunks.ends_well() || self.max_rejects < u64::MAX) {
                         before = Some((self.outline.clone(), self.roots.clone(), self.records_left));
                     }
-                    chunk.outline().try_for_each(|step| self.step(&chunk, step))?;
-                    splitter.recycle(chunk);
+                    let mut places = places.into_iter();
+                    chunk.outline().try_for_each(|step| match step {
+                        xml::Outline::Record(span) => self.record(&chunk, span, places.next().flatten()),
+                        around => self.step_around(around),
+                    })?;
+                    chunks.splitter.recycle(chunk);
                 }
                 Err(damage) => {
                     self.pass_over(damage);
@@ -166,6 +195,7 @@ impl Survey {
         }
         if let Some(before) = before.filter(|_| is_damaged || self.rejects > self.max_rejects) {
             (self.outline, self.roots, self.records_left) = before;
+            self.known = None;
         }
         Ok(())
     }
@@ -180,9 +210,33 @@ impl Survey {
         }
     }
 
-    fn step(&mut self, chunk: &Chunk, step: xml::Outline<'_>) -> Result<(), Error> {
+    /// What other threads can check records on, unless every record has to be learnt from.
+    fn basis(&self) -> Option<Basis> {
+        let known =
+            self.skips_familiar().then(|| self.known.clone().unwrap_or_else(|| Known::new(&self.outline).into()))?;
+        Some(Basis {
+            known,
+            parent: self.outline.parent(),
+            kind_names: self.kind_names.clone(),
+            options: self.read.clone(),
+        })
+    }
+
+    fn skips_familiar(&self) -> bool {
+        self.read.predict && self.choices.is_idle()
+    }
+
+    /// The place of a familiar record among the links of the open element.
+    fn familiar_place(&mut self, chunk: &Chunk, span: &Span) -> Option<usize> {
+        if self.known.is_none() || self.learnt_bytes > STALE_BYTES * self.outline.nodes.len() {
+            (self.known, self.learnt_bytes) = (Some(Known::new(&self.outline).into()), 0);
+        }
+        let name = self.kind_names.get(span.kind).map(String::as_str);
+        self.checker.place_of(self.known.as_ref()?, self.outline.parent(), (chunk, span), name, &self.read)
+    }
+
+    fn step_around(&mut self, step: xml::Outline<'_>) -> Result<(), Error> {
         match (step, &self.around) {
-            (xml::Outline::Record(span), _) => self.record(chunk, span)?,
             (xml::Outline::Start(scope), Around::Everything) => {
                 enter(&mut self.outline, scope)?;
                 self.choices.start(scope, self.outline.open_node());
@@ -194,18 +248,19 @@ impl Survey {
                 self.choices.end();
             }
             (xml::Outline::Start(scope), Around::Names { .. }) => remember(&mut self.other_names, scope.name().local),
-            (_, Around::Names { .. }) => {}
+            (xml::Outline::Record(_), _) | (_, Around::Names { .. }) => {}
         }
         Ok(())
     }
 
-    fn record(&mut self, chunk: &Chunk, span: &Span) -> Result<(), Error> {
+    /// `checked` is what another thread has found: that the record is familiar, at this place of this parent.
+    fn record(&mut self, chunk: &Chunk, span: &Span, checked: Option<(Parent, usize)>) -> Result<(), Error> {
         if self.rejects > self.max_rejects {
             return Ok(());
         }
         let root = span.scope.elements().last().map(|root| root.name().local);
         if let Around::Names { root: Some(wanted) } = &self.around
-            && root.map_or_else(|| name_at(chunk, span).is_none_or(|own| own != *wanted), |root| root != wanted)
+            && root.map_or_else(|| name_at(chunk, span).is_none_or(|own| own != wanted), |root| root != wanted)
         {
             return Ok(());
         }
@@ -213,6 +268,13 @@ impl Survey {
         for (values, text) in self.carried.iter_mut().zip(span.carried.iter().flat_map(|texts| texts.iter())) {
             text.iter().for_each(|text| values.get_or_insert_default().add(text));
         }
+        let checked = checked.filter(|(parent, _)| *parent == self.outline.parent()).map(|(_, place)| place);
+        if let Some(place) = checked.or_else(|| self.skips_familiar().then(|| self.familiar_place(chunk, span))?) {
+            self.outline.count_link(place, false);
+            root.or_else(|| name_at(chunk, span)).inspect(|root| remember(&mut self.roots, root));
+            return Ok(());
+        }
+        self.learnt_bytes += chunk.written(span).len();
         let (mut learnt, kind_name) = (Ok(()), self.kind_names.get(span.kind));
         // Nothing learnt can be taken back, so the record is checked first: a stray tag must not shape a column.
         let checked = chunk.read_record(span, &self.read, |cursor| {
@@ -223,7 +285,10 @@ impl Survey {
         });
         if let Err(fault) = checked {
             self.rejects += 1;
-            kind_name.cloned().or_else(|| name_at(chunk, span)).inspect(|name| remember(&mut self.bad_names, name));
+            kind_name
+                .map(String::as_str)
+                .or_else(|| name_at(chunk, span))
+                .inspect(|name| remember(&mut self.bad_names, name));
             self.pass_over(Box::new(chunk.reject(span, None, fault)));
         }
         learnt
@@ -231,10 +296,10 @@ impl Survey {
 }
 
 /// The local name of a record, even of one that cannot be read.
-fn name_at(chunk: &Chunk, span: &Span) -> Option<String> {
-    let raw = chunk.reject(span, None, Fault::new("", Reason::Undeclared)).raw;
-    let name = raw.strip_prefix('<')?.split(|c: char| c.is_ascii_whitespace() || matches!(c, '/' | '>')).next()?;
-    Some(QName::new(name).local).filter(|local| xml::is_name(local)).map(str::to_owned)
+fn name_at<'c>(chunk: &'c Chunk, span: &Span) -> Option<&'c str> {
+    let tag = chunk.written(span).strip_prefix(b"<")?;
+    let name = tag.split(|byte| byte.is_ascii_whitespace() || matches!(byte, b'/' | b'>')).next()?;
+    Some(QName::new(str::from_utf8(name).ok()?).local).filter(|local| xml::is_name(local))
 }
 
 fn remember(names: &mut BTreeSet<String>, name: &str) {

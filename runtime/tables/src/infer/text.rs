@@ -26,7 +26,7 @@ pub(super) struct Occurrence {
     /// Whether some text is a separator with a space, as in `<a/>, <b/>`.
     has_pause: bool,
     /// Whether white space comes before the first child, which shows that it only lays the children out.
-    is_padded: bool,
+    pub is_padded: bool,
     /// The number of children before the first space that follows a child and has no line break.
     first_gap: Option<u64>,
 }
@@ -101,6 +101,14 @@ impl Text {
         } else {
             self.was_phrase |= !is_record && first_gap.is_some_and(|before| before < children);
         }
+    }
+
+    /// Whether [`add`](Self::add) would change nothing.
+    #[inline]
+    pub(super) fn has_had(self, content: Occurrence, is_record: bool) -> bool {
+        let mut after = self;
+        after.add(content, is_record);
+        after == self
     }
 
     /// `None` if it has always been empty.

@@ -183,7 +183,7 @@ impl<'o> Types<'o> {
         let nodes = &self.outline.nodes;
         let links = owners.0.iter().enumerate().flat_map(|(at, owner)| owner.links.iter().map(move |link| (at, link)));
         let links = links.filter(|(_, link)| nodes[link.node].is_attribute == attributes);
-        let occurrences = owners.sum(|owner| if attributes { owner.count } else { owner.count - owner.nil });
+        let occurrences = owners.sum(|owner| owner.chances(attributes));
         let members = grouped(links.map(|(at, link)| (self.declared(&nodes[link.node]), (at, link))));
         let member = |(name, links): (_, Vec<(usize, &Link)>)| {
             let own = Nodes(links.iter().map(|(_, link)| &nodes[link.node]).collect());

@@ -13,13 +13,17 @@ type Holds = fn(&str) -> bool;
 const TYPES: [(&str, Holds); 7] = [
     ("xs:boolean", |text| matches!(text, "true" | "false")),
     ("xs:long", |text| text.parse::<i64>().is_ok() && is_plain_number(text)),
-    ("xs:double", |text| double(text).is_some_and(|value| value.to_string() == text)),
-    ("xs:double", |text| double(text).is_some_and(|value| format!("{value:?}") == text)),
+    ("xs:double", |text| is_short_fraction(text) || double(text).is_some_and(|value| value.to_string() == text)),
+    ("xs:double", |text| is_short_fraction(text) || double(text).is_some_and(|value| format!("{value:?}") == text)),
     ("xs:date", |text| text.len() == "2000-01-01".len() && moment(text, Form::DATE).is_some()),
     ("xs:dateTime", is_date_time),
     ("xs:dateTime", |text| text.strip_suffix('Z').is_some_and(is_date_time)),
 ];
 
+/// The bits of the two among them that hold a short integer.
+const OF_INTEGERS: u8 = 0b110;
+/// Any number of so many characters comes back from a double.
+pub(super) const SHORT_LEN: usize = 15;
 /// The place among them of the doubles that have `.0` after each whole number.
 const WITH_POINT: u32 = 3;
 
@@ -41,6 +45,12 @@ impl Values {
 
     /// Learns from one more value.
     pub fn add(&mut self, text: &str) {
+        if let ([b'0'..=b'9', rest @ ..], ..=SHORT_LEN) = (text.as_bytes(), text.len())
+            && (rest.is_empty() || !text.starts_with('0') && rest.iter().all(u8::is_ascii_digit))
+        {
+            *self = Self { ruled_out: self.ruled_out | Self::STRINGS.ruled_out & !OF_INTEGERS, scale: None };
+            return;
+        }
         if self.is_empty() || self.scale.is_some() {
             self.scale = scale_of(text).filter(|&scale| self.scale.is_none_or(|so_far| so_far == scale));
         }
@@ -49,6 +59,22 @@ impl Values {
                 self.ruled_out |= 1 << bit;
             }
         }
+    }
+
+    /// Whether [`add`](Self::add) would change nothing.
+    #[inline(always)]
+    pub(super) fn has_had(self, text: &str) -> bool {
+        let mut after = self;
+        if !self.are_strings() {
+            after.add(text);
+        }
+        after == self
+    }
+
+    /// Whether no further value can tell anything.
+    #[inline(always)]
+    pub(super) fn are_strings(self) -> bool {
+        self == Self::STRINGS
     }
 
     /// No value fits every type, so with none ruled out there was no value.
@@ -92,6 +118,14 @@ fn is_plain_number(text: &str) -> bool {
         [b'0', b'0'..=b'9', ..] | [] => false,
         digits => digits.iter().all(|&byte| byte.is_ascii_digit() || byte == b'.'),
     }
+}
+
+/// A quick test for most numbers with a fraction that a double prints as they are, in either spelling.
+fn is_short_fraction(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let has_one_point = digits.bytes().filter(|&byte| byte == b'.').count() == 1;
+    let has_usual_ends = !digits.starts_with('.') && !digits.starts_with("0.000") && !digits.ends_with(['0', '.']);
+    text.len() <= SHORT_LEN && has_one_point && has_usual_ends && is_plain_number(text)
 }
 
 /// Past 2^53 a run of digits is an identifier that a double holds only by luck.

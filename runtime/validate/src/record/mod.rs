@@ -7,7 +7,7 @@ mod children;
 mod output;
 mod values;
 
-use std::fmt::Display;
+use std::{fmt::Display, mem};
 
 use xsdgen_datatypes::{BuiltIn, Syntax};
 use xsdgen_plan::rules::{ANY_TYPE, Body, Complex, Element, Rules, ValueConstraint};
@@ -78,6 +78,10 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
 
     #[inline]
     fn element_name(&mut self, name: QName<'a>) -> Result<FoundName<'a>, Fault> {
+        // The cursor forgets this mark whenever the prefix or its meaning changes.
+        if mem::replace(&mut self.cursor.prefix_namespace, 1) != 0 {
+            return Ok(self.found(self.last_namespace.1, name.local));
+        }
         let uri = self.cursor.namespace(name.prefix());
         if uri.is_empty() && name.is_prefixed() && !self.ignores_namespaces {
             return self.fail("", format_args!("the prefix {} is not declared", excerpt(name.prefix())));

@@ -98,12 +98,12 @@ impl<'a> Cursor<'a> {
         out.push('>');
     }
 
-    /// For the fast path: the value at `at` and its end, if it needs no decoding except for character references and,
-    /// where it `is_mixed`, one level of tags without attributes. The value is never longer than its spelling. The
-    /// caller must check that it really ends there.
-    pub fn nearly_plain(&self, mut at: usize, closer: &ValueEnd, is_mixed: bool) -> Option<(String, usize)> {
+    /// For the fast path: appends the value at `at` to `out` and gives its end, if it needs no decoding except for
+    /// character references and, where it `is_mixed`, one level of tags without attributes. The value is never longer
+    /// than its spelling. The caller must check that it really ends there.
+    pub fn nearly_plain(&self, mut at: usize, closer: &ValueEnd, is_mixed: bool, out: &mut String) -> Option<usize> {
         let keep_tags = is_mixed && self.options.mixed_content == MixedContent::Markup;
-        let (mut out, mut open) = (String::with_capacity(USUAL_BYTES), None);
+        let mut open = None;
         loop {
             let plain = self.plain(at, closer)?.extent();
             out.push_str(self.text_at(plain)?);
@@ -114,13 +114,13 @@ impl<'a> Cursor<'a> {
             };
             at = next.at();
             at += match (rest.as_bytes(), open) {
-                (_, None) if !next.continues_value() => return Some((out, at)),
+                (_, None) if !next.continues_value() => return Some(at),
                 ([b'&', ..], _) => {
                     let (c, len) = syntax::referred(rest, References::Xml10).ok()?;
                     match c {
                         // Whether a CR is trimmed or escaped depends on what follows it.
                         '\r' if keep_tags => return None,
-                        '&' | '<' | '>' if keep_tags => escape::push_text(&mut out, c.encode_utf8(&mut [0; 4])),
+                        '&' | '<' | '>' if keep_tags => escape::push_text(out, c.encode_utf8(&mut [0; 4])),
                         _ => out.push(c),
                     }
                     len

@@ -65,9 +65,9 @@ impl Cursor<'_> {
         self.doubts.borrow_mut().is_total = true;
     }
 
-    /// The doubts about the record so far.
+    /// The doubts about the record so far, if there are any.
     #[inline]
-    pub fn take_doubts(&mut self) -> Doubts {
-        Doubts { is_expanded: self.is_expanded, ..self.doubts.take() }
+    pub fn take_doubts(&mut self) -> Option<Doubts> {
+        (!self.doubts.get_mut().is_empty()).then(|| Doubts { is_expanded: self.is_expanded, ..self.doubts.take() })
     }
 }

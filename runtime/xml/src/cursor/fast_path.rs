@@ -6,9 +6,8 @@
 
 use std::ops::Range;
 
-use super::lookahead::{KnownMarkup, LONGEST_NAME, Literal, Lookahead, StartTag};
-use super::{Cursor, Extent};
-use crate::simd::{self, LOOKAHEAD_BYTES, Pair, ValueEnd};
+use super::{Cursor, Extent, KnownMarkup, Literal, Lookahead, StartTag};
+use crate::simd::{self, LONGEST_NAME, LOOKAHEAD_BYTES, Pair, ValueEnd};
 use crate::{Fault, QName};
 
 /// A text or an attribute's value that needs no decoding.
@@ -31,12 +30,39 @@ impl<'a> PlainValue<'a> {
         Extent { start: self.start.at, len: self.len }
     }
 
-    /// Its value, if it is a few digits and no more.
+    /// Its value, if it is at most 16 digits and no more, without a leading zero.
     #[inline(always)]
     pub fn digits(self) -> Option<u64> {
-        let digit = |byte: &u8| char::from(*byte).to_digit(10).map(u64::from);
-        let digits = self.start.bytes[..u64::MAX.ilog10() as usize].get(..self.len).filter(|it| !it.is_empty())?;
-        digits.iter().try_fold(0, |value, byte| Some(10 * value + digit(byte)?))
+        let words = self.start.bytes.as_chunks().0;
+        match self.len {
+            2.. if self.start.bytes[0] == b'0' => None,
+            1..=8 => simd::number(words[0], self.len),
+            9..=16 => {
+                let low = *self.start.bytes[self.len - 8..].first_chunk()?;
+                Some(simd::number(words[0], self.len - 8)? * 100_000_000 + simd::number(low, 8)?)
+            }
+            _ => None,
+        }
+    }
+
+    /// Its value without the point, and the number of digits after that. This is only for a number that is not zero,
+    /// has 1 to 8 digits on either side of its point, and has no plus sign or needless leading zero.
+    #[inline(always)]
+    pub fn decimal(self) -> Option<(i64, u8)> {
+        let (bytes, sign_len) = (self.start.bytes, usize::from(self.start.bytes[0] == b'-'));
+        let point = simd::first_point(bytes.first_chunk()?);
+        let (whole @ 1..=8, places @ 1..=8) = (point - sign_len, self.len.wrapping_sub(point + 1)) else { return None };
+        let number = |at: usize, len| simd::number(*bytes.get(at..)?.first_chunk()?, len);
+        let units = (number(sign_len, whole)? * 10u64.pow(places as u32) + number(point + 1, places)?) as i64;
+        let is_usual = (units != 0) & ((whole == 1) | (bytes[sign_len] != b'0'));
+        is_usual.then_some((if sign_len == 0 { units } else { -units }, places as u8))
+    }
+
+    /// The value as a short string, if it is short and one word.
+    #[inline(always)]
+    pub fn short_word(self, cursor: &'a Cursor<'a>) -> Option<ShortValue<'a>> {
+        let has_blank = simd::has_blank(self.start.bytes.first_chunk()?, self.len);
+        (!has_blank && self.len > 0).then_some(ShortValue { plain: self, record: &cursor.text })
     }
 
     /// The value as a short string, if it is short and [trimmed](is_trimmed).
@@ -102,6 +128,25 @@ impl<'a> Cursor<'a> {
             return None;
         };
         Some(Lookahead { at, bytes })
+    }
+
+    /// For a cursor before the record's start tag: gives that tag, and expects its prefix on the tags that follow.
+    #[inline(always)]
+    pub fn record_tag(&mut self) -> Option<Lookahead<'a>> {
+        let tag = self.lookahead(0).filter(|_| self.options.predict && self.has_room_for(1))?;
+        let end = simd::name_end(tag.bytes, 1);
+        self.prefix = Extent { start: 1, len: if tag.bytes.get(end) == Some(&b':') && end > 1 { end } else { 0 } };
+        // Only the general path checks that a prefix is a name.
+        (self.prefix.len == 0 || tag.bytes[1].is_ascii_alphabetic()).then_some(tag)
+    }
+
+    /// The name in the [record's tag](Self::record_tag), if it is in ASCII and a usual spelling follows it.
+    #[inline(always)]
+    pub fn record_name_in(&self, tag: Lookahead<'_>) -> Option<QName<'a>> {
+        let (start, end) = (1 + self.prefix.len, simd::name_end(tag.bytes, 1 + self.prefix.len));
+        let name = QName { full: self.text.get(1..end)?, local: self.text.get(start..end)? };
+        (name.local.starts_with(|first: char| first.is_ascii_alphabetic()) && self.named(tag, end - start)?.is_whole())
+            .then_some(name)
     }
 
     /// If the cursor is inside a start tag: that tag, and the bytes after its name.
@@ -205,10 +250,10 @@ impl<'a> Cursor<'a> {
         markup.is_at(ahead, || &self.visible[ahead.at..])
     }
 
-    /// Whether the offset `at` is in the record, or at its end.
+    /// Whether the element that is next may end at the offset `at`: within the record or, if it is the record, with it.
     #[inline(always)]
-    pub fn is_within(&self, at: usize) -> bool {
-        at <= self.text.len()
+    pub fn may_end_element_at(&self, at: usize) -> bool {
+        if self.open.is_empty() { at == self.text.len() } else { at <= self.text.len() }
     }
 
     /// Whether the fast path may open so many more levels of elements.

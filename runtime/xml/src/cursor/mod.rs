@@ -15,10 +15,8 @@
 
 mod content;
 mod doubts;
-mod extent;
 mod fast_path;
 mod faults;
-mod lookahead;
 mod namespaces;
 mod skip;
 mod start_tag;
@@ -28,11 +26,11 @@ mod tokens;
 use std::cell::{Cell, RefCell};
 use std::mem;
 
+pub use xsdgen_simd::{Extent, KnownMarkup, Literal, Lookahead, StartTag};
+
 pub use self::{
     doubts::Doubts,
-    extent::Extent,
     fast_path::{PlainValue, ShortValue, is_trimmed},
-    lookahead::{KnownMarkup, Literal, Lookahead, StartTag},
     namespaces::{namespace_or_stand_in, undeclared_prefix},
     string_pool::StringPool,
     tokens::Token,
@@ -44,6 +42,7 @@ use crate::{Attribute, Counts, Fault, QName, ReadOptions, Scope, scope::Binding}
 pub const MAX_VALUE_BYTES: usize = 3 << 29;
 /// How much the fast path may copy without counting it. It never copies more than the record's length.
 const UNCOUNTED_BYTES: usize = 256 << 20;
+const USUAL_DEPTH: usize = 16;
 const CLOSED_EARLY: &str = "an entity closes the record";
 
 /// A place in one record, which is known to hold only legal characters.
@@ -115,14 +114,17 @@ impl<'a> Cursor<'a> {
         Self { keeps_xsi: true, ..Self::new(self.text, self.scope, self.options) }.into_element()
     }
 
-    fn new(text: &'a str, scope: &'a Scope, options: &'a ReadOptions) -> Self {
-        let may_add_attributes = options.fill_defaults || !scope.prolog.attlists.is_empty();
+    /// A cursor before the start tag with which `text` begins.
+    #[inline]
+    pub(crate) fn new(text: &'a str, scope: &'a Scope, options: &'a ReadOptions) -> Self {
+        let attlists = &scope.prolog.attlists;
+        let may_add_attributes = !attlists.is_empty() && attlists.may_apply_to(text.as_bytes());
         Self {
             text,
             visible: if text.len() > UNCOUNTED_BYTES { &[] } else { text.as_bytes() },
             at: 0,
             tag_start: 0,
-            open: Vec::with_capacity(16),
+            open: Vec::new(),
             depth_limit: options.depth_limit(),
             fast_depth_limit: if may_add_attributes { 0 } else { options.depth_limit() },
             longest_plain: options.max_field_bytes.unwrap_or(usize::MAX),
@@ -149,9 +151,15 @@ impl<'a> Cursor<'a> {
     }
 
     fn into_element(mut self) -> Result<Self, Fault> {
+        self.enter_record().map(|()| self)
+    }
+
+    /// Reads the record's start tag, with a cursor that is still before it.
+    pub fn enter_record(&mut self) -> Result<(), Fault> {
+        self.open.reserve(USUAL_DEPTH);
         match self.token()? {
             Token::Start(_) if self.empty && self.at < self.text.len() => Err(self.ill_formed(CLOSED_EARLY)),
-            Token::Start(_) => Ok(self),
+            Token::Start(_) => Ok(()),
             _ => Err(self.ill_formed("a record must begin with a start tag")),
         }
     }
@@ -219,6 +227,14 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn take_attributes(&mut self) -> Vec<Attribute<'a>> {
         mem::take(&mut self.attributes)
+    }
+
+    /// Adds what it has counted to `totals`.
+    #[inline]
+    pub(crate) fn hand_counts_to(&mut self, totals: &mut Counts) {
+        if !self.counts.get_mut().is_empty() {
+            totals.merge(self.counts.take());
+        }
     }
 
     /// A second cursor at the same place. What the second cursor counts is dropped.

@@ -75,8 +75,13 @@ impl<'a> Cursor<'a> {
         let (bytes, name) = (self.text.as_bytes(), self.innermost());
         let end = at + name.len + 3;
         let is_it = |inside: &[u8]| name.len > 0 && *inside == bytes[name.start..name.end()];
-        let found = matches!(bytes.get(at..end), Some([b'<', b'/', inside @ .., b'>']) if is_it(inside))
-            && (self.is_nested() || end == bytes.len());
+        let found = match self.nested_tag().zip(self.lookahead(at)) {
+            Some((start_tag, tag)) => tag.end_tag(start_tag).is_some(),
+            None => {
+                matches!(bytes.get(at..end), Some([b'<', b'/', inside @ .., b'>']) if is_it(inside))
+                    && (self.is_nested() || end == bytes.len())
+            }
+        };
         if found {
             self.at = end;
             self.close_named();

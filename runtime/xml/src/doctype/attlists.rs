@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, hash_map::Entry};
 
+use memchr::memmem::Finder;
 use xsdgen_syntax::dtd::AttributeDeclaration;
 
 use super::entities::Entities;
@@ -12,12 +13,16 @@ use crate::{Attribute, QName, Reason, simd};
 const MAX_EXPANSION: usize = 1 << 20;
 /// Defaults of no more bytes than this in one tag cannot add many to a record, and count as none.
 const FEW_BYTES: usize = 64;
+/// The most elements whose names are searched for in each record. Each search takes about 1% of a load's time.
+const MOST_SEARCHED: usize = 32;
 
 /// For each element, by its name as it is spelt, what is declared of its attributes.
 #[derive(Debug, Default)]
 pub(crate) struct Attlists {
     lists: BTreeMap<String, Attlist>,
     may_be_long: bool,
+    /// Finds the start of a tag of each of those elements, if they are few.
+    finders: Option<Vec<Finder<'static>>>,
 }
 
 #[derive(Debug, Default)]
@@ -56,7 +61,24 @@ impl Attlists {
             }
         }
         lists.retain(|_, list| !list.defaults.is_empty() || list.declared.values().any(|(is_cdata, _)| !is_cdata));
-        Self { may_be_long: lists.values().any(|list| list.bytes > FEW_BYTES), lists }
+        let finder = |element: &String| Finder::new(&format!("<{element}")).into_owned();
+        let finders = (lists.len() <= MOST_SEARCHED).then(|| lists.keys().map(finder).collect());
+        Self { may_be_long: lists.values().any(|list| list.bytes > FEW_BYTES), lists, finders }
+    }
+
+    /// Whether `xml` may have a tag that a list changes.
+    #[inline(never)]
+    pub fn may_apply_to(&self, xml: &[u8]) -> bool {
+        let is_used = |finder: &Finder<'_>| {
+            let mut name_ends = finder.find_iter(xml).map(|at| at + finder.needle().len());
+            name_ends.any(|end| simd::loose_name_end(xml, end) == end)
+        };
+        self.finders.as_ref().is_none_or(|finders| finders.iter().any(is_used))
+    }
+
+    /// Whether a list can change the tag of `element`, which is its name as it is spelt.
+    pub fn has(&self, element: &[u8]) -> bool {
+        str::from_utf8(element).is_ok_and(|element| self.lists.contains_key(element))
     }
 
     #[inline(always)]

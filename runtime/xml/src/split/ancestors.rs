@@ -1,14 +1,14 @@
 //! What the splitter does with the elements around and among the records.
 
-use std::{io::Read, sync::Arc};
+use std::sync::Arc;
 
-use super::Splitter;
+use super::{Cutter, input::Source};
 use crate::{FileError, Scope, Span, chunk::Piece, error::excerpt, path::Progress, scope::Kept};
 
 /// The longest element that counts as small. The search for its end is lost on each longer one.
 const SMALL_BYTES: usize = 64 << 10;
 
-impl<R: Read> Splitter<R> {
+impl Cutter<dyn Source + '_> {
     pub(super) fn outline(&mut self, piece: impl FnOnce(&Arc<Scope>) -> Piece) {
         if self.matcher.outlines {
             self.pieces.push(piece(&self.scope));

@@ -3,11 +3,11 @@
 //! A value holds for the records after it. It lapses when an element that holds both it and records ends, and when a
 //! namesake of one of its ancestors starts in that ancestor's place.
 
-use std::{io::Read, sync::Arc};
+use std::sync::Arc;
 
 use memchr::memmem::Finder;
 
-use super::Splitter;
+use super::{Cutter, input::Source};
 use crate::{Chunk, Cursor, Fault, FileError, Scope, Token};
 
 /// The longest element whose text can be carried. Every row gets a copy.
@@ -64,7 +64,7 @@ impl Carried {
     }
 }
 
-impl<R: Read> Splitter<R> {
+impl Cutter<dyn Source + '_> {
     /// Takes what is carried of `element`, whose start tag ends at `tag_end` and has not been passed yet.
     pub(super) fn carry(&mut self, element: &Scope, tag_end: usize, empty: bool) -> Result<(), FileError> {
         self.carried.enter(element);

@@ -36,9 +36,49 @@ impl<R: Read> Read for Unpacked<R> {
 /// Asks a source for a loan, which may be empty.
 pub(super) type Lend<R> = fn(&mut R) -> io::Result<Loan>;
 
+/// The unpacked bytes of a reader.
+pub(super) struct Unpacking<R> {
+    bytes: BufReader<Peeked<Unpacked<R>>>,
+    pub lend: Lend<R>,
+}
+
+/// An [`Unpacking`] of any reader. The splitter knows no more than this, and so is compiled once for all readers.
+pub(super) trait Source {
+    fn buffered(&mut self) -> &mut dyn BufRead;
+
+    /// The same bytes past the buffer, for a caller that never uses that.
+    fn unbuffered(&mut self) -> &mut dyn Read;
+
+    /// What the reader lends, if its bytes are not gzipped.
+    fn borrow(&mut self) -> io::Result<Loan>;
+
+    /// Whether a lenient reader has stopped at bytes after a gzip stream.
+    fn has_bytes_after_gzip(&self) -> bool;
+}
+
+impl<R: Read> Source for Unpacking<R> {
+    fn buffered(&mut self) -> &mut dyn BufRead {
+        &mut self.bytes
+    }
+
+    fn unbuffered(&mut self) -> &mut dyn Read {
+        self.bytes.get_mut()
+    }
+
+    fn borrow(&mut self) -> io::Result<Loan> {
+        match self.bytes.get_mut().get_mut().1 {
+            Unpacked::Plain(stored) => (self.lend)(stored.get_mut().1),
+            Unpacked::Gzip(_) => Ok(Loan::default()),
+        }
+    }
+
+    fn has_bytes_after_gzip(&self) -> bool {
+        matches!(self.bytes.get_ref().get_ref().1, Unpacked::Gzip(gzip) if gzip.has_surplus())
+    }
+}
+
 /// A file, unpacked and as UTF-8 that is still to be validated.
-pub(super) struct Input<R> {
-    source: BufReader<Peeked<Unpacked<R>>>,
+pub(super) struct Input<S: ?Sized> {
     is_gzip: bool,
     pub encoding: Encoding,
     /// Whether the first bytes or the user gave the encoding, which outranks any declaration.
@@ -46,10 +86,10 @@ pub(super) struct Input<R> {
     decoder: Decoder,
     /// The bytes that were unpacked so far.
     pub unpacked: u64,
-    pub lend: Lend<R>,
+    pub source: S,
 }
 
-impl<R: Read> Input<R> {
+impl<R: Read> Input<Unpacking<R>> {
     pub fn open(source: R, options: &ReadOptions) -> Result<Self, FileError> {
         let stored = peek(source, 2).map_err(|source| FileError::Io { source })?;
         let is_gzip = stored.get_ref().0.get_ref() == &[0x1F, 0x8B];
@@ -69,30 +109,17 @@ impl<R: Read> Input<R> {
             encoding =
                 if is_first_document { encoding::declared(&head[start..])?.unwrap_or(encoding) } else { encoding };
         }
-        let source = BufReader::with_capacity(BUFFER_BYTES, source);
-        Ok(Self {
-            source,
-            is_gzip,
-            encoding,
-            is_settled,
-            decoder: Decoder::new(encoding),
-            unpacked: 0,
-            lend: |_| Ok(Loan::default()),
-        })
+        let source = Unpacking { bytes: BufReader::with_capacity(BUFFER_BYTES, source), lend: |_| Ok(Loan::default()) };
+        Ok(Self { is_gzip, encoding, is_settled, decoder: Decoder::new(encoding), unpacked: 0, source })
     }
+}
 
-    /// Whether a lenient reader has stopped at bytes after a gzip stream.
-    pub fn has_bytes_after_gzip(&self) -> bool {
-        matches!(self.source.get_ref().get_ref().1, Unpacked::Gzip(gzip) if gzip.has_surplus())
-    }
-
+impl Input<dyn Source + '_> {
     /// What the source lends, if its next bytes are the file's as they stand. The caller counts them as unpacked.
     pub fn borrow(&mut self) -> Result<Loan, FileError> {
-        match self.source.get_mut().get_mut().1 {
-            Unpacked::Plain(stored) if self.encoding == Encoding::UTF_8 && self.unpacked >= HEAD_BYTES as u64 => {
-                (self.lend)(stored.get_mut().1).map_err(|source| FileError::Io { source })
-            }
-            _ => Ok(Loan::default()),
+        match self.encoding == Encoding::UTF_8 && self.unpacked >= HEAD_BYTES as u64 {
+            true => self.source.borrow().map_err(|source| FileError::Io { source }),
+            false => Ok(Loan::default()),
         }
     }
 
@@ -115,10 +142,10 @@ impl<R: Read> Input<R> {
     /// The bytes read, and the bytes written.
     fn decode(&mut self, out: &mut [u8]) -> io::Result<(usize, usize)> {
         if self.encoding == Encoding::UTF_8 {
-            return self.source.get_mut().read(out).map(|len| (len, len));
+            return self.source.unbuffered().read(out).map(|len| (len, len));
         }
-        let (read, written) = self.decoder.decode(self.source.fill_buf()?, out);
-        self.source.consume(read);
+        let (read, written) = self.decoder.decode(self.source.buffered().fill_buf()?, out);
+        self.source.buffered().consume(read);
         Ok((read, written))
     }
 }

@@ -10,19 +10,20 @@ mod following;
 mod input;
 mod non_elements;
 mod scanner;
+mod splitter;
 mod surroundings;
 mod unclosed;
 
-use std::{io::Read, mem, ops::Range, sync::Arc};
+use std::{borrow::Cow, mem, ops::Range, sync::Arc};
 
 use memchr::memmem::Finder;
 use xsdgen_plan::Name;
 
-pub use self::buffer::Gaps;
 use self::carried::Carried;
-use self::input::{Input, Lend};
+use self::input::Source;
 use self::scanner::Scanner;
 use self::surroundings::{Passed, RecordTag, Surroundings};
+pub use self::{buffer::Gaps, splitter::Splitter};
 use crate::chunk::{MAX_DRAWN_BYTES, MAX_RECORDS, Piece};
 use crate::doctype::Prolog;
 use crate::doctype::entities::Entities;
@@ -30,7 +31,7 @@ use crate::error::{Position, excerpt};
 use crate::matcher::Match;
 use crate::path::Progress;
 use crate::scope::Kept;
-use crate::{Chunk, FileError, Matcher, QName, ReadOptions, Scope, Span, Surplus, namespace_or_stand_in, syntax};
+use crate::{Chunk, FileError, Matcher, QName, ReadOptions, Scope, Span, Surplus, namespace_or_stand_in, simd, syntax};
 
 /// The DOCTYPE may add this many bytes to a file, and [`GROWTH`] times the file's own size.
 const ALLOWANCE: u64 = 16 << 20;
@@ -49,9 +50,8 @@ struct Open {
     progress: Progress,
 }
 
-/// An iterator over the chunks of one file, which may be gzipped and may hold several documents.
-pub struct Splitter<R> {
-    scanner: Scanner<R>,
+/// All the state of a [`Splitter`]. Its methods are for any [`Source`].
+struct Cutter<S: ?Sized> {
     matcher: Matcher,
     options: ReadOptions,
     at: usize,
@@ -61,6 +61,9 @@ pub struct Splitter<R> {
     open: Vec<Open>,
     /// Finds the name of the last record, which is nearly always that of the next.
     finder: Finder<'static>,
+    /// The kind of the last record, as long as a tag that has its name and declares nothing is sure to start another.
+    repeating_kind: Option<usize>,
+    xmlns: Finder<'static>,
     /// The bytes so far of the text that is being passed.
     text_len: usize,
     pieces: Vec<Piece>,
@@ -89,18 +92,17 @@ pub struct Splitter<R> {
     done: bool,
     /// What ended the file. It waits until the records before it are handed out.
     damage: Option<FileError>,
+    scanner: Scanner<S>,
 }
 
-impl<R: Read> Splitter<R> {
-    /// Reads the first bytes of `source`, which tell how it is packed and encoded.
-    pub fn new(source: R, matcher: &Matcher, options: &ReadOptions) -> Result<Self, FileError> {
-        matcher.check_options(options)?;
+impl<S> Cutter<S> {
+    fn new(scanner: Scanner<S>, matcher: &Matcher, options: &ReadOptions) -> Self {
         let mut matcher = matcher.clone();
         if !options.validate {
             matcher.entities = Arc::new(Entities::with_standard(&matcher.entities));
         }
-        Ok(Self {
-            scanner: Scanner::new(Input::open(source, options)?, options),
+        Self {
+            scanner,
             options: options.clone(),
             at: 0,
             full: options.chunk_bytes,
@@ -111,6 +113,8 @@ impl<R: Read> Splitter<R> {
             matcher,
             open: Vec::new(),
             finder: Finder::new(""),
+            repeating_kind: None,
+            xmlns: Finder::new("xmlns"),
             text_len: 0,
             pieces: Vec::new(),
             surroundings: None,
@@ -125,32 +129,12 @@ impl<R: Read> Splitter<R> {
             has_root: false,
             done: false,
             damage: None,
-        })
+        }
     }
+}
 
-    /// Stops after this many records, without a look at the rest of the file.
-    pub fn limit(self, limit: u64) -> Self {
-        Self { limit, ..self }
-    }
-
-    /// Gives chunks that [rescue](Chunk::rescues) what their rows do not hold, if that `is_wanted`.
-    pub fn rescuing(self, is_wanted: bool) -> Self {
-        Self { surroundings: is_wanted.then(|| Surroundings::new(self.matcher.outside_limit)), ..self }
-    }
-
-    /// Makes the first chunk a short one, for a caller whose other threads have nothing to do until it is cut.
-    pub fn starting_short(self) -> Self {
-        Self { full: self.full / 4, ..self }
-    }
-
-    /// Calls `lend` before each read, to get bytes that another thread has unpacked without copying them.
-    pub fn borrowing(mut self, lend: Lend<R>) -> Self {
-        self.scanner.input.lend = lend;
-        self
-    }
-
-    /// The next chunk, and the borrowed bytes that it still lacks. Any thread can [fill](Gaps::fill) those in.
-    pub fn next_with_gaps(&mut self) -> Option<Result<(Chunk, Gaps), FileError>> {
+impl Cutter<dyn Source + '_> {
+    fn next_chunk(&mut self) -> Option<Result<(Chunk, Gaps), FileError>> {
         if self.done || self.records >= self.limit {
             return self.damage.take().map(Err);
         }
@@ -162,28 +146,6 @@ impl<R: Read> Splitter<R> {
         let (bytes, gaps) = self.scanner.cut(len);
         let (bytes, pieces, rescues) = (Arc::new(bytes), mem::take(&mut self.pieces), self.surroundings.is_some());
         Some(Ok((Chunk { bytes, pieces, len, drawn: self.drawn, rescues, appended: 0 }, gaps)))
-    }
-
-    /// The number of records so far, rejected or not.
-    pub fn records(&self) -> u64 {
-        self.records
-    }
-
-    /// Whether it has given its last chunk.
-    pub fn is_done(&self) -> bool {
-        self.done
-    }
-
-    /// Whether it has given its last chunk, and no damage follows.
-    pub fn ends_well(&self) -> bool {
-        self.done && self.damage.is_none()
-    }
-
-    /// Takes back a chunk's memory, for a later one.
-    pub fn recycle(&mut self, chunk: Chunk) {
-        if let Some(bytes) = Arc::into_inner(chunk.bytes).filter(|bytes| bytes.len() <= 2 * self.options.chunk_bytes) {
-            self.scanner.buffer.recycle(bytes);
-        }
     }
 
     fn fill_chunk(&mut self) -> Result<(), FileError> {
@@ -208,6 +170,7 @@ impl<R: Read> Splitter<R> {
     }
 
     /// Moves to `end`, where the current record or piece of markup ends, and checks it against the limits.
+    #[inline(always)]
     fn pass(&mut self, end: usize) -> Result<Range<usize>, FileError> {
         self.scanner.check_size(end - self.at)?;
         let growth = self.scope.prolog.growth(self.scanner.bytes(self.at..end));
@@ -228,6 +191,7 @@ impl<R: Read> Splitter<R> {
         }
     }
 
+    #[inline(always)]
     fn span(&mut self, range: Range<usize>) -> Span {
         self.drawn += self.scope.tag_bytes + self.carried.bytes();
         let Position { line, column } = self.scanner.position();
@@ -253,7 +217,18 @@ impl<R: Read> Splitter<R> {
             [content @ .., b'/', b'>'] => (content, true),
             [content @ .., b'>'] | content => (content, false),
         };
-        let content = String::from_utf8_lossy(content);
+        let (name_len, attlists) = (simd::loose_name_end(content, 0), &self.scope.prolog.attlists);
+        let declares = self.xmlns.find(content).is_some() || !attlists.is_empty() && attlists.has(&content[..name_len]);
+        if let Some(kind) = self.repeating_kind.take()
+            && !declares
+            && content[..name_len] == *self.finder.needle()
+            && content.get(name_len).is_none_or(|&next| syntax::is_blank(next))
+            && self.surroundings.as_mut().is_none_or(Surroundings::add_record_like_last)
+        {
+            (self.repeating_kind, self.has_surplus) = (Some(kind), false);
+            return self.record(kind, end, empty, Progress::default());
+        }
+        let content = str::from_utf8(content).map_or_else(|_| String::from_utf8_lossy(content), Cow::Borrowed);
         let name = QName::new(content.split([' ', '\t', '\r', '\n']).next().unwrap_or_default());
         if !syntax::is_name(name.full) || name.full.contains(char::REPLACEMENT_CHARACTER) {
             let detail = format!("'<{}' does not start a tag", excerpt(name.full).escape_debug());
@@ -262,8 +237,7 @@ impl<R: Read> Splitter<R> {
         self.has_surplus = false;
         self.check_for_web_page(name.local.as_bytes())?;
         let enter = || self.scope.child(&content, name.full.len());
-        let declaring =
-            (content[name.full.len()..].contains("xmlns") || !self.scope.prolog.attlists.is_empty()).then(enter);
+        let declaring = declares.then(enter);
         let uri = declaring.as_ref().unwrap_or(&self.scope).namespace(name.prefix()).unwrap_or_default();
         let is_xinclude = self.matcher.is_xinclude(name.local, uri);
         let namespace = if self.options.ignore_namespaces { "" } else { uri };
@@ -299,6 +273,7 @@ impl<R: Read> Splitter<R> {
                 }
                 return match matched {
                     Match::Record(kind) => {
+                        self.repeating_kind = (!declares && self.matcher.followed.is_empty()).then_some(kind);
                         self.share_kept();
                         self.record(kind, end, empty, progress)
                     }
@@ -353,6 +328,7 @@ impl<R: Read> Splitter<R> {
     }
 
     /// Passes an element, given the outcome of the search for its end.
+    #[inline(always)]
     fn pass_element(&mut self, end: Result<usize, FileError>) -> Result<Span, FileError> {
         let range = match end {
             Err(FileError::Truncated { inside, .. }) if self.ends_with_root() => {
@@ -375,9 +351,10 @@ impl<R: Read> Splitter<R> {
             return Err(self.scanner.limit("records (ReadOptions::max_records)", limit));
         }
         let end = if empty { Ok(tag_end) } else { self.record_end(kind, tag_end) };
-        let span = self.pass_element(end)?;
+        let mut span = self.pass_element(end)?;
         let progress = (!progress.is_empty()).then(|| self.shared_progress(progress));
-        self.pieces.push(Piece::Record(Span { kind, progress, ..span }));
+        (span.kind, span.progress) = (kind, progress);
+        self.pieces.push(Piece::Record(span));
         self.records += 1;
         self.latest_of_kind[kind] = self.records;
         Ok(())
@@ -416,6 +393,7 @@ impl<R: Read> Splitter<R> {
     }
 
     fn leave(&mut self, end_tag: Range<usize>) -> Result<(), FileError> {
+        self.repeating_kind = None;
         self.rescue(Passed::EndTag, end_tag);
         let (Some(left), Some(parent)) = (self.open.pop(), self.scope.parent().cloned()) else { return Ok(()) };
         self.outline(|_| Piece::End);
@@ -457,18 +435,8 @@ impl<R: Read> Splitter<R> {
         if let Some(surroundings) = &mut self.surroundings {
             surroundings.finish(&mut self.pieces);
         }
-        self.pieces.extend(self.scanner.input.has_bytes_after_gzip().then_some(Piece::Tolerated(Surplus::AfterGzip)));
+        self.pieces
+            .extend(self.scanner.input.source.has_bytes_after_gzip().then_some(Piece::Tolerated(Surplus::AfterGzip)));
         if self.records > 0 { Ok(()) } else { mem::replace(&mut self.without_records, Ok(())) }
-    }
-}
-
-impl<R: Read> Iterator for Splitter<R> {
-    type Item = Result<Chunk, FileError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        Some(self.next_with_gaps()?.map(|(mut chunk, gaps)| {
-            gaps.fill(&mut chunk);
-            chunk
-        }))
     }
 }

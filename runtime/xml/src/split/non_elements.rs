@@ -1,10 +1,10 @@
 //! What the splitter does with declarations, comments and text between the records.
 
-use std::{io::Read, mem, ops::Range};
+use std::{mem, ops::Range};
 
 use xsdgen_syntax::encoding;
 
-use super::{Splitter, scanner::BOM, surroundings::Passed};
+use super::{Cutter, input::Source, scanner::BOM, surroundings::Passed};
 use crate::chunk::Piece;
 use crate::doctype::Prolog;
 use crate::doctype::entities::declared_references;
@@ -12,9 +12,10 @@ use crate::error::{TOLERABLE, excerpt};
 use crate::syntax::{References, is_blank};
 use crate::{FileError, Scope, Surplus};
 
-impl<R: Read> Splitter<R> {
+impl Cutter<dyn Source + '_> {
     /// Markup that starts with `<!` or `<?`.
     pub(super) fn declaration(&mut self) -> Result<(), FileError> {
+        self.repeating_kind = None;
         let Some(end) = self.scanner.opaque_end(self.at)? else { return self.doctype() };
         let range = self.pass(end)?;
         let markup = self.scanner.bytes(range.clone());

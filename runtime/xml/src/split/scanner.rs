@@ -1,12 +1,12 @@
 //! Searches a file for the ends of tags and elements, and reads as much more of it as a search needs, within the
 //! limits.
 
-use std::{io, io::Read, mem, ops::Range};
+use std::{io, mem, ops::Range};
 
 use memchr::memmem::{self, Finder};
 
 use super::buffer::{Buffer, Gaps};
-use super::input::Input;
+use super::input::{Input, Source};
 use crate::doctype::entities::opaque_brackets;
 use crate::error::{Position, excerpt};
 use crate::{FileError, ReadOptions, is_blank, simd};
@@ -27,8 +27,7 @@ pub(super) enum End {
 }
 
 /// The bytes of the chunk that is being cut. Places in it hold until [`Scanner::cut`].
-pub(super) struct Scanner<R> {
-    pub input: Input<R>,
+pub(super) struct Scanner<S: ?Sized> {
     pub buffer: Buffer,
     /// The bytes of all earlier chunks.
     cut_off: u64,
@@ -40,10 +39,11 @@ pub(super) struct Scanner<R> {
     read_bytes: usize,
     max_record_bytes: usize,
     max_source_bytes: u64,
+    pub input: Input<S>,
 }
 
-impl<R: Read> Scanner<R> {
-    pub fn new(input: Input<R>, options: &ReadOptions) -> Self {
+impl<S> Scanner<S> {
+    pub fn new(input: Input<S>, options: &ReadOptions) -> Self {
         Self {
             input,
             buffer: Buffer::default(),
@@ -57,7 +57,9 @@ impl<R: Read> Scanner<R> {
             max_source_bytes: options.max_source_bytes.unwrap_or(u64::MAX),
         }
     }
+}
 
+impl Scanner<dyn Source + '_> {
     /// The bytes in `range`, which is not before the current record or token.
     pub fn bytes(&self, range: Range<usize>) -> &[u8] {
         &self.buffer.from(range.start)[..range.len()]
@@ -93,11 +95,12 @@ impl<R: Read> Scanner<R> {
     }
 
     /// Where the current record or token starts.
+    #[inline(always)]
     pub fn position(&mut self) -> Position {
         let passed = self.bytes(self.counted..self.start);
         let passed = passed.strip_prefix(BOM).unwrap_or(passed);
         let splits_crlf = passed.last() == Some(&b'\r') && self.rest().starts_with(b"\n");
-        self.position = simd::after(self.position, passed);
+        self.position = self.position.after(passed);
         self.position.line -= u64::from(splits_crlf);
         self.counted = self.start;
         self.position
@@ -185,6 +188,9 @@ impl<R: Read> Scanner<R> {
     /// bracket ends there, and spoils no more than its record.
     pub fn tag_end(&mut self, at: usize) -> Result<usize, FileError> {
         let mut at = at + 1;
+        if let Some(close) = simd::tag_close(self.buffer.from(at), 0) {
+            return Ok(at + close + 1);
+        }
         loop {
             at = self.find(at, 1, |bytes| bytes.iter().position(|byte| matches!(byte, b'<' | b'>' | b'"' | b'\'')))?;
             match self.buffer.from(at)[0] {

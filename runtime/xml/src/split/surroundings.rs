@@ -124,6 +124,18 @@ impl Surroundings {
         self.records += 1;
     }
 
+    /// Notes that a record starts whose tag is like that of the last one, unless more than the usual white space is
+    /// between them. Says whether it has.
+    #[inline]
+    pub fn add_record_like_last(&mut self) -> bool {
+        let is_usual = self.waiting.is_empty() && self.space == self.announced.space_before;
+        if is_usual {
+            self.space.clear();
+            self.records += 1;
+        }
+        is_usual
+    }
+
     /// Notes that the file ends.
     pub fn finish(&mut self, pieces: &mut Vec<Piece>) {
         self.push(Rescued::new(RescueReason::End, ""));

@@ -1,14 +1,12 @@
 //! Ends a record that lacks its end tag where the next one starts, if the schema allows no record inside a record.
 
-use std::io::Read;
-
-use super::{Splitter, scanner::End};
+use super::{Cutter, input::Source, scanner::End};
 use crate::{FileError, QName, syntax::is_blank};
 
 /// A well-formed record may hold another of its name, against the schema. Its end is looked for this far past that one.
 const LOOKAHEAD: usize = 4 << 20;
 
-impl<R: Read> Splitter<R> {
+impl Cutter<dyn Source + '_> {
     /// The end of the record whose start tag ends at `tag_end`. One that is never closed ends before what follows it.
     pub(super) fn record_end(&mut self, kind: usize, tag_end: usize) -> Result<usize, FileError> {
         if !self.matcher.is_bounded(kind) {

@@ -2,36 +2,40 @@
 //!
 //! It takes no more than [`predicted`](crate::walk::predicted) does, and no element that could be null.
 
-use std::mem;
+use std::{collections::BTreeSet, mem};
+
+use xsdgen_plan::{Field, Source};
 
 use super::{DEEPEST, OrderItem, Target, Turn};
 use crate::walk::Walker;
-use crate::walk::lookup::{Expected, Lane, Type};
+use crate::walk::lookup::{Expected, Lane, Type, has_default};
 use crate::xml::{Cursor, Literal, Lookahead, StartTag, ValueEnd};
 
 /// All that decides what the markup after a value means.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Place {
     /// The structs that are open, from the outermost.
     open: Vec<Open>,
     part: Part,
-    /// That of every tag.
+    /// The namespace prefix that every tag of the element has.
     prefix: Box<str>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 struct Open {
     id: usize,
     /// Its field's place in its parent.
-    index: u8,
+    index: u16,
     name: Literal,
-    /// The bits of the fields that have occurred, as far as that still matters.
-    found: u64,
+    /// The places of the fields that have occurred, as far as that still matters. The fewer they are, the more
+    /// elements share their places, whichever optional fields they have had.
+    found: BTreeSet<usize>,
     has_value: bool,
+    has_children: bool,
 }
 
 /// Where that is in the innermost struct.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 enum Part {
     #[default]
     Content,
@@ -52,10 +56,21 @@ enum Next<'w> {
 }
 
 impl Open {
-    /// Notes an occurrence of a field, unless that is one too many.
-    fn see(&mut self, field: &Expected) -> Option<()> {
-        (field.bit != 0 && self.found & field.once == 0)
-            .then(|| (self.found, self.has_value) = (self.found | field.bit, true))
+    /// Notes an occurrence of a field of `ty`, unless that is one too many or would come back before an earlier one.
+    fn see(&mut self, ty: &Type, field: &Expected) -> Option<()> {
+        let is_child = field.field.source == Source::Child;
+        if is_child && ty.order.is_none() {
+            let is_later = |&index: &usize| ty.fields[index].source == Source::Child && index > field.index;
+            (!self.found.iter().any(is_later)).then_some(())?;
+            self.found.retain(|&index| index == field.index || ty.fields[index].required);
+        }
+        (self.has_value, self.has_children) = (true, self.has_children || is_child);
+        (self.found.insert(field.index) || field.repeated).then_some(())
+    }
+
+    /// Whether each field of `ty` that passes `test` has occurred.
+    fn has_all(&self, ty: &Type, test: impl Fn(&Field) -> bool) -> bool {
+        ty.fields.iter().enumerate().all(|(index, field)| !test(field) || self.found.contains(&index))
     }
 }
 
@@ -80,18 +95,16 @@ impl Place {
             match self.pass(walker, cursor, cursor.lookahead(at)?, &mut order)? {
                 Next::Markup(next) => at = next,
                 Next::Value(start, expected, quote) => {
-                    self.open.last_mut()?.see(expected)?;
+                    let open = self.open.last_mut()?;
+                    open.see(&walker.types[open.id], expected)?;
                     let turn = |(level, open): (_, &Open)| Turn { index: open.index, is_new: level >= old };
                     let path = self.open.iter().enumerate().skip(1).map(turn).collect();
-                    return Some((
-                        start,
-                        Some(Target {
-                            closer: ValueEnd::new(quote),
-                            path,
-                            expected: expected.clone(),
-                            order: order.into(),
-                        }),
-                    ));
+                    // A cursor is at 0 only while a track reads the record itself.
+                    let is_of_record = quote.is_some() && self.open.len() == 1 && cursor.position() == 0;
+                    let rescued_as =
+                        is_of_record.then(|| format!("{}/@{}", top.field.xml.local, expected.field.xml.local).into());
+                    let (closer, expected) = (ValueEnd::new(quote), expected.clone());
+                    return Some((start, Some(Target { closer, path, expected, order: order.into(), rescued_as })));
                 }
             }
         }
@@ -111,13 +124,14 @@ impl Place {
         let end = match (mem::take(&mut self.part), sight.tag_end(), &ty.own_text) {
             (Part::Tag, None, _) => {
                 let name = sight.attribute_name()?;
-                let attribute = ty.attributes.predict(0, |it| it.starts(name))?;
+                let attribute = ty.attributes.search(|it| it.starts(name))?;
                 let (quote, start) = sight.opening_quote(attribute.name.len() - 1)?;
                 self.part = Part::Quoted(quote);
                 return Some(Next::Value(start, attribute, Some(quote)));
             }
+            (Part::Tag, Some(_), _) if cursor.options().fill_defaults && !open.has_all(ty, has_default) => return None,
             (Part::Tag, Some((content, false)), text) => {
-                open.found &= ty.required;
+                open.found.retain(|&index| ty.fields[index].required);
                 let Some(text) = text else { return Some(Next::Markup(content)) };
                 self.part = Part::Text;
                 return Some(Next::Value(content, text, None));
@@ -132,11 +146,11 @@ impl Place {
             (Part::Content, ..) => match cursor.tag_from(sight.at())? {
                 tag if !tag.is_end() => return self.child(ty, cursor, tag, order),
                 // White space in an element without children is its text.
-                tag if tag.at() != sight.at() && open.found & ty.child_bits == 0 => return None,
+                tag if tag.at() != sight.at() && !open.has_children => return None,
                 tag => cursor.end_tag_of(tag, &open.name)?,
             },
         };
-        let is_complete = open.has_value && open.found & ty.required == ty.required;
+        let is_complete = open.has_value && open.has_all(ty, |field| field.required);
         self.open.pop().filter(|_| is_complete).map(|_| Next::Markup(end))
     }
 
@@ -148,14 +162,14 @@ impl Place {
         order: &mut Vec<OrderItem>,
     ) -> Option<Next<'w>> {
         let local = cursor.local_name(tag)?;
-        let child = parent.children.predict(0, |name| name.names(local));
+        let child = parent.children.search(|name| name.names(local));
         let child = child.filter(|child| child.namespace == cursor.prefix_namespace)?;
         if let Some(index) = parent.order {
             let path = self.open.iter().skip(1).map(|open| Turn { index: open.index, is_new: false }).collect();
             order.push(OrderItem { path, index, child: child.field.name.clone() });
         }
         if matches!(child.lane, Lane::Struct(_)) {
-            self.open.last_mut()?.see(child)?;
+            self.open.last_mut()?.see(parent, child)?;
             return self.enter(child, cursor, tag).map(Next::Markup);
         }
         self.part = Part::Scalar(child.name.clone());
@@ -166,7 +180,7 @@ impl Place {
     fn enter(&mut self, field: &Expected, cursor: &Cursor<'_>, tag: Lookahead<'_>) -> Option<usize> {
         let (Lane::Struct(id), true) = (field.lane, self.open.len() < DEEPEST) else { return None };
         let (index, name) = (field.index.try_into().ok()?, field.name.clone());
-        self.open.push(Open { id, index, name, found: 0, has_value: false });
+        self.open.push(Open { id, index, name, found: BTreeSet::new(), has_value: false, has_children: false });
         self.part = Part::Tag;
         cursor.named(tag, field.name.len()).map(StartTag::end)
     }

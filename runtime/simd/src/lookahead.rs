@@ -1,13 +1,14 @@
 //! The next 64 bytes of a record, whose bounds are checked once, and tests for the usual spellings in them.
 
-use super::Extent;
-use crate::simd::{Block, LOOKAHEAD_BYTES, Pair, WIDTH};
+#![expect(clippy::len_without_is_empty, reason = "the fast path needs lengths only to move on")]
+
+use crate::{Block, Extent, LOOKAHEAD_BYTES, Pair, WIDTH};
 
 /// The most bytes of a name, with its prefix, that are compared in one step.
-pub(super) const LONGEST_NAME: usize = Pair::LEN - 1;
+pub const LONGEST_NAME: usize = Pair::LEN - 1;
 
 /// A short text that the caller expects, such as a name, prepared so that it is compared in one step.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Literal {
     halves: [Block; 2],
     /// For each half, a bit for each of its bytes that counts.
@@ -58,7 +59,7 @@ impl KnownMarkup {
     const LONGEST: usize = 512;
 
     /// `None` if there are no `bytes`, or too many.
-    pub(super) fn new(bytes: &[u8]) -> Option<Self> {
+    pub fn new(bytes: &[u8]) -> Option<Self> {
         let mut pairs = bytes.chunks(Pair::LEN).map(|part| (Pair::padded(part), !0 >> (Pair::LEN - part.len())));
         let first = pairs.next().filter(|_| bytes.len() <= Self::LONGEST)?;
         Some(Self { first, later: pairs.collect(), len: bytes.len() })
@@ -72,7 +73,7 @@ impl KnownMarkup {
 
     /// Whether this markup is at `ahead`. `all` gives every byte from there on, for markup longer than one pair.
     #[inline(always)]
-    pub(super) fn is_at<'b>(&self, ahead: Lookahead<'_>, all: impl Fn() -> &'b [u8]) -> bool {
+    pub fn is_at<'b>(&self, ahead: Lookahead<'_>, all: impl Fn() -> &'b [u8]) -> bool {
         let agrees =
             |bytes: &[u8; Pair::LEN], &(pair, mask): &(Pair, u32)| Pair::new(bytes).same_bits(pair) & mask == mask;
         let goes_on = || {
@@ -91,15 +92,19 @@ fn ends_name(byte: u8) -> bool {
 /// The next 64 bytes from an offset in the record. "Here" in its methods means at that offset.
 #[derive(Clone, Copy)]
 pub struct Lookahead<'a> {
-    pub(super) at: usize,
-    pub(super) bytes: &'a [u8; LOOKAHEAD_BYTES],
+    /// The offset in the record.
+    pub at: usize,
+    /// The bytes from there on.
+    pub bytes: &'a [u8; LOOKAHEAD_BYTES],
 }
 
 /// A start tag, up to the end of its name.
 #[derive(Clone, Copy)]
 pub struct StartTag<'a> {
-    pub(super) tag: Lookahead<'a>,
-    pub(super) len: usize,
+    /// The bytes from its `<` on.
+    pub tag: Lookahead<'a>,
+    /// The length of its name, with any prefix.
+    pub len: usize,
 }
 
 impl<'a> Lookahead<'a> {
@@ -111,7 +116,7 @@ impl<'a> Lookahead<'a> {
 
     /// The bytes after the first `1 + skip`. The remainder changes nothing, but spares the index its bounds check.
     #[inline(always)]
-    pub(super) fn after(self, skip: usize) -> &'a [u8; Pair::LEN] {
+    pub fn after(self, skip: usize) -> &'a [u8; Pair::LEN] {
         self.bytes[1 + skip % Pair::LEN..].first_chunk().unwrap_or(&[0; _])
     }
 
@@ -153,7 +158,8 @@ impl<'a> Lookahead<'a> {
     }
 
     /// The name of the start tag that is here, if it is as simple as `<sup>` and its element is not empty.
-    pub(super) fn bare_name(self) -> Option<&'a [u8]> {
+    #[inline]
+    pub fn bare_name(self) -> Option<&'a [u8]> {
         let (name, rest) = self.after(0).split_at(self.after(0).iter().position(|byte| !byte.is_ascii_alphabetic())?);
         let is_bare = !name.is_empty() && rest.starts_with(b">") && !self.bytes[name.len() + 2..].starts_with(b"</");
         is_bare.then_some(name)

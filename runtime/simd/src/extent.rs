@@ -3,13 +3,16 @@
 /// A part of the record's text.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Extent {
-    pub(super) start: usize,
-    pub(super) len: usize,
+    /// The offset of its first byte.
+    pub start: usize,
+    /// The number of its bytes.
+    pub len: usize,
 }
 
 impl Extent {
+    /// The part from the offset `start` up to `end`.
     #[inline(always)]
-    pub(super) fn between(start: usize, end: usize) -> Self {
+    pub fn between(start: usize, end: usize) -> Self {
         Self { start, len: end - start }
     }
 
@@ -19,8 +22,9 @@ impl Extent {
         self.start + self.len
     }
 
+    /// Its characters in the record `text`.
     #[inline(always)]
-    pub(super) fn of(self, text: &str) -> &str {
+    pub fn of(self, text: &str) -> &str {
         &text[self.start..self.end()]
     }
 }

@@ -1,23 +1,40 @@
-//! Searches through 16 bytes at a time.
+//! Searches through XML text, 16 bytes at a time.
 //!
 //! Names and values are a few bytes long, where a call into `memchr` costs more than the search, so
 //! these are inlined. Past the end of the text they see NUL, which XML never holds.
+//!
+//! This is a part of `xsdgen-runtime`, whose paths are the API. The paths here change without notice.
+
+mod extent;
+mod lookahead;
+
+use std::hash::{Hash, Hasher};
 
 use wide::u8x16;
+use xsdgen_syntax::chars::is_char;
 
-use crate::{error::Position, syntax::is_char};
+pub use self::extent::Extent;
+pub use self::lookahead::{KnownMarkup, LONGEST_NAME, Literal, Lookahead, StartTag};
 
-pub(crate) const WIDTH: usize = 16;
+/// The bytes in a [`Block`].
+pub const WIDTH: usize = 16;
 /// The bytes that the fast path looks at with one check of their bounds.
-pub(crate) const LOOKAHEAD_BYTES: usize = 4 * WIDTH;
+pub const LOOKAHEAD_BYTES: usize = 4 * WIDTH;
 
 /// Sixteen bytes of text. Each test gives a byte of ones where it holds.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Block(u8x16);
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Block(u8x16);
+
+impl Hash for Block {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.to_array().hash(state);
+    }
+}
 
 impl Block {
+    /// The bytes from `at` on, with NUL for any that are past the end.
     #[inline(always)]
-    pub(crate) fn at(bytes: &[u8], at: usize) -> Self {
+    pub fn at(bytes: &[u8], at: usize) -> Self {
         match bytes.get(at..).and_then(<[u8]>::first_chunk) {
             Some(block) => Self(u8x16::from_array(*block)),
             None => Self::padded(bytes.get(at..).unwrap_or_default()),
@@ -32,13 +49,13 @@ impl Block {
     }
 
     #[inline(always)]
-    pub(crate) fn is(self, byte: u8) -> u8x16 {
+    fn is(self, byte: u8) -> u8x16 {
         self.0.simd_eq(u8x16::splat(byte))
     }
 
     /// A bit for each place at which the two hold different bytes.
     #[inline(always)]
-    pub(crate) fn different_bits(self, other: Self) -> u16 {
+    pub fn different_bits(self, other: Self) -> u16 {
         !(self.0.simd_eq(other.0).to_bitmask() as u16)
     }
 
@@ -51,37 +68,40 @@ impl Block {
 
 /// Two blocks, which is room for nearly any name.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Pair([Block; 2]);
+pub struct Pair([Block; 2]);
 
 impl Pair {
-    pub(crate) const LEN: usize = 2 * WIDTH;
+    /// The bytes in a pair.
+    pub const LEN: usize = 2 * WIDTH;
 
+    /// The pair of these bytes.
     #[inline(always)]
-    pub(crate) fn new(bytes: &[u8; Self::LEN]) -> Self {
+    pub fn new(bytes: &[u8; Self::LEN]) -> Self {
         Self([Block::at(bytes, 0), Block::at(bytes, WIDTH)])
     }
 
-    pub(crate) fn padded(bytes: &[u8]) -> Self {
+    /// The first of `bytes`, with NUL after them if they are too few.
+    pub fn padded(bytes: &[u8]) -> Self {
         Self([Block::at(bytes, 0), Block::at(bytes, WIDTH)])
     }
 
     /// A bit for each place at which the two hold the same byte.
     #[inline(always)]
-    pub(crate) fn same_bits(self, other: Self) -> u32 {
+    pub fn same_bits(self, other: Self) -> u32 {
         let bits = |half: usize| self.0[half].0.simd_eq(other.0[half].0).to_bitmask();
         bits(0) | bits(1) << WIDTH
     }
 
     /// The length of the name with which the pair begins, by the rule of [`loose_name_end`]; at most its own length.
     #[inline(always)]
-    pub(crate) fn loose_name_len(self) -> usize {
+    pub fn loose_name_len(self) -> usize {
         let stops = |half: usize| ends_loose_name(self.0[half]).to_bitmask();
         first_bit(stops)
     }
 
     /// The number of bytes that the two begin with alike.
     #[inline(always)]
-    pub(crate) fn same_len(self, other: Self) -> usize {
+    pub fn same_len(self, other: Self) -> usize {
         first_bit(|half| self.0[half].0.simd_eq(other.0[half].0).to_bitmask() ^ 0xFFFF)
     }
 }
@@ -97,13 +117,13 @@ fn first_bit(mask: impl Fn(usize) -> u32) -> usize {
 
 /// The `LEN` bytes at `at`, if there are that many.
 #[inline(always)]
-pub(crate) fn window<const LEN: usize>(bytes: &[u8], at: usize) -> Option<&[u8; LEN]> {
+pub fn window<const LEN: usize>(bytes: &[u8], at: usize) -> Option<&[u8; LEN]> {
     bytes.get(at..)?.first_chunk()
 }
 
 /// A bit for each `<` and each `/>` that starts in the first 64 bytes.
 #[inline(always)]
-pub(crate) fn tag_marks<const LEN: usize>(bytes: &[u8; LEN]) -> u64 {
+pub fn tag_marks<const LEN: usize>(bytes: &[u8; LEN]) -> u64 {
     let marks = |at| {
         let block = Block::at(bytes, at);
         u64::from((block.is(b'<') | (block.is(b'/') & Block::at(bytes, at + 1).is(b'>'))).to_bitmask()) << at
@@ -148,19 +168,19 @@ fn find_far(all: &[u8], at: usize, stops: impl Fn(Block) -> u8x16) -> Option<(us
 
 /// The length of the white space at `at`; `None` if it ends in the last few bytes.
 #[inline(always)]
-pub(crate) fn blanks_len(near: &[u8; LOOKAHEAD_BYTES], all: &[u8], at: usize) -> Option<usize> {
+pub fn blanks_len(near: &[u8; LOOKAHEAD_BYTES], all: &[u8], at: usize) -> Option<usize> {
     find_in_blocks(near, all, at, |block| !block.within(0, b' ')).map(|(len, _)| len)
 }
 
 /// The length of the text at `at` that needs no decoding; `None` if it ends in the last few bytes.
 #[inline(always)]
-pub(crate) fn plain_text_len(near: &[u8; LOOKAHEAD_BYTES], all: &[u8], at: usize) -> Option<usize> {
+pub fn plain_text_len(near: &[u8; LOOKAHEAD_BYTES], all: &[u8], at: usize) -> Option<usize> {
     find_in_blocks(near, all, at, ends_plain_text).map(|(len, _)| len)
 }
 
 /// The length of the attribute's value at `at`, if it needs no decoding and does not end in the last few bytes.
 #[inline(always)]
-pub(crate) fn quoted_len(near: &[u8; LOOKAHEAD_BYTES], all: &[u8], at: usize, quote: u8) -> Option<usize> {
+pub fn quoted_len(near: &[u8; LOOKAHEAD_BYTES], all: &[u8], at: usize, quote: u8) -> Option<usize> {
     let (len, stop) = find_in_blocks(near, all, at, move |block| ends_plain_value(block, quote))?;
     (stop == quote).then_some(len)
 }
@@ -179,7 +199,7 @@ impl ValueEnd {
 /// The length of the value at `at` up to `closer`; `None` if it ends in the last few bytes. Texts and attributes take
 /// the same branches.
 #[inline(always)]
-pub(crate) fn closed_len(near: &[u8; LOOKAHEAD_BYTES], all: &[u8], at: usize, closer: &ValueEnd) -> Option<usize> {
+pub fn closed_len(near: &[u8; LOOKAHEAD_BYTES], all: &[u8], at: usize, closer: &ValueEnd) -> Option<usize> {
     find_in_blocks(near, all, at, move |block| block.0.simd_eq(closer.0) | spoils_value(block)).map(|(len, _)| len)
 }
 
@@ -216,13 +236,13 @@ fn find(bytes: &[u8], mut at: usize, stops: impl Fn(Block) -> u8x16) -> usize {
 
 /// The end of the white space at `at`, in text that has no other control character.
 #[inline(always)]
-pub(crate) fn blanks_end(bytes: &[u8], at: usize) -> usize {
+pub fn blanks_end(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, |block| !block.within(1, b' '))
 }
 
 /// The end of the run of ASCII name characters at `at`; a colon ends it too.
 #[inline(always)]
-pub(crate) fn name_end(bytes: &[u8], at: usize) -> usize {
+pub fn name_end(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, |block| {
         let letter = Block(block.0 | u8x16::splat(0x20)).within(b'a', b'z');
         !(letter | (block.within(b'-', b'9') & !block.is(b'/')) | block.is(b'_'))
@@ -231,46 +251,82 @@ pub(crate) fn name_end(bytes: &[u8], at: usize) -> usize {
 
 /// The end of what stands for a name at `at`, whichever characters it has.
 #[inline(always)]
-pub(crate) fn loose_name_end(bytes: &[u8], at: usize) -> usize {
+pub fn loose_name_end(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, ends_loose_name)
 }
 
 /// The `>` that closes a tag, looking from `at`, which is outside quotes. `None` if a `<` comes first.
 #[inline(always)]
-pub(crate) fn tag_close(bytes: &[u8], mut at: usize) -> Option<usize> {
-    let mut quote = None;
+pub fn tag_close(bytes: &[u8], mut at: usize) -> Option<usize> {
+    // Only the parity of its bits counts: it is odd within double quotes.
+    let mut quotes = 0;
     loop {
-        at = find(bytes, at, |block| block.is(b'<') | block.is(b'>') | block.is(b'"') | block.is(b'\'') | block.is(0));
-        quote = match (*bytes.get(at)?, quote) {
+        let block = Block::at(bytes, at);
+        let stops = (block.is(b'<') | block.is(b'>') | block.is(b'\'') | block.is(0)).to_bitmask();
+        quotes ^= block.is(b'"').to_bitmask() & stops.wrapping_sub(1) & !stops;
+        if stops == 0 {
+            at += WIDTH;
+            continue;
+        }
+        at += stops.trailing_zeros() as usize;
+        match (*bytes.get(at)?, quotes.count_ones() % 2) {
             (b'<', _) => return None,
-            (b'>', None) => return Some(at),
-            (opening, None) => Some(opening),
-            (other, Some(open)) => Some(open).filter(|&open| open != other),
-        };
+            (b'>', 0) => return Some(at),
+            (b'\'', 0) => {
+                at = find(bytes, at + 1, |block| block.is(b'\'') | block.is(b'<') | block.is(0));
+                (*bytes.get(at)? == b'\'').then_some(())?;
+            }
+            _ => {}
+        }
         at += 1;
     }
 }
 
+/// Whether the first `len` of `bytes` have white space, or are more than all of them.
+#[inline(always)]
+pub fn has_blank(bytes: &[u8; Pair::LEN], len: usize) -> bool {
+    first_bit(|half| Block::at(bytes, half * WIDTH).within(0, b' ').to_bitmask()) < len
+}
+
+/// The place of the first `.` among `bytes`, or their number.
+#[inline(always)]
+pub fn first_point(bytes: &[u8; WIDTH]) -> usize {
+    (Block::at(bytes, 0).is(b'.').to_bitmask() | 1 << WIDTH).trailing_zeros() as usize
+}
+
+/// The number that the first `len` of `bytes` spell, if they are all digits. `len` is from 1 to 8.
+#[inline(always)]
+pub fn number(bytes: [u8; 8], len: usize) -> Option<u64> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    // The shift puts zeros before the digits.
+    let digits = (u64::from_le_bytes(bytes) ^ (EACH * u64::from(b'0'))) << (8 * (8 - len));
+    // Each step joins neighbours: to numbers of two digits, then of four, and then of eight.
+    let twos = digits.wrapping_mul(10).wrapping_add(digits >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_FFFF_0000_FFFF;
+    let are_digits = (digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xF0) == 0;
+    are_digits.then_some((fours & 0xFFFF) * 10_000 + (fours >> 32))
+}
+
 /// The end of the text at `at` that means just what it says, also as inner markup.
 #[inline(always)]
-pub(crate) fn plain_text_end(bytes: &[u8], at: usize) -> usize {
+pub fn plain_text_end(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, |block| ends_plain_text(block) | block.is(0))
 }
 
 /// The end of the part of an attribute's value at `at` that means just what it says.
 #[inline(always)]
-pub(crate) fn plain_value_end(bytes: &[u8], at: usize, quote: u8) -> usize {
+pub fn plain_value_end(bytes: &[u8], at: usize, quote: u8) -> usize {
     find(bytes, at, |block| ends_plain_value(block, quote))
 }
 
 /// The first byte from `at` on that a text or an attribute's value may have to spell as a reference, or the end.
 #[inline(always)]
-pub(crate) fn next_to_escape(bytes: &[u8], at: usize) -> usize {
+pub fn next_to_escape(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, |block| ends_plain_value(block, b'"') | block.is(b'>'))
 }
 
 /// The first character that XML forbids, with its place: a control, U+FFFE or U+FFFF.
-pub(crate) fn first_illegal(text: &str) -> Option<(usize, char)> {
+pub fn first_illegal(text: &str) -> Option<(usize, char)> {
     const STRIDE: usize = 4096;
     let is_suspect = |stride: &[u8]| {
         // Folds like these become a few vector instructions. The first settles most text: it maps
@@ -288,7 +344,7 @@ pub(crate) fn first_illegal(text: &str) -> Option<(usize, char)> {
 }
 
 /// The number of line ends: LF, CR LF, or CR alone. A CR at the very end counts as one.
-pub(crate) fn line_ends(bytes: &[u8]) -> u64 {
+pub fn line_ends(bytes: &[u8]) -> u64 {
     let (groups, tail) = bytes.as_chunks::<LOOKAHEAD_BYTES>();
     let mut last = [0; LOOKAHEAD_BYTES];
     last[..tail.len()].copy_from_slice(tail);
@@ -312,20 +368,12 @@ pub(crate) fn line_ends(bytes: &[u8]) -> u64 {
     feeds + masks.filter(|&mask| mask != 0).map(|mask| u64::from(mask.count_ones())).sum::<u64>()
 }
 
-/// The position after `bytes`, which start at `start`.
-pub(crate) fn after(start: Position, bytes: &[u8]) -> Position {
-    let characters = |bytes: &[u8]| {
-        // A sum that fits a byte becomes a few vector instructions.
-        let starts = |run: &[u8]| run.iter().fold(0, |count, &byte| count + u8::from(byte.cast_signed() >= -0x40));
-        bytes.chunks(128).map(|run| u64::from(starts(run))).sum::<u64>()
-    };
-    match line_ends(bytes) {
-        0 => Position { column: start.column + characters(bytes), ..start },
-        ends => {
-            let last_line = memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1);
-            Position { line: start.line + ends, column: 1 + characters(&bytes[last_line..]) }
-        }
-    }
+/// The number of characters in UTF-8 text.
+#[inline]
+pub fn characters(bytes: &[u8]) -> u64 {
+    // A sum that fits a byte becomes a few vector instructions.
+    let starts = |run: &[u8]| run.iter().fold(0, |count, &byte| count + u8::from(byte.cast_signed() >= -0x40));
+    bytes.chunks(128).map(|run| u64::from(starts(run))).sum()
 }
 
 #[cfg(test)]
@@ -350,6 +398,33 @@ mod tests {
             assert_eq!(first_illegal(&format!("{legal}\t\u{FFFD}")), None, "{gap}");
             for c in ['\0', '\u{1F}', '\u{FFFE}', '\u{FFFF}'] {
                 assert_eq!(first_illegal(&format!("{legal}{c}z\u{1}")), Some((legal.len(), c)), "{gap}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_tag_closes_at_the_first_bracket_outside_quotes_wherever_that_falls() {
+        for gap in 0..40 {
+            let name = "n".repeat(gap);
+            for rest in [">", r#" a="'>" b='">'/>"#, r#" a="" b="1>2">"#] {
+                let tag = format!("{name}{rest}");
+                assert_eq!(tag_close(format!("{tag}\">").as_bytes(), 0), Some(tag.len() - 1), "{tag}");
+            }
+            for rest in ["", "<>", r#" a="<">"#, " a='<'>", r#" a=">"#, " a='>"] {
+                assert_eq!(tag_close(format!("{name}{rest}").as_bytes(), 0), None, "{name}{rest}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_number_is_read_only_from_digits() {
+        for (len, expected) in (1..).zip([9, 90, 908, 9081, 90_817, 908_172, 9_081_726, 90_817_263]) {
+            assert_eq!(number(*b"90817263", len), Some(expected));
+            for other in (0..=u8::MAX).filter(|byte| !byte.is_ascii_digit()) {
+                let mut bytes = *b"90817263";
+                bytes[len - 1] = other;
+                assert_eq!(number(bytes, len), None);
+                assert_eq!((len > 1).then(|| number(bytes, len - 1)).flatten(), (len > 1).then_some(expected / 10));
             }
         }
     }
