@@ -15,7 +15,7 @@ mod write;
 
 pub use self::choices::{Codec, Format};
 pub use self::merge::{Merger, SmallPart};
-pub use self::parquet::Writer as ParquetWriter;
+pub use self::parquet::{Writer as ParquetWriter, snappy::compress as snappy};
 pub use self::read::{Stored, copy_rows, count_rows, read_column, read_fields, read_through, read_values};
 pub use self::signed::signed;
 pub use self::whole::is_whole;

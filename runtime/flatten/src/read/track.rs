@@ -4,7 +4,7 @@
 
 use std::ptr;
 
-use xsdgen_plan::{Field, Name, Plan, Shape, Struct, Target};
+use xsdgen_plan::{Field, Name, Plan, Scalar, Shape, Struct, Target};
 use xsdgen_read::walk::{Element, RecordTrack, Sink, Tree, Turn, Walker};
 use xsdgen_read::xml::{Cursor, QName, Scope, ShortValue, Span};
 use xsdgen_read::{Decimal, Fault, Value};
@@ -34,27 +34,10 @@ impl<'t> RowTrack<'t> {
         let namespace = scope.namespace(name.prefix()).unwrap_or_default();
         let is_plain = row.columns.is_empty() && row.choices.is_empty() && namespace == cursor.record_namespace();
         let group = row.group.filter(|_| is_plain && (!namespace.is_empty() || !name.is_prefixed()))?;
-        let field = |siblings: &[Node], node: &Node, is_attribute: bool| {
-            let found = find(siblings, QName::new(&node.local), if is_attribute { "" } else { namespace })?;
-            let (&[place], true) = (&node.columns[..], ptr::eq(found, node)) else { return None };
-            let is_leaf =
-                !node.descends && node.group.is_none() && node.choices.is_empty() && node.attributes.is_empty();
-            let Column { take: Take::Text { scalar, .. }, repeat: None | Some(Repeat::First), .. } = &all[place] else {
-                return None;
-            };
-            let (name, scalar) = (Name::owned("", &node.local), Some(scalar.clone()).filter(|it| is_leaf && !it.list)?);
-            Some((
-                place,
-                if is_attribute {
-                    Field::attribute("", name, scalar)
-                } else {
-                    Field::child("", name, Shape::Scalar(scalar))
-                },
-            ))
-        };
-        let attributes = row.attributes.iter().filter_map(|node| field(&row.attributes, node, true));
-        let children =
-            row.children.iter().filter(|_| row.descends).filter_map(|node| field(&row.children, node, false));
+        let attributes = single_values(&row.attributes, "", all)
+            .map(|(place, name, scalar)| (place, Field::attribute("", name, scalar)));
+        let children = single_values(if row.descends { &row.children } else { &[] }, namespace, all)
+            .map(|(place, name, scalar)| (place, Field::child("", name, Shape::Scalar(scalar))));
         let mut fields: Vec<_> = attributes.chain(children).collect();
         // The columns are in the order of the document, which is the only one that a track takes children in.
         fields.sort_by_key(|&(place, _)| place);
@@ -66,6 +49,19 @@ impl<'t> RowTrack<'t> {
         let track = RecordTrack::new(&walker, &Field::child("", Name::owned("", name.local), Shape::Struct(0)));
         Some(Self { scope, opening: format!("<{name}"), group, walker, track, columns })
     }
+}
+
+/// Each of `nodes` that only gives one value to one column: the place of that column in `all`, a name, and a type.
+fn single_values(nodes: &[Node], namespace: &str, all: &[Column]) -> impl Iterator<Item = (usize, Name, Scalar)> {
+    nodes.iter().filter_map(move |node| {
+        let &[place] = &node.columns[..] else { return None };
+        let Column { take: Take::Text { scalar, .. }, repeat: None | Some(Repeat::First), .. } = &all[place] else {
+            return None;
+        };
+        let is_leaf = !node.descends && node.group.is_none() && node.choices.is_empty() && node.attributes.is_empty();
+        let has_its_name = find(nodes, QName::new(&node.local), namespace).is_some_and(|found| ptr::eq(found, node));
+        (is_leaf && has_its_name && !scalar.list).then(|| (place, Name::owned("", &node.local), scalar.clone()))
+    })
 }
 
 impl<'t> Reader<'t> {

@@ -14,7 +14,7 @@ mod levels;
 mod names;
 mod pool;
 mod shred;
-mod snappy;
+pub(crate) mod snappy;
 mod values;
 
 use std::io::{self, Write};

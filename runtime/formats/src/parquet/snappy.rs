@@ -37,7 +37,7 @@ struct Match {
 }
 
 /// Compresses a page that is in two `parts`. It is shorter than 4 GiB, as Parquet's pages are.
-pub(super) fn compress(parts: [&[u8]; 2]) -> Vec<u8> {
+pub fn compress(parts: [&[u8]; 2]) -> Vec<u8> {
     let len = parts[0].len() + parts[1].len();
     let mut out = Vec::with_capacity(len + len / 32 + SHORT_LITERAL);
     varint(len as u64, &mut out);

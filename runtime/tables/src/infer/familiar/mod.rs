@@ -49,7 +49,21 @@ struct Met {
     is_nil: bool,
 }
 
-/// The check of one record.
+/// What the fast path says of an element.
+enum Verdict {
+    Familiar,
+    Unfamiliar,
+    /// Its start tag is not as predicted, and nothing of it has been read.
+    Surprise,
+}
+
+impl Verdict {
+    fn of(is_familiar: bool) -> Self {
+        if is_familiar { Self::Familiar } else { Self::Unfamiliar }
+    }
+}
+
+/// The check of one record. Its functions give `None` at the first thing that is not familiar.
 struct Check<'c, 'a> {
     known: &'c Known,
     checker: &'c mut Checker,
@@ -113,9 +127,12 @@ impl<'a> Check<'_, 'a> {
             && let Some(name) = self.cursor.record_name_in(tag)
             && let Some(place) = self.link_named(parent, None, other_name.unwrap_or(name), name)
             && let Some(name) = self.cursor.named(tag, name.local.len())
-            && let Some(read) = self.predicted_element(&parent.links[place], name)
         {
-            return read.map(|()| place);
+            match self.predicted_element(&parent.links[place], name) {
+                Verdict::Familiar => return Some(place),
+                Verdict::Unfamiliar => return None,
+                Verdict::Surprise => {}
+            }
         }
         self.cursor.enter_record().ok()?;
         let name = self.cursor.name();
@@ -145,21 +162,21 @@ impl<'a> Check<'_, 'a> {
             && self.known.namespaces[link.namespace as usize] == namespace
     }
 
-    /// Checks the element that starts with `name`. If the rest of that tag is a surprise, it reads nothing and gives
-    /// `None`.
+    /// Checks the element that starts with `name`.
     #[inline(always)]
-    fn predicted_element(&mut self, link: &KnownLink, name: StartTag<'a>) -> Option<Option<()>> {
+    fn predicted_element(&mut self, link: &KnownLink, name: StartTag<'a>) -> Verdict {
         let (node, mut met) = (&self.known.nodes[link.node], Met::default());
         let time = self.checker.start + 2 * name.start() as u64 + 1;
-        let mut sight = self.cursor.lookahead(name.end())?;
+        let mut next = self.cursor.lookahead(name.end());
         let (content, is_empty) = loop {
+            let Some(sight) = next else { return Verdict::Surprise };
             match sight.tag_end() {
                 Some(end) => break end,
-                None => sight = self.predicted_attribute(node, &mut met, sight, time)?,
+                None => next = self.predicted_attribute(node, &mut met, sight, time),
             }
         };
         if !node.was_untyped || self.checker.meet(self.known, link.node, time).is_none() {
-            return Some(None);
+            return Verdict::Unfamiliar;
         }
         if node.was_word
             && !is_empty
@@ -167,14 +184,12 @@ impl<'a> Check<'_, 'a> {
             && self.cursor.text_at(plain.extent()).is_some_and(|text| is_trimmed(text.as_bytes()))
         {
             self.cursor.move_to(end);
-            return Some(
-                (met.required == node.required_attributes + node.required_children && self.has_had(node, plain))
-                    .then_some(()),
-            );
+            let is_whole = met.required == node.required_attributes + node.required_children;
+            return Verdict::of(is_whole && self.has_had(node, plain));
         }
         self.cursor.open_named(name.extent(), is_empty);
         self.cursor.move_to(content);
-        Some(self.content(node, &mut met, time))
+        Verdict::of(self.content(node, &mut met, time).is_some())
     }
 
     /// Checks the attribute at `sight`, of the element that starts at `time`, and gives what follows it.
@@ -303,10 +318,13 @@ impl<'a> Check<'_, 'a> {
             };
             let Some(place) = node.find(met.last_link, is_it) else { break };
             let link = &node.links[place];
-            let name = self.cursor.named(tag, link.local.len());
-            let Some(read) = name.and_then(|name| self.predicted_element(link, name)) else { break };
-            met.content.is_padded |= is_indented;
-            read.and_then(|()| met.add(node, place))?;
+            let Some(name) = self.cursor.named(tag, link.local.len()) else { break };
+            match self.predicted_element(link, name) {
+                Verdict::Familiar => met.content.is_padded |= is_indented,
+                Verdict::Unfamiliar => return None,
+                Verdict::Surprise => break,
+            }
+            met.add(node, place)?;
         }
         Some(false)
     }
