@@ -45,7 +45,13 @@ def survey(source: Path, tag: str) -> tuple[list[str], set[str]]:
 
     for record in itertools.islice(records(source, tag), SAMPLED_RECORDS):
         visit(record, tag)
-    return list(leaves), lists
+
+    def is_markup(path: str) -> bool:
+        """Whether the path leads through an element that holds text in some record."""
+        steps = path.partition("/@")[0].split("/")
+        return any("/".join(steps[:count]) in leaves for count in range(1, len(steps)))
+
+    return [path for path in leaves if not is_markup(path)], {path for path in lists if not is_markup(path)}
 
 
 def xml2arrow(source: Path, root: str, tag: str) -> Job:

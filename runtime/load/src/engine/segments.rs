@@ -95,6 +95,8 @@ pub(crate) struct ArchiveSplitter<'a> {
     /// `None` once they have ended.
     documents: Option<Members<'a>>,
     task: Task<'a>,
+    /// Documents are joined into one segment up to so many bytes of XML.
+    segment_bytes: usize,
     /// The number of records in the documents that were read whole.
     pub records: u64,
     open: Option<Open<'a>>,
@@ -108,7 +110,8 @@ pub(crate) struct ArchiveSplitter<'a> {
 impl<'a> ArchiveSplitter<'a> {
     pub(crate) fn new(documents: Members<'a>, task: Task<'a>) -> Self {
         let (segment, full, spares) = Default::default();
-        Self { documents: Some(documents), task, records: 0, open: None, segment, full, spares }
+        let segment_bytes = task.conversion.chunk_bytes();
+        Self { documents: Some(documents), task, segment_bytes, records: 0, open: None, segment, full, spares }
     }
 
     fn begin(&mut self, Member { name, bytes }: Member<'a>) {
@@ -175,7 +178,8 @@ impl<'a> ArchiveSplitter<'a> {
         let options = self.task.conversion.converter().options();
         for mut chunk in open.held.drain(..) {
             let is_apart = chunk.has_strays(options);
-            if self.segment.records.as_ref().is_some_and(|segment| is_apart || !segment.has_room_for(&chunk, options)) {
+            let fits = |segment: &Chunk| !is_apart && segment.has_room_for(&chunk, self.segment_bytes);
+            if !self.segment.records.as_ref().is_none_or(fits) {
                 self.close();
             }
             match &mut self.segment.records {

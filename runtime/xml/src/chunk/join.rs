@@ -23,9 +23,9 @@ impl Chunk {
         options.strict && self.pieces.iter().any(|piece| matches!(piece, Piece::Undeclared { .. }))
     }
 
-    /// Whether this chunk and `other` together are within the limits of one chunk.
-    pub fn has_room_for(&self, other: &Self, options: &ReadOptions) -> bool {
-        self.len + other.len <= options.chunk_bytes
+    /// Whether this chunk and `other` together are within the limits of one chunk of `bytes`.
+    pub fn has_room_for(&self, other: &Self, bytes: usize) -> bool {
+        self.len + other.len <= bytes
             && self.pieces.len() + other.pieces.len() <= MAX_RECORDS
             && self.drawn + other.drawn <= MAX_DRAWN_BYTES
     }
