@@ -40,11 +40,21 @@ impl Content<'_> {
     }
 }
 
-fn compress(codec: Codec, page: Content<'_>) -> io::Result<Vec<u8>> {
+/// Our Snappy is faster and tighter than the `snap` crate on text, and is neither on numbers. A page counts as text
+/// from so many bytes for each value, which is more than the widest number and its levels take.
+const TEXT_BYTES: usize = 18;
+
+fn compress(codec: Codec, page: Content<'_>, values: usize) -> io::Result<Vec<u8>> {
     let parts = [page.encoded, page.plain];
     let whole = || parts.concat();
     match codec {
-        Codec::Snappy => Ok(snappy::compress(parts)),
+        Codec::Snappy if page.len() / TEXT_BYTES >= values => Ok(snappy::compress(parts)),
+        Codec::Snappy => {
+            let mut body = snap::raw::Encoder::new().compress_vec(&whole())?;
+            // The page is held until its row group is written.
+            body.shrink_to_fit();
+            Ok(body)
+        }
         Codec::Gzip => {
             let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
             encoder.write_all(&whole())?;
@@ -95,7 +105,7 @@ impl Chunk {
 
     pub fn add_data(&mut self, page: Content<'_>, slots: usize, encoding: Encoding) -> Result<()> {
         let (num_values, levels) = (u32::try_from(slots)?, Encoding::RLE);
-        let page = self.serialize(page, |buf| Page::DataPage {
+        let page = self.serialize(page, slots, |buf| Page::DataPage {
             buf,
             num_values,
             encoding,
@@ -111,16 +121,21 @@ impl Chunk {
     pub fn add_dictionary(&mut self, page: &[u8], count: usize) -> Result<()> {
         let (num_values, encoding) = (u32::try_from(count)?, Encoding::PLAIN);
         let describe = |buf| Page::DictionaryPage { buf, num_values, encoding, is_sorted: false };
-        let [header, body] = self.serialize(Content { encoded: page, plain: &[] }, describe)?;
+        let [header, body] = self.serialize(Content { encoded: page, plain: &[] }, count, describe)?;
         self.dictionary_bytes = header.len() + body.len();
         self.pages.0.push_front(body);
         self.pages.0.push_front(header);
         Ok(())
     }
 
-    /// The header of a page, and its body.
-    fn serialize(&mut self, content: Content<'_>, describe: impl FnOnce(Bytes) -> Page) -> Result<[Bytes; 2]> {
-        let body = Bytes::from(compress(self.codec, content)?);
+    /// The header of a page that has so many `values`, and its body.
+    fn serialize(
+        &mut self,
+        content: Content<'_>,
+        values: usize,
+        describe: impl FnOnce(Bytes) -> Page,
+    ) -> Result<[Bytes; 2]> {
+        let body = Bytes::from(compress(self.codec, content, values)?);
         let (page, mut sink) = (describe(body.clone()), TrackedWrite::new(Header::default()));
         self.encodings.insert(page.encoding());
         let written = SerializedPageWriter::new(&mut sink).write_page(CompressedPage::new(page, content.len()))?;
