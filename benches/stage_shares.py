@@ -21,7 +21,7 @@ STAGES = {
     "Kernel": r"^\[k\]",
     "Unpack and hash": r"sirocco|crc32fast|xxhash|xsdgen_gzip|xsdgen_unpack",
     "Split": r"xsdgen_xml::split|line_ends|packedpair|memchr::Two|find_raw_avx2.*Two",
-    "Snappy": r"snappy",
+    "Snappy": r"snappy|snap::",
     "Encode": r"xsdgen_formats|parquet::|foldhash|function::Fn",
     "Parse": r"xsdgen_(read|xml|simd|syntax|datatypes)|simdutf8|memchr|chrono|serde_json",
     "Make arrays": r"xsdgen_columns|arrow_|from_utf8",
