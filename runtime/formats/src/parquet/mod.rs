@@ -5,7 +5,6 @@
 //! from an XSD has hundreds of leaves that most rows lack.
 
 mod chunk;
-mod deltas;
 mod dictionary;
 mod footer;
 mod hybrid;

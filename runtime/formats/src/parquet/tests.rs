@@ -123,27 +123,6 @@ fn random_tables_read_back() {
 }
 
 #[test]
-fn numbers_that_count_up_are_stored_as_their_differences() {
-    let rng = &mut Rng::with_seed(1);
-    for (first, longest_step, is_by_steps) in
-        [(0, 2, true), (i64::MIN, 1 << 32, true), (-999, 700, true), (0, 1 << 40, false), (i64::MAX - 125_000, 3, true)]
-    {
-        let mut last = first;
-        let batches = [70_000, 12_289, 12_322, 1].map(|len| {
-            let numbers = (0..len).map(|_| {
-                last = last.wrapping_add(rng.i64(1..longest_step));
-                last
-            });
-            let numbers: ArrayRef = Arc::new(PrimitiveArray::<Int64Type>::from_iter_values(numbers));
-            RecordBatch::try_from_iter([("n", numbers)]).unwrap()
-        });
-        let reader = ParquetRecordBatchReaderBuilder::try_new(round_trip(&batches, Codec::None)).unwrap();
-        let mut encodings = reader.metadata().row_group(0).column(0).encodings();
-        assert_eq!(encodings.any(|it| it == parquet::basic::Encoding::DELTA_BINARY_PACKED), is_by_steps, "{first}");
-    }
-}
-
-#[test]
 fn a_column_that_outgrows_its_dictionary_reads_back() {
     let batches: Vec<_> = (0..5)
         .map(|batch| {

@@ -10,8 +10,8 @@ use parquet::schema::types::ColumnDescPtr;
 
 use super::chunk::Content;
 use super::dictionary::{Dictionary, padded, put_plain, put_plain_start};
+use super::hybrid;
 use super::levels::Live;
-use super::{deltas, hybrid};
 
 /// A longer string is no bound that a query could prune by.
 const BOUND_BYTES: usize = 64;
@@ -214,10 +214,7 @@ impl Values {
             hybrid::pack_bits(self.plain.as_chunks().0, 1, &mut page);
             self.plain.clear();
         }
-        let added = match self.physical == Physical::INT64 && deltas::encode(&self.plain, &mut page) {
-            true => add(Content { encoded: &page, plain: &[] }, Encoding::DELTA_BINARY_PACKED),
-            false => add(Content { encoded: &page, plain: &self.plain }, Encoding::PLAIN),
-        };
+        let added = add(Content { encoded: &page, plain: &self.plain }, Encoding::PLAIN);
         self.plain.clear();
         added
     }
