@@ -1,4 +1,4 @@
-//! Writes Snappy's raw format.
+//! Writes Snappy's raw format, for pages of text.
 //!
 //! In the usual loop, the time goes to mispredicted branches: one or two for each match. So this one works in rounds.
 //! It first lists the matches of a stretch of the page, and then writes them, and neither loop branches on whether a
