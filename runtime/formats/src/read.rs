@@ -7,7 +7,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, BooleanArray, RecordBatch, RecordBatchReader, StructArray};
 use arrow_buffer::BooleanBuffer;
 use arrow_ipc::reader::FileReader;
-use arrow_schema::{DataType, FieldRef, Fields, Schema};
+use arrow_schema::{DataType, FieldRef, Fields, Schema, SchemaRef};
 use arrow_select::filter::filter_record_batch;
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
@@ -26,6 +26,9 @@ pub trait Stored: Read + Seek + Send + 'static {}
 
 impl<R: Read + Seek + Send + 'static> Stored for R {}
 
+/// A part of any type. The readers of the three formats are large, and so are compiled for this type alone.
+type AnyPart = Box<dyn Stored>;
+
 /// What is read from a part, a batch at a time.
 type Stream<T> = Box<dyn Iterator<Item = io::Result<T>> + Send>;
 
@@ -43,7 +46,7 @@ pub fn read_column(part: impl Stored, format: Format, path: Vec<FieldRef>) -> io
 
 /// The batches of a part with just `fields`, which are those of its table less any at any depth.
 pub fn read_fields(part: impl Stored, format: Format, fields: Fields) -> io::Result<Stream<RecordBatch>> {
-    let batches = open(part, format, &fields)?;
+    let (_, batches) = open(Box::new(part), format, Some(&fields))?;
     Ok(Box::new(batches.map(move |batch| batch.and_then(|it| narrow::batch(it, &fields)).map_err(io::Error::other))))
 }
 
@@ -64,23 +67,20 @@ pub fn read_values(part: impl Stored, format: Format, fields: Fields) -> io::Res
 
 /// How many rows a part has. Of Parquet, only the footer is read.
 pub fn count_rows(part: impl Stored, format: Format) -> io::Result<u64> {
-    if !matches!(format, Format::Parquet | Format::Delta) {
-        return read_through(part, format);
+    match format {
+        Format::Parquet | Format::Delta => rows_in_footer(Box::new(part)),
+        Format::Arrow | Format::Jsonl => read_through(part, format),
     }
+}
+
+fn rows_in_footer(part: AnyPart) -> io::Result<u64> {
     let builder = ParquetRecordBatchReaderBuilder::try_new(Shared::new(part)?)?;
     Ok(builder.metadata().file_metadata().num_rows().unsigned_abs())
 }
 
 /// Decodes every value of a part, and gives the number of its rows.
 pub fn read_through(part: impl Stored, format: Format) -> io::Result<u64> {
-    let batches: Box<dyn RecordBatchReader> = match format {
-        Format::Parquet | Format::Delta => {
-            let builder = ParquetRecordBatchReaderBuilder::try_new(Shared::new(part)?)?;
-            let rows = batch_rows(builder.metadata());
-            Box::new(builder.with_batch_size(rows).build()?)
-        }
-        Format::Arrow | Format::Jsonl => open(part, format, &Fields::empty())?,
-    };
+    let (_, batches) = open(Box::new(part), format, None)?;
     batches.map(|batch| Ok(batch.map_err(io::Error::other)?.num_rows() as u64)).sum()
 }
 
@@ -90,20 +90,32 @@ pub(crate) fn batch_rows(part: &ParquetMetaData) -> usize {
     part.row_groups().iter().map(rows).min().unwrap_or(1).clamp(1, BATCH_ROWS) as usize
 }
 
-/// Reads little more than `fields`.
-fn open(part: impl Stored, format: Format, fields: &Fields) -> io::Result<Box<dyn RecordBatchReader + Send>> {
+/// The schema of a part, and batches with little more than `fields`, or else with all that the schema has.
+///
+/// JSON Lines stores no schema, so `fields` are taken for it.
+fn open(
+    part: AnyPart,
+    format: Format,
+    fields: Option<&Fields>,
+) -> io::Result<(SchemaRef, Box<dyn RecordBatchReader + Send>)> {
     Ok(match format {
         Format::Parquet | Format::Delta => {
             let builder = ParquetRecordBatchReaderBuilder::try_new(Shared::new(part)?)?;
-            let leaves = narrow::leaves(builder.schema().fields(), fields);
-            let leaves = ProjectionMask::leaves(builder.parquet_schema(), leaves);
-            let rows = batch_rows(builder.metadata());
-            Box::new(builder.with_projection(leaves).with_batch_size(rows).build()?)
+            // Only the builder's schema has the metadata.
+            let (schema, rows) = (builder.schema().clone(), batch_rows(builder.metadata()));
+            let leaves = fields.map_or(ProjectionMask::all(), |fields| {
+                ProjectionMask::leaves(builder.parquet_schema(), narrow::leaves(schema.fields(), fields))
+            });
+            (schema, Box::new(builder.with_projection(leaves).with_batch_size(rows).build()?))
         }
-        Format::Arrow => Box::new(FileReader::try_new_buffered(part, None).map_err(io::Error::other)?),
+        Format::Arrow => {
+            let reader = FileReader::try_new_buffered(part, None).map_err(io::Error::other)?;
+            (reader.schema(), Box::new(reader))
+        }
         Format::Jsonl => {
-            let builder = arrow_json::ReaderBuilder::new(Schema::new(narrow::optional(fields)).into());
-            Box::new(builder.with_coerce_primitive(true).build(BufReader::new(part)).map_err(io::Error::other)?)
+            let schema = Arc::new(Schema::new(fields.map(narrow::optional).unwrap_or_default()));
+            let builder = arrow_json::ReaderBuilder::new(schema.clone()).with_coerce_primitive(true);
+            (schema, Box::new(builder.build(BufReader::new(part)).map_err(io::Error::other)?))
         }
     })
 }
@@ -126,14 +138,7 @@ pub fn copy_rows<W: Write + Send>(
         }
         return Ok(lines.into_inner()?);
     }
-    let (schema, batches): (_, Box<dyn RecordBatchReader>) = if encoding.format != Format::Arrow {
-        let builder = ParquetRecordBatchReaderBuilder::try_new(Shared::new(part)?)?;
-        // Only the builder's schema has the metadata.
-        (builder.schema().clone(), Box::new(builder.build()?))
-    } else {
-        let reader = FileReader::try_new_buffered(part, None).map_err(io::Error::other)?;
-        (reader.schema(), Box::new(reader))
-    };
+    let (schema, batches) = open(Box::new(part), encoding.format, None)?;
     let (mut writer, mut start) = (PartWriter::new(copy, &schema, encoding)?, 0);
     for batch in batches {
         let batch = batch.map_err(io::Error::other)?;
@@ -148,19 +153,19 @@ pub fn copy_rows<W: Write + Send>(
 }
 
 /// A part as Parquet's reader wants it: any number of readers, each with a place of its own.
-struct Shared<R> {
-    part: Arc<Mutex<R>>,
+struct Shared {
+    part: Arc<Mutex<AnyPart>>,
     len: u64,
     at: u64,
 }
 
-impl<R: Stored> Shared<R> {
-    fn new(mut part: R) -> io::Result<Self> {
+impl Shared {
+    fn new(mut part: AnyPart) -> io::Result<Self> {
         Ok(Self { len: part.seek(SeekFrom::End(0))?, part: Arc::new(Mutex::new(part)), at: 0 })
     }
 }
 
-impl<R: Stored> Read for Shared<R> {
+impl Read for Shared {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut part = self.part.lock().unwrap_or_else(PoisonError::into_inner);
         part.seek(SeekFrom::Start(self.at))?;
@@ -168,13 +173,13 @@ impl<R: Stored> Read for Shared<R> {
     }
 }
 
-impl<R> Length for Shared<R> {
+impl Length for Shared {
     fn len(&self) -> u64 {
         self.len
     }
 }
 
-impl<R: Stored> ChunkReader for Shared<R> {
+impl ChunkReader for Shared {
     type T = BufReader<Self>;
 
     fn get_read(&self, at: u64) -> parquet::errors::Result<Self::T> {

@@ -45,6 +45,11 @@ const WINDOW_BYTES: u64 = 256 << 20;
 /// Bytes to read. An error may hold an [`Error`].
 pub type Bytes<'a> = Box<dyn Read + Send + 'a>;
 
+/// The bytes of a file as it is stored.
+trait File: Read + Seek + Send {}
+
+impl<R: Read + Seek + Send> File for R {}
+
 /// The number of threads that a decoder can expect to have just now: of the current pool, if there is one.
 pub type Threads<'a> = &'a (dyn Fn() -> usize + Sync);
 
@@ -76,6 +81,11 @@ pub enum Contents<'a> {
 ///
 /// Only zip and 7z seek. A source that cannot, says so with [`io::ErrorKind::NotSeekable`].
 pub fn open<'a>(source: impl Read + Seek + Send + 'a, options: Options<'a>) -> io::Result<Contents<'a>> {
+    open_boxed(Box::new(source), options)
+}
+
+/// The decoders are large, so they are compiled here once, and not in each crate that calls [`open`].
+fn open_boxed<'a>(source: Box<dyn File + 'a>, options: Options<'a>) -> io::Result<Contents<'a>> {
     let stored = packing::peek(source)?;
     if let Some(kind) = archive::Kind::of(packing::head(&stored)).filter(|kind| kind.has_index()) {
         return Members::indexed(kind, stored.into_inner().1, options).map(Contents::Archive);

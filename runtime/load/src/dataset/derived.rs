@@ -50,7 +50,7 @@ impl Dataset<'_> {
     /// Makes the tables of `derivation` hold exactly what follows from the set rows of these parts.
     pub fn keep_derived(
         &mut self,
-        derivation: &impl Derivation,
+        derivation: &dyn Derivation,
         rows: &[(LoadedPart, BooleanBuffer)],
     ) -> Result<(), Error> {
         let table = |(name, schema): &(String, SchemaRef)| NamedTable { name: name.clone(), schema: schema.clone() };
@@ -70,7 +70,7 @@ impl Dataset<'_> {
     /// Stages for each of `tables` the pieces that it lacks of `source`, in one pass over that.
     fn stage_derived(
         &self,
-        derivation: &impl Derivation,
+        derivation: &dyn Derivation,
         tables: &[NamedTable],
         source: &Source<'_>,
         held: &[DerivedTable<'_>],
@@ -100,7 +100,7 @@ impl Dataset<'_> {
     /// What each batch of `source` gives each table, file by file, with the key of the piece that it belongs to.
     fn derive<'s>(
         &self,
-        derivation: &'s impl Derivation,
+        derivation: &'s dyn Derivation,
         source: &'s Source<'_>,
     ) -> Result<impl Iterator<Item = io::Result<(u64, Vec<DerivedRows>)>> + Send, Error> {
         let (output, part) = (self.output, source.part());

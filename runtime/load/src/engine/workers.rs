@@ -1,6 +1,7 @@
 //! How files are dealt out to the threads of the current pool.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::{hint, iter};
 
 use xsdgen_columns::Source;
@@ -56,15 +57,24 @@ pub(crate) fn in_parallel<I: Sync, T: Send>(
     items: &[I],
     work: impl Fn(&I) -> Result<T, Error> + Sync,
 ) -> Vec<Result<T, Error>> {
+    let results = Vec::from_iter(items.iter().map(|_| Mutex::new(None)));
+    deal_out(items.len(), &|place| {
+        let result = work(&items[place]);
+        results[place].lock().unwrap_or_else(PoisonError::into_inner).insert(result).is_ok()
+    });
+    results.into_iter().map_while(|result| result.into_inner().unwrap_or_else(PoisonError::into_inner)).collect()
+}
+
+/// Has the threads call `succeeds` for each place below `count`, lowest first, until one call does not succeed.
+fn deal_out(count: usize, succeeds: &(dyn Fn(usize) -> bool + Sync)) {
     let next = AtomicUsize::new(0);
-    let take = || {
-        let place = next.fetch_add(1, Ordering::Relaxed);
-        Some((place, work(items.get(place)?).inspect_err(|_| next.store(items.len(), Ordering::Relaxed))))
-    };
-    let of_threads = rayon::broadcast(|_| Vec::from_iter(iter::from_fn(take)));
-    let mut results: Vec<_> = of_threads.into_iter().flatten().collect();
-    results.sort_by_key(|(place, _)| *place);
-    results.into_iter().map(|(_, result)| result).collect()
+    rayon::broadcast(|_| {
+        for place in iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&place| place < count) {
+            if !succeeds(place) {
+                next.store(count, Ordering::Relaxed);
+            }
+        }
+    });
 }
 
 /// The same, one item at a time, where each depends on how many `records` those before it had.
@@ -84,4 +94,30 @@ pub(crate) fn in_turn<I, T>(
         results.push(result);
     }
     results
+}
+
+#[cfg(test)]
+mod tests {
+    use rayon::ThreadPoolBuilder;
+
+    use super::*;
+
+    /// What `in_parallel` gives for the numbers below 1,000 on so many `threads`, if the work fails for `bad`.
+    fn outcomes(threads: usize, bad: usize) -> Vec<Option<usize>> {
+        let work = |&item: &usize| if item == bad { Err(Error::Step { source: "bad".into() }) } else { Ok(item) };
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| in_parallel(&Vec::from_iter(0..1000), work)).into_iter().map(Result::ok).collect()
+    }
+
+    #[test]
+    fn results_are_in_the_order_of_the_items() {
+        assert_eq!(outcomes(4, usize::MAX), Vec::from_iter((0..1000).map(Some)));
+    }
+
+    #[test]
+    fn an_error_keeps_the_results_before_it_and_begins_no_further_item() {
+        let expected = [Some(0), Some(1), Some(2), None];
+        assert_eq!(outcomes(1, 3), expected);
+        assert_eq!(outcomes(4, 3)[..4], expected);
+    }
 }

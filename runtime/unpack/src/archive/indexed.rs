@@ -11,7 +11,7 @@ use sirocco::inflate;
 
 use crate::error::{corrupt, wide_window};
 use crate::packing::Packing;
-use crate::{BUFFER_BYTES, Bytes, Error, Threads, WINDOW_BYTES};
+use crate::{BUFFER_BYTES, Bytes, Error, File, Threads, WINDOW_BYTES};
 
 /// The most bytes in an archive's index, which is held in memory.
 pub(super) const INDEX_BYTES: u64 = 256 << 20;
@@ -21,10 +21,6 @@ const NEAR_BYTES: u64 = 4 << 20;
 pub(super) fn long_index() -> io::Error {
     Error::Limit { what: "bytes in an archive's index", limit: INDEX_BYTES }.into()
 }
-
-pub(super) trait File: Read + Seek + Send {}
-
-impl<R: Read + Seek + Send> File for R {}
 
 /// An archive's bytes. A clone is another handle to them.
 #[derive(Clone)]
@@ -39,9 +35,9 @@ struct PositionedFile<'a> {
 }
 
 impl<'a> ArchiveFile<'a> {
-    pub fn new(mut file: impl Read + Seek + Send + 'a) -> io::Result<Self> {
+    pub fn new(mut file: Box<dyn File + 'a>) -> io::Result<Self> {
         let len = file.seek(SeekFrom::End(0))?;
-        let placed = PositionedFile { file: BufReader::with_capacity(BUFFER_BYTES, Box::new(file)), at: len };
+        let placed = PositionedFile { file: BufReader::with_capacity(BUFFER_BYTES, file), at: len };
         Ok(Self { file: Arc::new(Mutex::new(placed)), len })
     }
 

@@ -6,14 +6,14 @@ mod sevenz;
 mod tar;
 mod zip;
 
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::format::{Entry, Format, MemberFilter};
 use self::indexed::ArchiveFile;
 use crate::error::with_format;
 use crate::packing::{self, Decoder, Packing, Peeked};
-use crate::{Bytes, Document, Error, Options};
+use crate::{Bytes, Document, Error, File, Options};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -95,7 +95,7 @@ impl<'a> Members<'a> {
         Self::new(Kind::Tar, Box::new(tar::Tar::new(bytes)), MemberFilter::new(options.wanted), options)
     }
 
-    pub(crate) fn indexed(kind: Kind, source: impl Read + Seek + Send + 'a, options: Options<'a>) -> io::Result<Self> {
+    pub(crate) fn indexed(kind: Kind, source: Box<dyn File + 'a>, options: Options<'a>) -> io::Result<Self> {
         let mut filter = MemberFilter::new(options.wanted);
         let format = ArchiveFile::new(source).and_then(|stored| -> io::Result<Box<dyn Format + 'a>> {
             Ok(match kind {
