@@ -69,6 +69,7 @@ impl Record {
 }
 
 impl FromElement for Record {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut id = None;
@@ -117,6 +118,7 @@ impl Leader {
 }
 
 impl FromElement for Leader {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id = None;
         let mut text = None;
@@ -156,6 +158,7 @@ impl ControlField {
 }
 
 impl FromElement for ControlField {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id = None;
         let mut tag = None;
@@ -216,6 +219,7 @@ impl DataField {
 }
 
 impl FromElement for DataField {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id = None;
         let mut tag = None;
@@ -267,6 +271,7 @@ impl Subfield {
 }
 
 impl FromElement for Subfield {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id = None;
         let mut code = None;

@@ -51,6 +51,7 @@ pub enum Record {
 }
 
 impl FromRecord for Record {
+    #[inline]
     fn from_record(table: usize, record: prelude::Record) -> Result<Self, Mismatch> {
         match table {
             0 => PubmedArticle::from_record(table, record).map(Self::PubmedArticle),
@@ -62,6 +63,7 @@ impl FromRecord for Record {
             _ => Err(Mismatch::unknown_table(table)),
         }
     }
+    #[inline]
     fn read_record(table: usize, record: Started<'_, '_>) -> Result<Self, Unread> {
         match table {
             0 => record.read().map(Self::PubmedArticle),
@@ -99,6 +101,7 @@ impl PubmedArticle {
 }
 
 impl FromElement for PubmedArticle {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut medline_citation = None;
         let mut pubmed_data = None;
@@ -140,6 +143,7 @@ impl PubmedBookArticle {
 }
 
 impl FromElement for PubmedBookArticle {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut book_document = None;
         let mut pubmed_book_data = None;
@@ -172,6 +176,7 @@ impl DeleteCitation {
 }
 
 impl FromElement for DeleteCitation {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut pmid = Vec::new();
         xml.read(|mut next| {
@@ -355,6 +360,7 @@ impl MedlineCitation {
 }
 
 impl FromElement for MedlineCitation {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut owner = None;
         let mut status = None;
@@ -479,6 +485,7 @@ impl PubmedData {
 }
 
 impl FromElement for PubmedData {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut history = None;
         let mut publication_status = None;
@@ -615,6 +622,7 @@ impl BookDocument {
 }
 
 impl FromElement for BookDocument {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut pmid = None;
         let mut article_id_list = None;
@@ -716,6 +724,7 @@ impl PubmedBookData {
 }
 
 impl FromElement for PubmedBookData {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut history = None;
         let mut publication_status = None;
@@ -758,6 +767,7 @@ impl Pmid {
 }
 
 impl FromElement for Pmid {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut version = None;
         let mut text = None;
@@ -800,6 +810,7 @@ impl DateCompleted {
 }
 
 impl FromElement for DateCompleted {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut year = None;
         let mut month = None;
@@ -845,6 +856,7 @@ impl DateRevised {
 }
 
 impl FromElement for DateRevised {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut year = None;
         let mut month = None;
@@ -943,6 +955,7 @@ impl Article {
 }
 
 impl FromElement for Article {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut pub_model = None;
         let mut journal = None;
@@ -1034,6 +1047,7 @@ impl MedlineJournalInfo {
 }
 
 impl FromElement for MedlineJournalInfo {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut country = None;
         let mut medline_ta = None;
@@ -1074,6 +1088,7 @@ impl ChemicalList {
 }
 
 impl FromElement for ChemicalList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut chemical = Vec::new();
         xml.read(|mut next| {
@@ -1103,6 +1118,7 @@ impl SupplMeshList {
 }
 
 impl FromElement for SupplMeshList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut suppl_mesh_name = Vec::new();
         xml.read(|mut next| {
@@ -1136,6 +1152,7 @@ impl CommentsCorrectionsList {
 }
 
 impl FromElement for CommentsCorrectionsList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut comments_corrections = Vec::new();
         xml.read(|mut next| {
@@ -1169,6 +1186,7 @@ impl GeneSymbolList {
 }
 
 impl FromElement for GeneSymbolList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut gene_symbol = Vec::new();
         xml.read(|mut next| {
@@ -1198,6 +1216,7 @@ impl MeshHeadingList {
 }
 
 impl FromElement for MeshHeadingList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut mesh_heading = Vec::new();
         xml.read(|mut next| {
@@ -1231,6 +1250,7 @@ impl PersonalNameSubjectList {
 }
 
 impl FromElement for PersonalNameSubjectList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut personal_name_subject = Vec::new();
         xml.read(|mut next| {
@@ -1262,6 +1282,7 @@ impl OtherId {
 }
 
 impl FromElement for OtherId {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut source = None;
         let mut text = None;
@@ -1313,6 +1334,7 @@ impl OtherAbstract {
 }
 
 impl FromElement for OtherAbstract {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut language = None;
@@ -1358,6 +1380,7 @@ impl KeywordList {
 }
 
 impl FromElement for KeywordList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut owner = None;
         let mut keyword = Vec::new();
@@ -1393,6 +1416,7 @@ impl InvestigatorList {
 }
 
 impl FromElement for InvestigatorList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id = None;
         let mut investigator = Vec::new();
@@ -1427,6 +1451,7 @@ impl GeneralNote {
 }
 
 impl FromElement for GeneralNote {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut owner = None;
         let mut text = None;
@@ -1458,6 +1483,7 @@ impl History {
 }
 
 impl FromElement for History {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut pub_med_pub_date = Vec::new();
         xml.read(|mut next| {
@@ -1487,6 +1513,7 @@ impl ArticleIdList {
 }
 
 impl FromElement for ArticleIdList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut article_id = Vec::new();
         xml.read(|mut next| {
@@ -1516,6 +1543,7 @@ impl ObjectList {
 }
 
 impl FromElement for ObjectList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut object = Vec::new();
         xml.read(|mut next| {
@@ -1552,6 +1580,7 @@ impl ReferenceList {
 }
 
 impl FromElement for ReferenceList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut title = None;
         let mut reference = Vec::new();
@@ -1666,6 +1695,7 @@ impl Book {
 }
 
 impl FromElement for Book {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut publisher = None;
         let mut book_title = None;
@@ -1741,6 +1771,7 @@ impl LocationLabel {
 }
 
 impl FromElement for LocationLabel {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut text = None;
@@ -1782,6 +1813,7 @@ impl ArticleTitle {
 }
 
 impl FromElement for ArticleTitle {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut book = None;
         let mut part = None;
@@ -1831,6 +1863,7 @@ impl Pagination {
 }
 
 impl FromElement for Pagination {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut start_page = None;
         let mut end_page = None;
@@ -1877,6 +1910,7 @@ impl AuthorList {
 }
 
 impl FromElement for AuthorList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut complete_yn = None;
         let mut r#type = None;
@@ -1916,6 +1950,7 @@ impl PublicationType {
 }
 
 impl FromElement for PublicationType {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut ui = None;
         let mut text = None;
@@ -1958,6 +1993,7 @@ impl Abstract {
 }
 
 impl FromElement for Abstract {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut abstract_text = Vec::new();
         let mut copyright_information = None;
@@ -1992,6 +2028,7 @@ impl Sections {
 }
 
 impl FromElement for Sections {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut section = Vec::new();
         xml.read(|mut next| {
@@ -2032,6 +2069,7 @@ impl ContributionDate {
 }
 
 impl FromElement for ContributionDate {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut year = None;
         let mut month = None;
@@ -2075,6 +2113,7 @@ impl GrantList {
 }
 
 impl FromElement for GrantList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut complete_yn = None;
         let mut grant = Vec::new();
@@ -2111,6 +2150,7 @@ impl ItemList {
 }
 
 impl FromElement for ItemList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut list_type = None;
         let mut item = Vec::new();
@@ -2160,6 +2200,7 @@ impl Journal {
 }
 
 impl FromElement for Journal {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut issn = None;
         let mut journal_issue = None;
@@ -2207,6 +2248,7 @@ impl ELocationId {
 }
 
 impl FromElement for ELocationId {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut e_id_type = None;
         let mut valid_yn = None;
@@ -2249,6 +2291,7 @@ impl DataBankList {
 }
 
 impl FromElement for DataBankList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut complete_yn = None;
         let mut data_bank = Vec::new();
@@ -2284,6 +2327,7 @@ impl PublicationTypeList {
 }
 
 impl FromElement for PublicationTypeList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut publication_type = Vec::new();
         xml.read(|mut next| {
@@ -2326,6 +2370,7 @@ impl ArticleDate {
 }
 
 impl FromElement for ArticleDate {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut date_type = None;
         let mut year = None;
@@ -2378,6 +2423,7 @@ impl Chemical {
 }
 
 impl FromElement for Chemical {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut registry_number = None;
         let mut name_of_substance = None;
@@ -2418,6 +2464,7 @@ impl SupplMeshName {
 }
 
 impl FromElement for SupplMeshName {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut ui = None;
@@ -2470,6 +2517,7 @@ impl CommentsCorrections {
 }
 
 impl FromElement for CommentsCorrections {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut ref_type = None;
         let mut ref_source = None;
@@ -2518,6 +2566,7 @@ impl MeshHeading {
 }
 
 impl FromElement for MeshHeading {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut descriptor_name = None;
         let mut qualifier_name = Vec::new();
@@ -2563,6 +2612,7 @@ impl PersonalNameSubject {
 }
 
 impl FromElement for PersonalNameSubject {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut last_name = None;
         let mut fore_name = None;
@@ -2609,6 +2659,7 @@ impl AbstractText {
 }
 
 impl FromElement for AbstractText {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut label = None;
         let mut nlm_category = None;
@@ -2645,6 +2696,7 @@ impl Keyword {
 }
 
 impl FromElement for Keyword {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut major_topic_yn = None;
         let mut text = None;
@@ -2706,6 +2758,7 @@ impl Investigator {
 }
 
 impl FromElement for Investigator {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut valid_yn = None;
         let mut last_name = None;
@@ -2781,6 +2834,7 @@ impl PubMedPubDate {
 }
 
 impl FromElement for PubMedPubDate {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut pub_status = None;
         let mut year = None;
@@ -2833,6 +2887,7 @@ impl ArticleId {
 }
 
 impl FromElement for ArticleId {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id_type = None;
         let mut text = None;
@@ -2866,6 +2921,7 @@ impl Object {
 }
 
 impl FromElement for Object {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut param = Vec::new();
@@ -2903,6 +2959,7 @@ impl Reference {
 }
 
 impl FromElement for Reference {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut citation = None;
         let mut article_id_list = None;
@@ -2948,6 +3005,7 @@ impl Publisher {
 }
 
 impl FromElement for Publisher {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut publisher_name = None;
         let mut publisher_location = None;
@@ -2992,6 +3050,7 @@ impl BookTitle {
 }
 
 impl FromElement for BookTitle {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut book = None;
         let mut part = None;
@@ -3045,6 +3104,7 @@ impl PubDate {
 }
 
 impl FromElement for PubDate {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut year = None;
         let mut month = None;
@@ -3099,6 +3159,7 @@ impl BeginningDate {
 }
 
 impl FromElement for BeginningDate {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut year = None;
         let mut month = None;
@@ -3150,6 +3211,7 @@ impl EndingDate {
 }
 
 impl FromElement for EndingDate {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut year = None;
         let mut month = None;
@@ -3200,6 +3262,7 @@ impl CollectionTitle {
 }
 
 impl FromElement for CollectionTitle {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut book = None;
         let mut part = None;
@@ -3276,6 +3339,7 @@ impl Author {
 }
 
 impl FromElement for Author {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut valid_yn = None;
         let mut equal_contrib = None;
@@ -3342,6 +3406,7 @@ impl Section {
 }
 
 impl FromElement for Section {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut location_label = None;
         let mut section_title = None;
@@ -3390,6 +3455,7 @@ impl Grant {
 }
 
 impl FromElement for Grant {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut grant_id = None;
         let mut acronym = None;
@@ -3433,6 +3499,7 @@ impl Issn {
 }
 
 impl FromElement for Issn {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut issn_type = None;
         let mut text = None;
@@ -3478,6 +3545,7 @@ impl JournalIssue {
 }
 
 impl FromElement for JournalIssue {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut cited_medium = None;
         let mut volume = None;
@@ -3529,6 +3597,7 @@ impl DataBank {
 }
 
 impl FromElement for DataBank {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut data_bank_name = None;
         let mut accession_number_list = None;
@@ -3565,6 +3634,7 @@ impl NameOfSubstance {
 }
 
 impl FromElement for NameOfSubstance {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut ui = None;
         let mut text = None;
@@ -3614,6 +3684,7 @@ impl DescriptorName {
 }
 
 impl FromElement for DescriptorName {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut major_topic_yn = None;
         let mut auto_hm = None;
@@ -3668,6 +3739,7 @@ impl QualifierName {
 }
 
 impl FromElement for QualifierName {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut auto_hm = None;
         let mut major_topic_yn = None;
@@ -3710,6 +3782,7 @@ impl Identifier {
 }
 
 impl FromElement for Identifier {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut source = None;
         let mut text = None;
@@ -3752,6 +3825,7 @@ impl AffiliationInfo {
 }
 
 impl FromElement for AffiliationInfo {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut affiliation = None;
         let mut identifier = Vec::new();
@@ -3788,6 +3862,7 @@ impl Param {
 }
 
 impl FromElement for Param {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut name = None;
         let mut text = None;
@@ -3828,6 +3903,7 @@ impl CollectiveName {
 }
 
 impl FromElement for CollectiveName {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut investigators = None;
         let mut text = None;
@@ -3869,6 +3945,7 @@ impl SectionTitle {
 }
 
 impl FromElement for SectionTitle {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut book = None;
         let mut part = None;
@@ -3908,6 +3985,7 @@ impl AccessionNumberList {
 }
 
 impl FromElement for AccessionNumberList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut accession_number = Vec::new();
         xml.read(|mut next| {

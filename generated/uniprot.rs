@@ -173,6 +173,7 @@ impl Entry {
 }
 
 impl FromElement for Entry {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut dataset = None;
         let mut created = None;
@@ -319,6 +320,7 @@ impl Protein {
 }
 
 impl FromElement for Protein {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut recommended_name = None;
         let mut alternative_name = Vec::new();
@@ -375,6 +377,7 @@ impl Gene {
 }
 
 impl FromElement for Gene {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut name = Vec::new();
         xml.read(|mut next| {
@@ -425,6 +428,7 @@ impl Organism {
 }
 
 impl FromElement for Organism {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut evidence = None;
         let mut name = Vec::new();
@@ -480,6 +484,7 @@ impl GeneLocation {
 }
 
 impl FromElement for GeneLocation {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut evidence = None;
@@ -542,6 +547,7 @@ impl Reference {
 }
 
 impl FromElement for Reference {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut evidence = None;
         let mut key = None;
@@ -746,6 +752,7 @@ impl Comment {
 }
 
 impl FromElement for Comment {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut location_type = None;
@@ -880,6 +887,7 @@ impl DbReference {
 }
 
 impl FromElement for DbReference {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut id = None;
@@ -923,6 +931,7 @@ impl ProteinExistence {
 }
 
 impl FromElement for ProteinExistence {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         xml.read(|mut next| {
@@ -965,6 +974,7 @@ impl Keyword {
 }
 
 impl FromElement for Keyword {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut evidence = None;
         let mut id = None;
@@ -1056,6 +1066,7 @@ impl Feature {
 }
 
 impl FromElement for Feature {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut id = None;
@@ -1132,6 +1143,7 @@ impl Evidence {
 }
 
 impl FromElement for Evidence {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut key = None;
@@ -1228,6 +1240,7 @@ impl Sequence {
 }
 
 impl FromElement for Sequence {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut length = None;
         let mut mass = None;
@@ -1292,6 +1305,7 @@ impl RecommendedName {
 }
 
 impl FromElement for RecommendedName {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut full_name = None;
         let mut short_name = Vec::new();
@@ -1340,6 +1354,7 @@ impl AlternativeName {
 }
 
 impl FromElement for AlternativeName {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut full_name = None;
         let mut short_name = Vec::new();
@@ -1383,6 +1398,7 @@ impl SubmittedName {
 }
 
 impl FromElement for SubmittedName {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut full_name = None;
         let mut ec_number = Vec::new();
@@ -1424,6 +1440,7 @@ impl EvidencedText {
 }
 
 impl FromElement for EvidencedText {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut evidence = None;
         let mut text = None;
@@ -1507,6 +1524,7 @@ impl ProteinPart {
 }
 
 impl FromElement for ProteinPart {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut recommended_name = None;
         let mut alternative_name = Vec::new();
@@ -1569,6 +1587,7 @@ impl GeneName {
 }
 
 impl FromElement for GeneName {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut evidence = None;
         let mut r#type = None;
@@ -1610,6 +1629,7 @@ impl OrganismName {
 }
 
 impl FromElement for OrganismName {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut text = None;
@@ -1644,6 +1664,7 @@ impl Lineage {
 }
 
 impl FromElement for Lineage {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut taxon = Vec::new();
         xml.read(|mut next| {
@@ -1677,6 +1698,7 @@ impl PlasmidName {
 }
 
 impl FromElement for PlasmidName {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut status = None;
         let mut text = None;
@@ -1786,6 +1808,7 @@ impl Citation {
 }
 
 impl FromElement for Citation {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut date = None;
@@ -1887,6 +1910,7 @@ impl SampleSource {
 }
 
 impl FromElement for SampleSource {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut strain = Vec::new();
         let mut plasmid = Vec::new();
@@ -1932,6 +1956,7 @@ impl Molecule {
 }
 
 impl FromElement for Molecule {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id = None;
         let mut text = None;
@@ -1967,6 +1992,7 @@ impl Absorption {
 }
 
 impl FromElement for Absorption {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut max = None;
         let mut text = Vec::new();
@@ -2010,6 +2036,7 @@ impl Kinetics {
 }
 
 impl FromElement for Kinetics {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut km = Vec::new();
         let mut vmax = Vec::new();
@@ -2044,6 +2071,7 @@ impl Remarks {
 }
 
 impl FromElement for Remarks {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut text = Vec::new();
         xml.read(|mut next| {
@@ -2087,6 +2115,7 @@ impl Reaction {
 }
 
 impl FromElement for Reaction {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut evidence = None;
         let mut text = None;
@@ -2139,6 +2168,7 @@ impl PhysiologicalReaction {
 }
 
 impl FromElement for PhysiologicalReaction {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut direction = None;
         let mut evidence = None;
@@ -2189,6 +2219,7 @@ impl Cofactor {
 }
 
 impl FromElement for Cofactor {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut evidence = None;
         let mut name = None;
@@ -2239,6 +2270,7 @@ impl SubcellularLocation {
 }
 
 impl FromElement for SubcellularLocation {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut location = Vec::new();
         let mut topology = Vec::new();
@@ -2285,6 +2317,7 @@ impl Conflict {
 }
 
 impl FromElement for Conflict {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut r#ref = None;
@@ -2325,6 +2358,7 @@ impl Link {
 }
 
 impl FromElement for Link {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut uri = None;
         xml.read(|mut next| {
@@ -2354,6 +2388,7 @@ impl Event {
 }
 
 impl FromElement for Event {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         xml.read(|mut next| {
@@ -2403,6 +2438,7 @@ impl Isoform {
 }
 
 impl FromElement for Isoform {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id = Vec::new();
         let mut name = Vec::new();
@@ -2454,6 +2490,7 @@ impl Interactant {
 }
 
 impl FromElement for Interactant {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut intact_id = None;
         let mut id = None;
@@ -2514,6 +2551,7 @@ impl Disease {
 }
 
 impl FromElement for Disease {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id = None;
         let mut name = None;
@@ -2568,6 +2606,7 @@ impl Location {
 }
 
 impl FromElement for Location {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut sequence = None;
         let mut begin = None;
@@ -2610,6 +2649,7 @@ impl Property {
 }
 
 impl FromElement for Property {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut value = None;
@@ -2654,6 +2694,7 @@ impl Ligand {
 }
 
 impl FromElement for Ligand {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut name = None;
         let mut db_reference = None;
@@ -2702,6 +2743,7 @@ impl EvidenceSource {
 }
 
 impl FromElement for EvidenceSource {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#ref = None;
         let mut db_reference = None;
@@ -2733,6 +2775,7 @@ impl ImportedFrom {
 }
 
 impl FromElement for ImportedFrom {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut db_reference = None;
         xml.read(|mut next| {
@@ -2774,6 +2817,7 @@ impl NameList {
 }
 
 impl FromElement for NameList {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut consortium = Vec::new();
         let mut person = Vec::new();
@@ -2819,6 +2863,7 @@ impl ConflictingSequence {
 }
 
 impl FromElement for ConflictingSequence {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut resource = None;
         let mut id = None;
@@ -2861,6 +2906,7 @@ impl IsoformSequence {
 }
 
 impl FromElement for IsoformSequence {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut r#ref = None;
@@ -2912,6 +2958,7 @@ impl Position {
 }
 
 impl FromElement for Position {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut position = None;
         let mut status = None;
@@ -2947,6 +2994,7 @@ impl Consortium {
 }
 
 impl FromElement for Consortium {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut name = None;
         xml.read(|mut next| {
@@ -2976,6 +3024,7 @@ impl Person {
 }
 
 impl FromElement for Person {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut name = None;
         xml.read(|mut next| {

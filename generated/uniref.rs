@@ -80,6 +80,7 @@ impl Entry {
 }
 
 impl FromElement for Entry {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id = None;
         let mut updated = None;
@@ -129,6 +130,7 @@ impl Property {
 }
 
 impl FromElement for Property {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut value = None;
@@ -167,6 +169,7 @@ impl Member {
 }
 
 impl FromElement for Member {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut db_reference = None;
         let mut sequence = None;
@@ -213,6 +216,7 @@ impl DbReference {
 }
 
 impl FromElement for DbReference {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut r#type = None;
         let mut id = None;
@@ -263,6 +267,7 @@ impl Sequence {
 }
 
 impl FromElement for Sequence {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut length = None;
         let mut checksum = None;

@@ -57,6 +57,7 @@ impl Measurement {
 }
 
 impl FromElement for Measurement {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id = None;
         let mut status = None;

@@ -85,6 +85,7 @@ impl Row {
 }
 
 impl FromElement for Row {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut word = Vec::new();
         let mut count = Vec::new();
@@ -135,6 +136,7 @@ impl Loose {
 }
 
 impl FromElement for Loose {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut key = None;
         xml.read(|mut next| {
@@ -162,6 +164,7 @@ impl Keyed {
 }
 
 impl FromElement for Keyed {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut key = None;
         xml.read(|mut next| {
@@ -197,6 +200,7 @@ impl MayBeNil {
 }
 
 impl FromElement for MayBeNil {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut reason = None;
         let mut needed = None;

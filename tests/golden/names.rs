@@ -50,6 +50,7 @@ pub enum AnyRecord {
 }
 
 impl FromRecord for AnyRecord {
+    #[inline]
     fn from_record(
         table: usize,
         record: prelude::Record,
@@ -61,6 +62,7 @@ impl FromRecord for AnyRecord {
             _ => Err(Mismatch::unknown_table(table)),
         }
     }
+    #[inline]
     fn read_record(
         table: usize,
         record: Started<'_, '_>,
@@ -110,6 +112,7 @@ impl Record {
 }
 
 impl FromElement for Record {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
         let mut type_attr = None;
         let mut type_lower = None;
@@ -151,6 +154,7 @@ impl TypeSelf {
 }
 
 impl FromElement for TypeSelf {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
         let mut field_crate = None;
         xml.read(|mut next| {
@@ -177,6 +181,7 @@ impl ABC {
 }
 
 impl FromElement for ABC {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
         let mut text = None;
         xml.read(|mut next| {
@@ -208,6 +213,7 @@ impl Option {
 }
 
 impl FromElement for Option {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
         let mut a_dash_b = None;
         let mut a_dot_b = None;
@@ -236,6 +242,7 @@ impl Result {
 }
 
 impl FromElement for Result {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
         let mut r#box = None;
         xml.read(|mut next| {
@@ -265,6 +272,7 @@ impl Vec {
 }
 
 impl FromElement for Vec {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
         let mut ming = None;
         xml.read(|mut next| {
@@ -289,6 +297,7 @@ impl Box {
 }
 
 impl FromElement for Box {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> prelude::Result<Self, Unread> {
         let mut r#box = None;
         xml.read(|mut next| {

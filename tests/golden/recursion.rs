@@ -51,6 +51,7 @@ impl Node {
 }
 
 impl FromElement for Node {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut id = None;
         let mut label = None;
@@ -97,6 +98,7 @@ impl Label {
 }
 
 impl FromElement for Label {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut lang = None;
         let mut text = None;

@@ -119,6 +119,7 @@ impl Row {
 }
 
 impl FromElement for Row {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut octets = None;
         let mut size = None;

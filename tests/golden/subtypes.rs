@@ -69,6 +69,7 @@ impl Row {
 }
 
 impl FromElement for Row {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut attributes = None;
         let mut shape = None;
@@ -129,6 +130,7 @@ impl Shape {
 }
 
 impl FromElement for Shape {
+    #[inline]
     fn from_element(xml: Element<'_, '_>) -> Result<Self, Unread> {
         let mut xsi_type = None;
         let mut colour = None;

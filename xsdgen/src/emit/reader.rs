@@ -78,12 +78,14 @@ impl Emitter<'_> {
         };
         let read = quote! {
             impl #from_record for #name {
+                #[inline]
                 fn from_record(table: usize, record: #record) -> #result<Self, #mismatch> {
                     match table {
                         #(#places => #types::from_record(table, record).map(Self::#variants),)*
                         _ => Err(#mismatch::unknown_table(table)),
                     }
                 }
+                #[inline]
                 fn read_record(table: usize, record: #started<'_, '_>) -> #result<Self, #unread> {
                     match table {
                         #(#places => record.read().map(Self::#variants),)*

@@ -75,9 +75,11 @@ impl Emitter<'_> {
         }
         let is_placeholder = |ident: &Ident| ["foo", "baz", "quux"].iter().any(|name| ident == name);
         let lints = idents.iter().any(is_placeholder).then(|| quote!(#[allow(clippy::disallowed_names)]));
+        // An `#[inline]` function is compiled only where it is called, so a program that reads no structs builds sooner.
         quote! {
             #lints
             impl #from_element for #name {
+                #[inline]
                 fn from_element(#xml: #source<'_, '_>) -> #result<Self, #unread> {
                     #(#variables)*
                     #xml.read(|mut #next| { #(#next.#steps;)* })?;
