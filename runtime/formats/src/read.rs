@@ -90,9 +90,9 @@ pub(crate) fn batch_rows(part: &ParquetMetaData) -> usize {
     part.row_groups().iter().map(rows).min().unwrap_or(1).clamp(1, BATCH_ROWS) as usize
 }
 
-/// The schema of a part, and batches with little more than `fields`, or else with all that the schema has.
+/// Gives the schema of a part, and its batches. They have at least `fields`, or every column if that is `None`.
 ///
-/// JSON Lines stores no schema, so `fields` are taken for it.
+/// JSON Lines stores no schema, so its batches have just `fields`, and no column if that is `None`.
 fn open(
     part: AnyPart,
     format: Format,

@@ -40,8 +40,8 @@ impl Content<'_> {
     }
 }
 
-/// Our Snappy is faster and tighter than the `snap` crate on text, and is neither on numbers. A page counts as text
-/// from so many bytes for each value, which is more than the widest number and its levels take.
+/// A page with at least this many bytes for each value counts as text: the widest number and its levels take fewer.
+/// Text goes to our Snappy, which beats the `snap` crate on it. Other pages go to `snap`, which is better on numbers.
 const TEXT_BYTES: usize = 18;
 
 fn compress(codec: Codec, page: Content<'_>, values: usize) -> io::Result<Vec<u8>> {

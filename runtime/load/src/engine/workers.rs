@@ -65,12 +65,12 @@ pub(crate) fn in_parallel<I: Sync, T: Send>(
     results.into_iter().map_while(|result| result.into_inner().unwrap_or_else(PoisonError::into_inner)).collect()
 }
 
-/// Has the threads call `succeeds` for each place below `count`, lowest first, until one call does not succeed.
-fn deal_out(count: usize, succeeds: &(dyn Fn(usize) -> bool + Sync)) {
+/// Runs `work` on all threads, once for each number below `count`, lowest first. Once it returns false, no more is begun.
+fn deal_out(count: usize, work: &(dyn Fn(usize) -> bool + Sync)) {
     let next = AtomicUsize::new(0);
     rayon::broadcast(|_| {
         for place in iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&place| place < count) {
-            if !succeeds(place) {
+            if !work(place) {
                 next.store(count, Ordering::Relaxed);
             }
         }

@@ -1,4 +1,4 @@
-//! ShortValue strings, allocated in one run before a typed record is read.
+//! Short strings, allocated in one run before a typed record is read.
 //!
 //! Most of a record's allocations are short strings. glibc keeps those of the last record ready for
 //! reuse, but only until the first large allocation, such as a list's. Each then costs much more.
